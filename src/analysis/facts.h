@@ -1,0 +1,117 @@
+/* The one place where a selection is applied to what was counted. */
+#pragma once
+
+#include "analysis/selection.h"
+#include "analysis/table.h"
+
+typedef struct {
+  const char *name;        /* on the command line */
+  const char *title;       /* translatable, as is `count_title` */
+  const char *count_key;   /* "objects", "calls", ... */
+  const char *count_title; /* "Objects" */
+  gboolean has_bytes;      /* views weigh by `amount` if so, and otherwise by `count` */
+  gboolean of_objects;     /* sites have a type and a size */
+  TnContents needs;        /* any of these */
+} TnMeasureInfo;
+
+const TnMeasureInfo *tn_measure_get_info(TnMeasure measure);
+
+/* A selection, made ready for testing many rows. */
+typedef struct {
+  const TnNames *names;
+  const TnOutline *outline;
+  const guint8 *site_matches; /* by site: its type, size and stack are selected */
+  TnTick start_tick;          /* the time range, and "new since" */
+  TnTick end_tick;            /* at most n_ticks */
+  gint64 now_ns;              /* what ages are measured at */
+  gint64 min_age_ns, max_age_ns;
+  guint64 min_address, max_address;
+  gint64 thread;     /* a TnThreadId, or -1 for all */
+  gint64 generation; /* or -1 for all */
+} TnFilter;
+
+TnFilter *tn_filter_new(const TnQuery *query, TnMeasure measure, GError **error);
+void tn_filter_free(TnFilter *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TnFilter, tn_filter_free)
+
+/* `end_tick` is 0 for what has not ended. Ticks must be within range. */
+static inline gint64 tn_filter_get_age_ns(const TnFilter *self, guint64 tick, guint64 end_tick) {
+  const TnTickInfo *ticks = self->outline->ticks;
+  return (end_tick != 0 ? ticks[end_tick].time_ns : self->now_ns) - ticks[tick].time_ns;
+}
+
+/* Tests all but the address. Takes values straight from a file: those out of range fail. */
+static inline gboolean tn_filter_matches(const TnFilter *self, guint64 site, guint64 thread,
+                                         guint64 tick, guint64 end_tick, guint64 generation) {
+  if (tick < self->start_tick || tick >= self->end_tick || end_tick >= self->outline->n_ticks ||
+      site >= self->names->n_sites || !self->site_matches[site] ||
+      thread >= self->outline->n_threads || generation > TN_GENERATION_UNKNOWN ||
+      (self->thread >= 0 && thread != (guint64)self->thread) ||
+      (self->generation >= 0 && generation != (guint64)self->generation))
+    return FALSE;
+  gint64 age_ns = tn_filter_get_age_ns(self, tick, end_tick);
+  return age_ns >= self->min_age_ns && age_ns < self->max_age_ns;
+}
+
+typedef struct {
+  guint64 count;   /* objects, calls, handles, ... */
+  guint64 amount;  /* bytes; for calls, their own nanoseconds */
+  guint64 samples; /* how many an estimate rests on; 0 if it is exact */
+} TnWeight;
+
+static inline void tn_weight_add(TnWeight *self, const TnWeight *more) {
+  self->count += more->count;
+  self->amount += more->amount;
+  self->samples += more->samples;
+}
+
+/* Half the width of the 95% interval around `amount`; 0 if it is exact. */
+guint64 tn_weight_get_margin(const TnWeight *self);
+
+/* Ids and ticks are within range. */
+typedef struct {
+  TnSiteId site;
+  TnThreadId thread;
+  TnTick tick;
+  TnTick end_tick; /* 0 if not ended; always so for live objects */
+  TnGeneration generation;
+  gint64 age_ns;
+  TnWeight weight;
+} TnFact;
+
+typedef void (*TnFactVisit)(const TnFact *facts, gsize n_facts, gpointer data);
+
+/* Visits the selected facts, in no set order. Fails with TN_ERROR_ABSENT if none were recorded. */
+gboolean tn_facts_scan(const TnQuery *query, TnMeasure measure, TnFactVisit visit, gpointer data,
+                       GError **error);
+
+/* An object of a snapshot, or one alive at the end of the time range. Before the recording's end
+ * those are a sample, and `weight` is an estimate of what each stands for. */
+typedef struct {
+  guint64 address;
+  TnFact fact;
+} TnPlacedObject;
+
+typedef void (*TnObjectVisit)(const TnPlacedObject *objects, gsize n_objects, gpointer data);
+
+/* `measure` is TN_MEASURE_SNAPSHOT or TN_MEASURE_LIVE. */
+gboolean tn_objects_scan(const TnQuery *query, TnMeasure measure, TnObjectVisit visit,
+                         gpointer data, GError **error);
+
+/* The selected facts, added up by site. */
+typedef struct {
+  TnMeasure measure;
+  const TnNames *names;
+  TnWeight *by_site;
+  TnWeight total;
+} TnWeights;
+
+TnWeights *tn_weights_new(const TnQuery *query, TnMeasure measure, GError **error);
+void tn_weights_free(TnWeights *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TnWeights, tn_weights_free)
+
+/* Indexed by the id of a type's group. Free with g_free. */
+TnWeight *tn_weights_sum_by_type(const TnWeights *self);
+
+/* Gives `table` the measure as its link, and marks it if `total` is an estimate. */
+void tn_table_set_measure(TnTable *table, TnMeasure measure, const TnWeight *total);

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <stdio.h>
+
+#include "analysis/table.h"
+
+typedef enum { TN_FORMAT_TABLE, TN_FORMAT_CSV, TN_FORMAT_JSON } TnFormat;
+
+/* A table for people shows at most `max_rows`, and its notes; CSV and JSON give every row. A tree's
+ * rows come depth first, each with a `depth`. The caller checks `out` for errors. */
+void tn_table_write(const TnTable *self, TnFormat format, guint max_rows, FILE *out);
+
+/* Quoted where needed, and never taken for a formula by a spreadsheet. */
+void tn_csv_write_text(const char *text, FILE *out);

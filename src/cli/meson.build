@@ -1,0 +1,3 @@
+cli_sources = files()
+subdir('record')
+subdir('clr-profiler')

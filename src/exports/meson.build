@@ -1,0 +1,9 @@
+exports_sources = files()
+exports_deps = [reports_dep]
+subdir('clr-log')
+subdir('gcdump')
+
+exports_dep = declare_dependency(
+  link_with: static_library('tenure-exports', exports_sources, dependencies: exports_deps),
+  dependencies: exports_deps,
+)

@@ -1,0 +1,1 @@
+journal_dep = declare_dependency(include_directories: src_include)

@@ -1,0 +1,11 @@
+readers_sources = files()
+readers_deps = [model_dep, journal_dep]
+subdir('clr-events')
+subdir('journal')
+subdir('clr-log')
+subdir('gcdump')
+
+readers_dep = declare_dependency(
+  link_with: static_library('tenure-readers', readers_sources, dependencies: readers_deps),
+  dependencies: readers_deps,
+)

@@ -1,0 +1,12 @@
+reports_sources = files()
+reports_deps = [charts_dep]
+subdir('population')
+subdir('stacks')
+subdir('heap')
+subdir('gc')
+subdir('clr-log')
+
+reports_dep = declare_dependency(
+  link_with: static_library('tenure-reports', reports_sources, dependencies: reports_deps),
+  dependencies: reports_deps,
+)

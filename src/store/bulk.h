@@ -1,0 +1,47 @@
+/* Tables too long for SQLite's rows: unsigned integer columns in compressed blocks. A file lists
+ * its bulk tables, and SQL sees each under its name, with `process` and `part` columns first.
+ * A column that is mostly zero costs almost nothing, and one that a file lacks reads as zero. */
+#pragma once
+
+#include "store/recording.h"
+#include "store/store-writer.h"
+
+#define TN_BULK_MAX_COLUMNS 16
+#define TN_BULK_BLOCK_ROWS 32768
+
+typedef struct {
+  const char *name;
+  /* Names with a space between. A leading '+' stores the difference from the row before, which
+   * suits addresses and times. */
+  const char *columns;
+} TnBulkTable;
+
+typedef struct TnBulkWriter TnBulkWriter;
+
+/* `part` divides a table within a process: by snapshot, say. */
+TnBulkWriter *tn_bulk_writer_new(TnStoreWriter *store, guint process, const TnBulkTable *table,
+                                 guint part);
+void tn_bulk_writer_append(TnBulkWriter *self, const guint64 *row);
+void tn_bulk_writer_flush(TnBulkWriter *self);
+/* Flushes first. */
+void tn_bulk_writer_free(TnBulkWriter *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TnBulkWriter, tn_bulk_writer_free)
+
+/* The rows of one block. Values come from a file: check them before they index anything. */
+typedef struct {
+  guint64 first_row;
+  guint n_rows;
+  const guint64 *columns[TN_BULK_MAX_COLUMNS];
+} TnBulkBlock;
+
+typedef gboolean (*TnBulkVisit)(const TnBulkBlock *block, gpointer data, GError **error);
+
+#define TN_BULK_ALL_COLUMNS G_MAXUINT
+
+/* Visits the blocks in the order written, decoding column i if `column_mask` has bit i. */
+gboolean tn_bulk_scan(TnRecording *recording, const TnBulkTable *table, guint part,
+                      guint column_mask, TnBulkVisit visit, gpointer data,
+                      GCancellable *cancellable, GError **error);
+
+gboolean tn_bulk_count_rows(TnRecording *recording, const TnBulkTable *table, guint part,
+                            guint64 *out_rows, GError **error);

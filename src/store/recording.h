@@ -1,0 +1,122 @@
+/* One process of a .tenure file, as it stood when opened. It never changes, and any thread may
+ * use it. To see more of a recording that is under way, open it again. */
+#pragma once
+
+#include <sqlite3.h>
+
+#include "store/error.h"
+#include "store/vocabulary.h"
+
+typedef struct TnRecording TnRecording;
+
+typedef struct {
+  guint id; /* the `process` column of every table */
+  gint64 pid;
+  const char *name;
+  gint64 allocated_bytes;
+} TnProcess;
+
+typedef struct {
+  const char *name;
+  const char *module; /* NULL if unknown */
+  TnTypeFlags flags;
+  TnTypeId group; /* the first type of this name; views show a group as one type */
+} TnType;
+
+typedef struct {
+  const char *name;      /* Namespace.Type.Method */
+  guint class_length;    /* the bytes of `name` that are Namespace.Type */
+  const char *signature; /* NULL if unknown, as is `module` */
+  const char *module;
+} TnFunction;
+
+typedef struct {
+  gint64 os_id;
+  const char *name; /* NULL if it has none */
+} TnThread;
+
+typedef struct {
+  gint64 time_ns;
+  guint64 allocated_bytes; /* in all earlier ticks, estimates included */
+  guint64 heap_bytes;      /* of the followed objects not yet freed, when the tick began */
+} TnTickInfo;
+
+typedef struct {
+  TnTick tick;
+  gint64 time_ns;
+  const char *text;
+} TnMark;
+
+typedef struct {
+  guint number; /* from 1 */
+  TnTick tick;  /* its objects were allocated in earlier ticks */
+  gint64 time_ns;
+  gint64 pause_ns; /* may be TN_UNKNOWN */
+  guint64 objects;
+  guint64 bytes;
+  gboolean complete;
+} TnSnapshotInfo;
+
+/* The names, loaded on first use. Every id in here is within range. Arrays are indexed by id. */
+typedef struct {
+  const TnType *types;
+  const TnFunction *functions;
+  const TnFrame *frames;
+  const TnSite *sites;
+  guint32 n_types, n_functions, n_frames, n_sites;
+} TnNames;
+
+typedef struct {
+  TnProcess process;
+  TnContents contents;
+  gboolean under_way;  /* its writer has not finished: it is running, or was killed */
+  const char **losses; /* why it is incomplete, in words; NULL-terminated, and empty if it is not */
+  gint64 duration_ns;
+  const TnProcess *processes; /* all that the file holds */
+  const TnThread *threads;    /* by id */
+  const TnTickInfo *ticks;    /* by tick; at least one */
+  const TnMark *marks;
+  const TnCollection *collections; /* by start */
+  const TnSnapshotInfo *snapshots; /* by number, less one */
+  guint32 n_processes, n_threads, n_ticks, n_marks, n_collections, n_snapshots;
+} TnOutline;
+
+/* A `pid` of TN_UNKNOWN chooses the process that did most. */
+TnRecording *tn_recording_open(const char *path, gint64 pid, GError **error);
+/* The same file, for another of its processes. */
+TnRecording *tn_recording_open_process(TnRecording *self, gint64 pid, GError **error);
+/* The file is deleted once no recording uses it. */
+void tn_recording_mark_temporary(TnRecording *self);
+TnRecording *tn_recording_ref(TnRecording *self);
+void tn_recording_unref(TnRecording *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TnRecording, tn_recording_unref)
+
+const char *tn_recording_get_path(TnRecording *self);
+const TnOutline *tn_recording_get_outline(TnRecording *self);
+const TnNames *tn_recording_get_names(TnRecording *self, GError **error);
+/* NULL if it is not set. */
+const char *tn_recording_get_property(TnRecording *self, const char *key);
+
+/* The first tick that starts at or after `time_ns`; n_ticks if none does. */
+TnTick tn_recording_find_tick(TnRecording *self, gint64 time_ns);
+
+/* Fails with TN_ERROR_ABSENT, saying how to record it, unless one of `contents` is there. */
+gboolean tn_recording_require(TnRecording *self, TnContents contents, GError **error);
+
+/* Runs `sql` with ?1, if it has one, bound to this process and later parameters as in
+ * tn_store_write. `visit` is called for each row. */
+typedef gboolean (*TnRowVisit)(sqlite3_stmt *row, gpointer data, GError **error);
+gboolean tn_recording_select(TnRecording *self, TnRowVisit visit, gpointer data,
+                             GCancellable *cancellable, GError **error, const char *sql,
+                             const char *types, ...);
+/* TN_UNKNOWN for NULL. */
+gint64 tn_row_get_integer(sqlite3_stmt *row, int column);
+
+/* Keeps something that is slow to derive, such as a heap graph. `build` runs once for a `key`,
+ * even when several threads ask, and returns a block from g_atomic_rc_box_new that `clear` empties.
+ * The caller gets a reference. Only the few keys used last are kept. */
+typedef gpointer (*TnDerive)(TnRecording *recording, gpointer data, GCancellable *cancellable,
+                             GError **error);
+gpointer tn_recording_derive(TnRecording *self, const char *key, TnDerive build,
+                             GDestroyNotify clear, gpointer data, GCancellable *cancellable,
+                             GError **error);

@@ -1,0 +1,49 @@
+# Each folder appends to these lists.
+#   c_tests: {'name': ..., 'sources': files(...), 'dependencies': [...]}, a GLib test program
+#   python_tests: files(...), each run by pytest
+c_tests = []
+python_tests = []
+
+foreach area : ['core', 'profiler', 'collector', 'population', 'stacks', 'heap', 'traces', 'clrlog', 'window']
+  subdir(area)
+endforeach
+
+test_env = environment({
+  'TENURE_BUILD_DIR': meson.project_build_root(),
+  'G_TEST_SRCDIR': meson.current_source_dir(),
+  'G_DEBUG': 'fatal-criticals',
+  'LC_ALL': 'C.UTF-8',
+  'PYTHONPATH': meson.current_source_dir(),
+  'PYTHONDONTWRITEBYTECODE': '1',
+})
+
+support_dep = declare_dependency(
+  link_with: static_library('test-support', 'support/scratch-recording.c', dependencies: model_dep),
+  include_directories: include_directories('.'),
+  dependencies: model_dep,
+)
+
+foreach spec : c_tests
+  program = executable('test-' + spec['name'], spec['sources'],
+    dependencies: [support_dep, spec['dependencies']],
+  )
+  test(spec['name'], program, env: test_env, protocol: 'tap', timeout: 300)
+endforeach
+
+python = find_program('/usr/bin/python3', 'python3', required: false, disabler: true)
+
+foreach script : python_tests
+  test(fs.name(fs.parent(script)) + '-' + fs.stem(script).substring(5).replace('_', '-'), python,
+    args: ['-m', 'pytest', '-p', 'no:cacheprovider', '-p', 'no:terminal', '--tap', script],
+    env: test_env,
+    protocol: 'tap',
+    timeout: 600,
+  )
+endforeach
+
+foreach name : ['recording', 'snapshot', 'heap', 'clrlog', 'traces', 'views']
+  script = 'benchmarks' / name + '.py'
+  if fs.exists(script)
+    benchmark(name, python, args: files(script), env: test_env, timeout: 0, verbose: true)
+  endif
+endforeach

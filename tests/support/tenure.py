@@ -1,0 +1,43 @@
+"""Runs the programs that were built."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+SOURCE = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("TENURE_BUILD_DIR", SOURCE / "build"))
+SHARED = SOURCE.parent / "shared"
+TENURE = BUILD / "src/cli/tenure"
+
+
+def tenure(*arguments, status=0, timeout=240, **options):
+    """Runs `tenure` and checks its exit status, unless that is None."""
+    command = [str(part) for part in (TENURE, *arguments)]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=timeout, **options)
+    assert status in (None, done.returncode), f"{command} gave {done.returncode}: {done.stderr}"
+    return done
+
+
+def report(kind, *arguments):
+    return json.loads(tenure("report", kind, *arguments, "--format", "json").stdout)
+
+
+def sql(recording, query):
+    return json.loads(tenure("sql", recording, query, "--format", "json").stdout)
+
+
+def failure(*arguments, status=1, **options):
+    """The one line with which a command fails."""
+    lines = tenure(*arguments, status=status, **options).stderr.splitlines()
+    assert len(lines) == 1, lines
+    return lines[0]
+
+
+def shared(path):
+    """A file of the optional folder beside the checkout; skips the test without it."""
+    import pytest
+
+    if not (SHARED / path).exists():
+        pytest.skip(f"../shared/{path} is not there")
+    return SHARED / path
