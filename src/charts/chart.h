@@ -55,7 +55,10 @@ TnSelection *tn_chart_drag(TnChart *self, double x0, double y0, double x1, doubl
 /* Removes the band and the highlight. */
 void tn_chart_clear_pointer(TnChart *self);
 
+/* A `factor` above 1 zooms in. Over an axis of a chart that zooms both ways, only that one zooms.
+ */
 void tn_chart_zoom(TnChart *self, double factor, double x, double y);
+/* The content follows the pointer: a positive `dy` moves it down. */
 void tn_chart_pan(TnChart *self, double dx, double dy);
 void tn_chart_reset_view(TnChart *self);
 /* Keeps the user's zoom when a chart is built again from newer data. */

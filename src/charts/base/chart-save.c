@@ -1,0 +1,63 @@
+#include <cairo-pdf.h>
+#include <cairo-svg.h>
+#include <glib/gi18n.h>
+
+#include "charts/base/chart-ops.h"
+
+#define MAX_SIDE 16384
+
+static cairo_status_t append(void *bytes, const unsigned char *data, unsigned length) {
+  g_byte_array_append(bytes, data, length);
+  return CAIRO_STATUS_SUCCESS;
+}
+
+static cairo_surface_t *new_surface(const char *path, int width, int height, GByteArray *bytes) {
+  g_autofree char *name = g_ascii_strdown(path, -1);
+  if (g_str_has_suffix(name, ".png"))
+    return cairo_image_surface_create(CAIRO_FORMAT_ARGB32, width, height);
+  if (g_str_has_suffix(name, ".pdf"))
+    return cairo_pdf_surface_create_for_stream(append, bytes, width, height);
+  if (!g_str_has_suffix(name, ".svg"))
+    return NULL;
+  cairo_surface_t *surface = cairo_svg_surface_create_for_stream(append, bytes, width, height);
+  cairo_svg_surface_set_document_unit(surface, CAIRO_SVG_UNIT_PX);
+  return surface;
+}
+
+gboolean tn_chart_save(TnChart *self, const char *path, int width, int height,
+                       const TnPalette *palette, GError **error) {
+  if (MIN(width, height) < 1 || MAX(width, height) > MAX_SIDE) {
+    g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
+                _("A picture's width and height must be from 1 to %d"), MAX_SIDE);
+    return FALSE;
+  }
+  g_autoptr(GByteArray) bytes = g_byte_array_new();
+  cairo_surface_t *surface = new_surface(path, width, height, bytes);
+  if (surface == NULL) {
+    g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_FILENAME,
+                _("%s: a picture's name must end in .svg, .png or .pdf"), path);
+    return FALSE;
+  }
+
+  double shown_width = self->width;
+  double shown_height = self->height;
+  cairo_t *cr = cairo_create(surface);
+  tn_chart_set_size(self, width, height);
+  tn_chart_draw(self, cr, palette);
+  tn_chart_set_size(self, shown_width, shown_height);
+  cairo_status_t status = cairo_status(cr);
+  cairo_destroy(cr);
+  if (status == CAIRO_STATUS_SUCCESS && cairo_surface_get_type(surface) == CAIRO_SURFACE_TYPE_IMAGE)
+    status = cairo_surface_write_to_png_stream(surface, append, bytes);
+  cairo_surface_finish(surface);
+  if (status == CAIRO_STATUS_SUCCESS)
+    status = cairo_surface_status(surface);
+  cairo_surface_destroy(surface);
+
+  if (status != CAIRO_STATUS_SUCCESS) {
+    g_set_error(error, G_IO_ERROR, G_IO_ERROR_FAILED, _("Cannot draw %s: %s"), path,
+                cairo_status_to_string(status));
+    return FALSE;
+  }
+  return g_file_set_contents(path, (const char *)bytes->data, bytes->len, error);
+}
