@@ -3,26 +3,9 @@
 #pragma once
 
 #include "model/model.h"
+#include "store/heap-tables.h"
 
 typedef struct TnSnapshotBuilder TnSnapshotBuilder;
-
-typedef enum {
-  TN_ROOT_OTHER,
-  TN_ROOT_STACK,  /* named by its method */
-  TN_ROOT_STATIC, /* named Namespace.Type.Field */
-  TN_ROOT_HANDLE,
-  TN_ROOT_FINALIZER_QUEUE,
-} TnRootKind;
-
-typedef enum {
-  TN_ROOT_PINNING = 1 << 0,
-  TN_ROOT_WEAK = 1 << 1,
-  TN_ROOT_INTERIOR = 1 << 2, /* the address may lie inside the object */
-  TN_ROOT_REF_COUNTED = 1 << 3,
-} TnRootFlags;
-
-/* A reference's slot is the byte offset of its field in an object, or its index in an array. */
-#define TN_SLOT_UNKNOWN G_MAXUINT32
 
 /* Names the reference at `offset_bytes` of a type's objects, inherited and nested fields too. */
 void tn_model_add_field(TnModel *model, TnTypeId type, guint32 offset_bytes, const char *name);
