@@ -1,0 +1,2 @@
+cli_sources += files('commands.c')
+command_names += ['run', 'ps', 'attach', 'snapshot', 'control', 'env']

@@ -1,0 +1,98 @@
+/* run, attach, snapshot, control, ps and env: the collector's console, writing to a store. */
+#include <glib/gi18n.h>
+#include <unistd.h>
+
+#include "cli/command.h"
+#include "collector/console.h"
+#include "session/session.h"
+
+static const char PROGRAM[] = "tenure";
+
+typedef struct {
+  TnRecordOptions options;
+  TnSession *session;
+} Recorder;
+
+static bool fail_with(TnFailure *failure, const GError *error) {
+  return tn_failure_set(failure, TN_FAILURE_OTHER, "%s", error->message);
+}
+
+static TnCollector *start(void *data, const TnRecordOptions *options, TnFailure *failure) {
+  Recorder *self = data;
+  g_autoptr(GError) error = NULL;
+  GCancellable *interrupt = options->verb == TN_VERB_SNAPSHOT ? tn_command_get_interrupt() : NULL;
+  self->session = tn_session_start(options, 0, interrupt, &error);
+  if (self->session != NULL)
+    return tn_session_get_collector(self->session);
+  fail_with(failure, error);
+  return NULL;
+}
+
+static void say_what_was_written(const char *path, const TnOutline *outline) {
+  g_autofree char *quoted = strpbrk(path, " '\"$&;()*?") != NULL ? g_shell_quote(path) : g_strdup(path);
+  if (outline->losses[0] != NULL)
+    tn_console_say(PROGRAM, _("The recording is incomplete: %s"), outline->losses[0]);
+  if (outline->n_processes == 1)
+    tn_console_say(PROGRAM, _("Wrote %s; open it with: tenure %s"), path, quoted);
+  else
+    tn_console_say(PROGRAM,
+                   _("Wrote %s, with %u processes; for %s, give reports --pid %" G_GINT64_FORMAT),
+                   path, outline->n_processes, outline->process.name, outline->process.pid);
+}
+
+static bool finish(void *data, bool keep, TnFailure *failure) {
+  Recorder *self = data;
+  if (!keep)
+    return false; /* The last reference to the session discards it. */
+  g_autoptr(GError) error = NULL;
+  g_autoptr(TnRecording) recording = tn_session_wait(self->session, &error)
+                                         ? tn_session_open_recording(self->session, TN_UNKNOWN, &error)
+                                         : NULL;
+  if (recording == NULL)
+    return fail_with(failure, error);
+  const TnOutline *outline = tn_recording_get_outline(recording);
+  const char *path = tn_session_get_path(self->session);
+  if (self->options.verb == TN_VERB_SNAPSHOT &&
+      (outline->n_snapshots == 0 || !outline->snapshots[0].complete))
+    return tn_failure_set(failure, TN_FAILURE_OTHER,
+                          _("Process %u exited or lost data before the snapshot was whole; %s has "
+                            "what arrived"),
+                          self->options.pid, path);
+  g_auto(GStrv) warnings = tn_session_dup_warnings(self->session);
+  for (char **warning = warnings; *warning != NULL && self->options.verb == TN_VERB_RUN; warning++)
+    tn_console_say(PROGRAM, "%s", *warning);
+  say_what_was_written(path, outline);
+  if (self->options.verb != TN_VERB_RUN && self->options.output == NULL && !isatty(STDOUT_FILENO))
+    puts(path);
+  return true;
+}
+
+static int run_command(int argc, char **argv, GError **error) {
+  Recorder self = {0};
+  if (!tn_session_parse_options(&self.options, argv, error))
+    return TN_EXIT_USAGE;
+  if (self.options.gui && !self.options.help) {
+    tn_command_exec_gui(argv, error);
+    return TN_EXIT_FAILED;
+  }
+  TnConsole console = {PROGRAM, TN_CHANNEL_NONE, &self, start, finish};
+  if (self.options.verb == TN_VERB_SNAPSHOT)
+    console.cancel = g_cancellable_get_fd(tn_command_get_interrupt());
+  int status = tn_console_run(&console, &self.options);
+  g_clear_pointer(&self.session, tn_session_unref);
+  return status;
+}
+
+const TnCommand tn_command_run = {"run", TN_SYNOPSIS_RUN, N_("Run a program and record it"), NULL,
+                                  run_command};
+const TnCommand tn_command_attach = {"attach", TN_SYNOPSIS_ATTACH, N_("Record a running process"),
+                                     NULL, run_command};
+const TnCommand tn_command_snapshot = {"snapshot", TN_SYNOPSIS_SNAPSHOT,
+                                       N_("Take a snapshot of a process's heap"), NULL, run_command};
+const TnCommand tn_command_control = {"control", TN_SYNOPSIS_CONTROL,
+                                      N_("Steer the recording of a process"), NULL, run_command};
+const TnCommand tn_command_ps = {"ps", TN_SYNOPSIS_PS, N_("List the .NET processes"), NULL,
+                                 run_command};
+const TnCommand tn_command_env = {"env", TN_SYNOPSIS_ENV,
+                                  N_("Print the variables that make a service record itself"), NULL,
+                                  run_command};

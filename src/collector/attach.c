@@ -1,0 +1,149 @@
+#include "collector/attach.h"
+
+#include "collector/library.h"
+#include "collector/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { OLDEST_RUNTIME = 8, FIRST_RUNTIME_WITH_SAMPLING = 10 };
+enum { RETRY_MS = 25, RETRIES = 40 };
+enum { LEVEL_INFORMATIONAL = 4, LEVEL_VERBOSE = 5 };
+
+/* The runtime drops what does not fit, and cannot be made to wait. It takes only what it uses. */
+enum { EVENT_BUFFER_MEGABYTES = 8192 };
+
+/* Keywords of Microsoft-Windows-DotNETRuntime. */
+#define KEYWORD_GC 0x1ULL
+#define KEYWORDS_CODE_NAMES 0x18ULL
+#define KEYWORDS_HEAP_DUMP 0x1180000ULL
+#define KEYWORD_HEAP_COLLECT 0x800000ULL
+#define KEYWORD_ALLOCATION_SAMPLING 0x80000000000ULL
+
+static long get_major_version(const TnTarget *target) {
+  return strtol(target->runtime, NULL, 10);
+}
+
+static bool check_version(TnTarget *target, TnChannel cancel, TnFailure *failure) {
+  if (!tn_diagnostics_read_version(target, cancel, failure))
+    return false;
+  long major = get_major_version(target);
+  return major == 0 || major >= OLDEST_RUNTIME ||
+         tn_failure_set(failure, TN_FAILURE_UNSUPPORTED,
+                        "Process %u (%s) runs on .NET %s; Tenure needs .NET 8 or later",
+                        target->pid, target->name, target->runtime);
+}
+
+static bool load_profiler(TnTarget *target, TnChannel cancel, TnFailure *failure) {
+  static const uint8_t CLASS_ID[] = TN_PROFILER_CLSID_BYTES;
+  TnLibraryOffer offer;
+  if (!tn_library_offer(target, &offer, failure))
+    return false;
+  bool loaded = tn_diagnostics_attach_profiler(target, CLASS_ID, offer.path, cancel, failure);
+  tn_library_withdraw(&offer);
+  /* A refusal means nothing if another Tenure has just got there first. */
+  TnTarget now;
+  if (tn_target_describe(target->pid, &now) && now.control_pipe[0] != '\0') {
+    memcpy(target->control_pipe, now.control_pipe, sizeof now.control_pipe);
+    return true;
+  }
+  return loaded && tn_failure_set(failure, TN_FAILURE_PROFILER_REFUSED,
+                                  "the profiler's control pipe is out of reach");
+}
+
+static bool start_journal(const TnRecordOptions *options, TnAttachment *self, TnChannel cancel,
+                          TnFailure *failure) {
+  if (self->target.control_pipe[0] == '\0' && !(check_version(&self->target, cancel, failure) &&
+                                                load_profiler(&self->target, cancel, failure)))
+    return false;
+  TnSettings settings = options->settings;
+  if (options->verb == TN_VERB_SNAPSHOT)
+    settings.allocations = TN_RECORD_ALLOCATIONS_OFF;
+  else if (settings.allocations == TN_RECORD_ALLOCATIONS_EXACT)
+    settings.allocations = TN_RECORD_ALLOCATIONS_SAMPLED;
+  self->stream = tn_control_record(&self->target, &settings, cancel, failure);
+  return self->stream != TN_CHANNEL_NONE;
+}
+
+static bool needs_library(const TnSettings *settings) {
+  return settings->paused || settings->snapshot_at_exit || settings->snapshot_heap_bytes != 0 ||
+         settings->string_values;
+}
+
+static bool start_events(const TnRecordOptions *options, TnAttachment *self, TnChannel cancel,
+                         TnFailure *failure) {
+  TnTarget *target = &self->target;
+  if (needs_library(&options->settings))
+    return tn_failure_set(failure, TN_FAILURE_OTHER,
+                          "Process %u (%s) is read through EventPipe%s%s, so leave out --paused, "
+                          "--snapshot-at-exit, --snapshot-at-heap and --string-values",
+                          target->pid, target->name, options->event_pipe ? "" : " because ",
+                          self->why_events);
+  if (!check_version(target, cancel, failure))
+    return false;
+  bool samples = options->verb != TN_VERB_SNAPSHOT &&
+                 options->settings.allocations != TN_RECORD_ALLOCATIONS_OFF;
+  TnEventRequest request = {.keywords = KEYWORD_GC | KEYWORDS_HEAP_DUMP,
+                            .level = LEVEL_INFORMATIONAL,
+                            .buffer_megabytes = EVENT_BUFFER_MEGABYTES,
+                            .rundown = samples};
+  if (samples && get_major_version(target) >= FIRST_RUNTIME_WITH_SAMPLING)
+    request.keywords |= KEYWORD_ALLOCATION_SAMPLING;
+  else if (samples)
+    request.level = LEVEL_VERBOSE; /* Brings allocation ticks. */
+  if (samples)
+    request.keywords |= KEYWORDS_CODE_NAMES;
+  self->stream = tn_diagnostics_start_events(target, &request, &self->event_session, cancel, failure);
+  self->uses_events = true;
+  return self->stream != TN_CHANNEL_NONE;
+}
+
+static bool attach_once(const TnRecordOptions *options, TnAttachment *self, TnChannel cancel,
+                        TnFailure *failure) {
+  *self = (TnAttachment){.stream = TN_CHANNEL_NONE};
+  if (!tn_target_find(options->pid, &self->target, failure))
+    return false;
+  if (options->event_pipe)
+    return start_events(options, self, cancel, failure);
+  if (start_journal(options, self, cancel, failure))
+    return true;
+  if (failure->cause != TN_FAILURE_PROFILER_REFUSED)
+    return false;
+  tn_text_copy(self->why_events, sizeof self->why_events, failure->message);
+  return start_events(options, self, cancel, failure);
+}
+
+/* These pass by themselves: a runtime that is starting, and a recording whose reader has died. */
+static bool may_pass(const TnTarget *target, TnFailureCause cause) {
+  return cause == TN_FAILURE_STARTING || cause == TN_FAILURE_ALREADY_RECORDING ||
+         (target->is_newborn && (cause == TN_FAILURE_NOT_DOTNET || cause == TN_FAILURE_NO_SOCKET));
+}
+
+bool tn_attach(const TnRecordOptions *options, TnAttachment *self, TnChannel cancel,
+               TnFailure *failure) {
+  for (int retries = RETRIES; !attach_once(options, self, cancel, failure); retries--) {
+    if (retries == 0 && options->verb == TN_VERB_SNAPSHOT &&
+        failure->cause == TN_FAILURE_ALREADY_RECORDING) {
+      tn_text_copy(self->why_events, sizeof self->why_events, "it is already being recorded");
+      return start_events(options, self, cancel, failure);
+    }
+    if (retries == 0 || !may_pass(&self->target, failure->cause))
+      return false;
+    usleep(RETRY_MS * 1000);
+  }
+  return true;
+}
+
+/* Starting a session with this keyword forces a collection that walks the heap, for every session
+ * that listens. This one does not, so that all dumps go into the one stream. */
+bool tn_attachment_dump_heap(const TnAttachment *self, TnChannel cancel, TnFailure *failure) {
+  TnEventRequest request = {
+      .keywords = KEYWORD_HEAP_COLLECT, .level = LEVEL_INFORMATIONAL, .buffer_megabytes = 1};
+  uint64_t session;
+  TnChannel unused = tn_diagnostics_start_events(&self->target, &request, &session, cancel, failure);
+  bool dumped = unused != TN_CHANNEL_NONE &&
+                tn_diagnostics_stop_events(&self->target, session, cancel, failure);
+  tn_channel_close(&unused);
+  return dumped;
+}

@@ -1,0 +1,169 @@
+#include "collector/console.h"
+
+#include "collector/listing.h"
+#include "collector/text.h"
+#include "journal/control.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <string.h>
+
+enum { STATUS_DONE, STATUS_FAILED, STATUS_USAGE };
+
+void tn_console_say(const char *program, const char *format, ...) {
+  char line[2 * TN_PATH_SIZE];
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(line, sizeof line, format, arguments);
+  va_end(arguments);
+  tn_text_flatten(line);
+  fprintf(stderr, "%s: %s\n", program, line);
+}
+
+int tn_console_fail(const char *program, const TnFailure *failure) {
+  tn_console_say(program, "%s", failure->message);
+  return failure->cause == TN_FAILURE_USAGE ? STATUS_USAGE : STATUS_FAILED;
+}
+
+static int run(const TnConsole *self, const TnRecordOptions *options) {
+  TnFailure failure;
+  tn_launch_forward_signals();
+  TnCollector *collector = self->start(self->data, options, &failure);
+  if (collector == NULL)
+    return tn_console_fail(self->program, &failure);
+  int status = self->finish(self->data, true, &failure) ? STATUS_DONE
+                                                        : tn_console_fail(self->program, &failure);
+  TnExit exit;
+  tn_collector_get_exit(collector, true, &exit);
+  return exit.status != 0 ? exit.status : status;
+}
+
+static TnCollector *start_attached(const TnConsole *self, const TnRecordOptions *options,
+                                   TnFailure *failure) {
+  TnCollector *collector = self->start(self->data, options, failure);
+  char fallback[TN_SENTENCE_SIZE];
+  if (collector != NULL && tn_collector_explain_fallback(collector, fallback))
+    tn_console_say(self->program, "%s", fallback);
+  return collector;
+}
+
+static bool attach(const TnConsole *self, const TnRecordOptions *options, TnFailure *failure) {
+  TnCollector *collector = start_attached(self, options, failure);
+  if (collector == NULL)
+    return false;
+  const TnTarget *target = tn_collector_get_attached(collector);
+  tn_launch_catch_interrupts();
+  tn_console_say(self->program, "Recording process %u (%s); press Ctrl+C to stop", target->pid,
+                 target->name);
+  bool finished = self->finish(self->data, true, failure);
+  if (finished && !tn_collector_was_stopped(collector))
+    tn_console_say(self->program,
+                   tn_target_is_ending(target) ? "Process %u (%s) exited, which ended the recording"
+                                               : "Process %u (%s) stopped recording, and runs on",
+                   target->pid, target->name);
+  return finished;
+}
+
+static void announce_snapshot(const TnConsole *self, const TnTarget *target,
+                              const TnTargetStatus *status) {
+  char size[TN_QUANTITY_SIZE];
+  char pause[TN_QUANTITY_SIZE];
+  bool known = status->heap_bytes != 0;
+  tn_console_say(self->program, "Process %u (%s) has a heap of %s %s; expect a pause of up to %s",
+                 target->pid, target->name, known ? "about" : "less than",
+                 tn_text_format_bytes(known ? status->heap_bytes : status->resident_bytes, size),
+                 tn_text_format_duration(status->expected_pause_ns, pause));
+}
+
+static void describe_snapshot(const TnConsole *self, const TnSnapshotTaken *taken,
+                              const char *where) {
+  char pause[TN_QUANTITY_SIZE];
+  if (taken->pause_ns != 0)
+    tn_console_say(self->program, "Took snapshot %u%s: %" PRIu64 " objects, with a pause of %s",
+                   taken->number, where, taken->objects,
+                   tn_text_format_duration(taken->pause_ns, pause));
+}
+
+static bool snapshot_to_new_file(const TnConsole *self, const TnRecordOptions *options,
+                                 TnFailure *failure) {
+  TnCollector *collector = start_attached(self, options, failure);
+  if (collector == NULL)
+    return false;
+  const TnTarget *target = tn_collector_get_attached(collector);
+  TnTargetStatus status;
+  TnSnapshotTaken taken;
+  bool done = tn_collector_get_status(collector, target, &status, self->cancel, failure);
+  if (done)
+    announce_snapshot(self, target, &status);
+  done = done && tn_collector_take_snapshot(collector, target, &taken, self->cancel, failure);
+  if (done)
+    describe_snapshot(self, &taken, "");
+  tn_collector_stop(collector);
+  TnFailure later;
+  return self->finish(self->data, done, done ? failure : &later) && done;
+}
+
+static bool snapshot(const TnConsole *self, const TnRecordOptions *options, TnFailure *failure) {
+  TnTarget target;
+  TnTargetStatus status;
+  if (options->output != NULL || options->event_pipe ||
+      !tn_target_find(options->pid, &target, NULL) ||
+      !tn_control_get_status(&target, &status, self->cancel, NULL) || !status.recording)
+    return snapshot_to_new_file(self, options, failure);
+  if (options->settings.string_values)
+    return tn_failure_set(failure, TN_FAILURE_USAGE,
+                          "Process %u is being recorded, and that recording decides on "
+                          "--string-values",
+                          target.pid);
+  TnSnapshotTaken taken;
+  announce_snapshot(self, &target, &status);
+  if (!tn_control_take_snapshot(&target, &taken, self->cancel, failure))
+    return false;
+  describe_snapshot(self, &taken, " of the recording under way");
+  return true;
+}
+
+static bool control(const TnRecordOptions *options, TnFailure *failure) {
+  TnTarget target;
+  if (!tn_target_find(options->pid, &target, failure))
+    return false;
+  if (strcmp(options->action, TN_CONTROL_STATUS) == 0)
+    return tn_listing_print_status(&target, failure);
+  char text[TN_CONTROL_LINE_SIZE] = "";
+  for (char *const *word = options->words; *word != NULL; word++)
+    snprintf(text + strlen(text), sizeof text - strlen(text), "%s%s",
+             word == options->words ? "" : " ", *word);
+  return tn_control_send(&target, options->action, *options->words != NULL ? text : NULL,
+                         TN_CHANNEL_NONE, failure);
+}
+
+static bool carry_out(const TnConsole *self, const TnRecordOptions *options, TnFailure *failure) {
+  switch (options->verb) {
+  case TN_VERB_ATTACH:
+    return attach(self, options, failure);
+  case TN_VERB_SNAPSHOT:
+    return snapshot(self, options, failure);
+  case TN_VERB_CONTROL:
+    return control(options, failure);
+  case TN_VERB_ENV:
+    return tn_listing_print_variables(options, failure);
+  default:
+    tn_listing_print_targets(options->format);
+    return true;
+  }
+}
+
+int tn_console_run(const TnConsole *self, const TnRecordOptions *options) {
+  TnFailure failure;
+  if (options->help)
+    tn_record_options_print_help(options->verb, self->program, stdout);
+  else if (options->verb == TN_VERB_RUN)
+    return run(self, options);
+  else if (!carry_out(self, options, &failure))
+    return tn_console_fail(self->program, &failure);
+  if (fflush(stdout) == 0)
+    return STATUS_DONE;
+  tn_console_say(self->program, "Cannot write to standard output: %s", strerror(errno));
+  return STATUS_FAILED;
+}

@@ -1,0 +1,132 @@
+#include "collector/journal-files.h"
+
+#include "collector/console.h"
+#include "collector/output-name.h"
+#include "collector/text.h"
+#include "journal/format.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { BUFFER_SIZE = 256 * 1024 };
+
+/* Does not empty the file: what --force replaces stays until there is something in its place. */
+static FILE *open_file(const char *path, int flags) {
+  int descriptor = open(path, O_WRONLY | O_CLOEXEC | flags, 0666);
+  FILE *file = descriptor >= 0 ? fdopen(descriptor, "w") : NULL;
+  if (file != NULL)
+    setvbuf(file, NULL, _IONBF, 0);
+  return file;
+}
+
+static bool fail_to_write(const char *path, TnFailure *failure) {
+  if (errno == EEXIST)
+    return tn_failure_set(failure, TN_FAILURE_OTHER, "%s exists; use --force to replace it", path);
+  return tn_failure_set(failure, TN_FAILURE_OTHER, "Cannot write %s: %s", path, strerror(errno));
+}
+
+bool tn_journal_files_open(TnJournalFiles *self, const TnRecordOptions *options,
+                           TnFailure *failure) {
+  *self = (TnJournalFiles){.force = options->force, .lock = PTHREAD_MUTEX_INITIALIZER};
+  tn_output_name_choose(options, TN_JOURNAL_EXTENSION, self->path);
+  self->first = open_file(self->path, O_CREAT | O_EXCL);
+  self->created = self->first != NULL;
+  if (self->first == NULL && errno == EEXIST && self->force)
+    self->first = open_file(self->path, 0);
+  return self->first != NULL || fail_to_write(self->path, failure);
+}
+
+static void note_failure(TnJournalFiles *self, const TnFailure *failure, bool lost_data) {
+  pthread_mutex_lock(&self->lock);
+  if (self->failure.message[0] == '\0' || (lost_data && !self->lost_data))
+    self->failure = *failure;
+  self->lost_data |= lost_data;
+  pthread_mutex_unlock(&self->lock);
+}
+
+/* Reads as far as a journal's second record, which may be the profiler's refusal to start. */
+static bool read_head(const TnStream *stream, uint8_t *buffer, size_t *size, TnFailure *failure) {
+  ptrdiff_t got;
+  TnWait wait = {TN_WAIT_FOREVER, TN_CHANNEL_NONE};
+  while ((got = tn_channel_read(stream->channel, buffer + *size, BUFFER_SIZE - *size, wait)) > 0) {
+    *size += (size_t)got;
+    if (stream->is_nettrace)
+      return true;
+    TnJournalCursor records = {buffer + TN_JOURNAL_HEADER_SIZE, buffer + *size, false};
+    TnJournalCursor payload;
+    uint64_t kind;
+    if (*size < TN_JOURNAL_HEADER_SIZE || !tn_journal_get_record(&records, &kind, &payload) ||
+        !tn_journal_get_record(&records, &kind, &payload))
+      continue;
+    TnJournalCursor text = tn_journal_get_bytes(&payload);
+    return kind != TN_RECORD_FAILURE ||
+           tn_failure_set(failure, TN_FAILURE_UNSUPPORTED, "%.*s", (int)(text.end - text.next),
+                          (const char *)text.next);
+  }
+  return *size > 0 || tn_failure_set(failure, TN_FAILURE_EXITED,
+                                     "Process %u ended before it sent anything", stream->target.pid);
+}
+
+static FILE *take_file(TnJournalFiles *self, uint32_t pid, char *path, size_t size) {
+  pthread_mutex_lock(&self->lock);
+  FILE *file = self->first;
+  self->first = NULL;
+  self->count++;
+  pthread_mutex_unlock(&self->lock);
+  tn_text_copy(path, size, self->path);
+  if (file != NULL) /* EINVAL is a pipe or a device, with nothing to empty. */
+    return ftruncate(fileno(file), 0) == 0 || errno == EINVAL ? file : NULL;
+  const char *extension = strrchr(self->path, '.');
+  if (extension == NULL || strchr(extension, '/') != NULL)
+    extension = self->path + strlen(self->path);
+  snprintf(path, size, "%.*s.%u%s", (int)(extension - self->path), self->path, pid, extension);
+  return open_file(path, O_CREAT | (self->force ? O_TRUNC : O_EXCL));
+}
+
+static bool copy_stream(TnChannel channel, uint8_t *buffer, size_t size, FILE *file) {
+  ptrdiff_t got = (ptrdiff_t)size;
+  while (got > 0 && fwrite(buffer, 1, (size_t)got, file) == (size_t)got)
+    got = tn_channel_read(channel, buffer, BUFFER_SIZE, (TnWait){TN_WAIT_FOREVER, TN_CHANNEL_NONE});
+  bool copied = !ferror(file);
+  return fclose(file) == 0 && copied;
+}
+
+void tn_journal_files_write(const TnStream *stream, void *self) {
+  TnFailure failure = {TN_FAILURE_OTHER, "Out of memory"};
+  uint8_t *buffer = malloc(BUFFER_SIZE);
+  size_t size = 0;
+  if (buffer == NULL || !read_head(stream, buffer, &size, &failure)) {
+    note_failure(self, &failure, buffer == NULL);
+  } else {
+    char path[TN_PATH_SIZE + 16];
+    FILE *file = take_file(self, stream->target.pid, path, sizeof path);
+    if (file == NULL || !copy_stream(stream->channel, buffer, size, file)) {
+      fail_to_write(path, &failure);
+      note_failure(self, &failure, true);
+    }
+  }
+  free(buffer);
+}
+
+bool tn_journal_files_close(TnJournalFiles *self, const char *program, bool keep,
+                            TnFailure *failure) {
+  if (self->first != NULL)
+    fclose(self->first);
+  if (self->created && (!keep || self->count == 0))
+    unlink(self->path);
+  if (!keep)
+    return false;
+  if (self->lost_data || self->count == 0)
+    return tn_failure_set(failure, self->failure.cause, "%s", self->failure.message);
+  if (self->failure.message[0] != '\0')
+    tn_console_say(program, "%s", self->failure.message);
+  if (self->count == 1)
+    tn_console_say(program, "Wrote %s", self->path);
+  else
+    tn_console_say(program, "Wrote %s, and beside it a journal for each of %zu more processes",
+                   self->path, self->count - 1);
+  return true;
+}

@@ -1,0 +1,27 @@
+/* Copies a recording's streams into files: the first into OUT, and that of any further process into
+ * a file beside it, with the pid before the extension. */
+#pragma once
+
+#include "collector/options.h"
+#include "collector/streams.h"
+
+typedef struct {
+  char path[TN_PATH_SIZE];
+  bool force;
+  bool created;         /* `path` was not there before. */
+  pthread_mutex_t lock; /* For the rest. */
+  FILE *first;          /* Opened early, to fail early; NULL once a stream has it. */
+  size_t count;
+  TnFailure failure; /* The first, if its message is not empty. */
+  bool lost_data;
+} TnJournalFiles;
+
+bool tn_journal_files_open(TnJournalFiles *self, const TnRecordOptions *options,
+                           TnFailure *failure);
+
+/* A TnStreamReader. */
+void tn_journal_files_write(const TnStream *stream, void *self);
+
+/* With `keep`, says what was written. Returns whether there is a whole recording. */
+bool tn_journal_files_close(TnJournalFiles *self, const char *program, bool keep,
+                            TnFailure *failure);

@@ -1,0 +1,147 @@
+#include "collector/launch.h"
+
+#include "collector/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { OBEYED_INTERRUPT = 3, INTERRUPT_SIGNALS = 3 };
+
+/* The first INTERRUPT_SIGNALS ask a process to end. */
+static const int FORWARDED_SIGNALS[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2};
+#define FORWARDED_COUNT (sizeof FORWARDED_SIGNALS / sizeof *FORWARDED_SIGNALS)
+
+static volatile sig_atomic_t launched_pid;
+static volatile sig_atomic_t early_signal; /* One that came before there was a program. */
+static volatile sig_atomic_t interrupts;
+
+/* Runs between fork and exec. Reports an errno through `report`, negated if the folder is at fault.
+ * posix_spawn would do, but changes folder only from glibc 2.29. */
+static _Noreturn void become_program(char *const *command, const char *folder, char *const *environment,
+                                     const sigset_t *mask, int report) {
+  for (size_t index = 0; index < FORWARDED_COUNT; index++)
+    if (signal(FORWARDED_SIGNALS[index], SIG_DFL) == SIG_IGN)
+      signal(FORWARDED_SIGNALS[index], SIG_IGN);
+  signal(SIGPIPE, SIG_DFL); /* GIO ignores it. */
+  sigprocmask(SIG_SETMASK, mask, NULL);
+  bool entered = folder == NULL || chdir(folder) == 0;
+  if (entered)
+    execvpe(command[0], command, environment);
+  int error = entered ? errno : -errno;
+  _exit(write(report, &error, sizeof error) < 0 ? 126 : 127);
+}
+
+static void explain(const char *program, const char *folder, int error, TnFailure *failure) {
+  if (error < 0)
+    tn_failure_set(failure, TN_FAILURE_OTHER, "Cannot run in the folder %s: %s", folder, strerror(-error));
+  else if (tn_text_has_suffix(program, ".dll"))
+    tn_failure_set(failure, TN_FAILURE_NO_SUCH_COMMAND, "Cannot run %s by itself; use: dotnet %s", program,
+            program);
+  else if (error == ENOENT)
+    tn_failure_set(failure, TN_FAILURE_NO_SUCH_COMMAND, "Cannot run %s: command not found; check its %s",
+            program, strchr(program, '/') != NULL ? "path" : "name and PATH");
+  else
+    tn_failure_set(failure, TN_FAILURE_OTHER, "Cannot run %s: %s", program, strerror(error));
+}
+
+/* Returns 0 or an error as become_program reports it. */
+static int start(char *const *command, const char *folder, char *const *environment, pid_t *pid) {
+  int report[2];
+  if (pipe2(report, O_CLOEXEC) != 0)
+    return errno;
+  sigset_t all;
+  sigset_t usual;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &usual);
+  *pid = fork();
+  if (*pid == 0)
+    become_program(command, folder, environment, &usual, report[1]);
+  int error = *pid < 0 ? errno : 0;
+  close(report[1]);
+  if (*pid > 0 && read(report[0], &error, sizeof error) == sizeof error)
+    waitpid(*pid, NULL, 0);
+  close(report[0]);
+  launched_pid = error == 0 ? *pid : 0;
+  if (error == 0 && early_signal != 0)
+    kill(*pid, early_signal);
+  pthread_sigmask(SIG_SETMASK, &usual, NULL);
+  return error;
+}
+
+uint32_t tn_launch(char *const *command, const char *folder, char *const *environment,
+                   TnFailure *failure) {
+  pid_t pid = 0;
+  int error = start(command, folder, environment, &pid);
+  if (error != 0)
+    explain(command[0], folder, error, failure);
+  return error == 0 ? (uint32_t)pid : 0;
+}
+
+TnExit tn_launch_wait(uint32_t pid) {
+  siginfo_t info = {0};
+  while (waitid(P_PID, pid, &info, WEXITED | WNOWAIT) != 0 && errno == EINTR)
+    continue;
+  if (info.si_code == CLD_KILLED || info.si_code == CLD_DUMPED)
+    return (TnExit){.status = 128 + info.si_status, .signal = info.si_status};
+  return (TnExit){.status = info.si_status};
+}
+
+void tn_launch_reap(uint32_t pid) {
+  if (launched_pid == (pid_t)pid)
+    launched_pid = 0;
+  waitpid((pid_t)pid, NULL, WNOHANG);
+}
+
+void tn_launch_terminate(uint32_t pid, bool force) {
+  kill((pid_t)pid, force ? SIGKILL : SIGTERM);
+}
+
+/* A signal that was ignored when we started, as under nohup, stays so, for the program too. */
+static void handle_signals(size_t count, void (*handler)(int, siginfo_t *, void *)) {
+  struct sigaction action = {.sa_sigaction = handler, .sa_flags = SA_SIGINFO | SA_RESTART};
+  for (size_t index = 0; index < count; index++) {
+    struct sigaction before;
+    if (sigaction(FORWARDED_SIGNALS[index], NULL, &before) == 0 && before.sa_handler != SIG_IGN)
+      sigaction(FORWARDED_SIGNALS[index], &action, NULL);
+  }
+}
+
+static void forward_signal(int number, siginfo_t *info, void *context) {
+  (void)context;
+  int saved = errno;
+  /* The terminal sends Ctrl+C and Ctrl+\ to the program too: once is enough. */
+  bool from_keyboard = info->si_code == SI_KERNEL && number != SIGHUP;
+  if (launched_pid == 0)
+    early_signal = number;
+  else if (!from_keyboard)
+    kill(launched_pid, number);
+  errno = saved;
+}
+
+void tn_launch_forward_signals(void) {
+  signal(SIGCHLD, SIG_DFL); /* Were it ignored, the program's status would be thrown away. */
+  handle_signals(FORWARDED_COUNT, forward_signal);
+}
+
+static void note_interrupt(int number, siginfo_t *info, void *context) {
+  (void)info;
+  (void)context;
+  interrupts = interrupts + 1;
+  if (interrupts >= OBEYED_INTERRUPT) {
+    signal(number, SIG_DFL);
+    raise(number);
+  }
+}
+
+void tn_launch_catch_interrupts(void) {
+  handle_signals(INTERRUPT_SIGNALS, note_interrupt);
+}
+
+bool tn_launch_was_interrupted(void) {
+  return interrupts > 0;
+}

@@ -1,0 +1,237 @@
+#include "collector/options.h"
+
+#include "collector/text.h"
+
+#include <stddef.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef enum { KIND_SWITCH, KIND_TEXT, KIND_CHOICE, KIND_DURATION, KIND_BYTES, KIND_MODE } Kind;
+
+enum {
+  RUN = 1 << TN_VERB_RUN,
+  ATTACH = 1 << TN_VERB_ATTACH,
+  SNAPSHOT = 1 << TN_VERB_SNAPSHOT,
+  CONTROL = 1 << TN_VERB_CONTROL,
+  PS = 1 << TN_VERB_PS,
+  ENV = 1 << TN_VERB_ENV,
+};
+
+typedef struct {
+  const char *name;
+  char letter;
+  unsigned verbs;
+  Kind kind;
+  size_t offset;
+  const char *value; /* For help; of a choice, the choices between bars. */
+  const char *help;
+} Option;
+
+#define FIELD(name) offsetof(TnRecordOptions, name)
+
+static const Option OPTIONS[] = {
+    {"output", 'o', RUN | ATTACH | SNAPSHOT, KIND_TEXT, FIELD(output), "OUT",
+     "Write to OUT, and not to a new name in this folder"},
+    {"output", 'o', ENV, KIND_TEXT, FIELD(output), "OUT", "The journal to write; %p is the pid"},
+    {"force", 'f', RUN | ATTACH | SNAPSHOT, KIND_SWITCH, FIELD(force), NULL,
+     "Replace OUT if it exists"},
+    {"gui", 0, RUN | ATTACH | SNAPSHOT, KIND_SWITCH, FIELD(gui), NULL, "Record in the window"},
+    {"allocations", 0, RUN | ENV, KIND_MODE, FIELD(settings.allocations), "exact|sampled|off",
+     "Every allocation (the default), a sample, or none"},
+    {"allocations", 0, ATTACH, KIND_MODE, FIELD(settings.allocations), "sampled|off",
+     "A sample of allocations (the default), or none"},
+    {"paused", 0, RUN | ATTACH | ENV, KIND_SWITCH, FIELD(settings.paused), NULL,
+     "Record no allocations until told to resume"},
+    {"duration", 0, RUN | ATTACH, KIND_DURATION, FIELD(duration_ms), "SECONDS",
+     "Stop recording after this long; the program runs on"},
+    {"snapshot-at-exit", 0, RUN | ATTACH | ENV, KIND_SWITCH, FIELD(settings.snapshot_at_exit), NULL,
+     "Take a snapshot as the program exits"},
+    {"snapshot-every", 0, RUN | ATTACH | ENV, KIND_DURATION, FIELD(settings.snapshot_interval_ms),
+     "SECONDS", "Take snapshots on a timer"},
+    {"snapshot-at-heap", 0, RUN | ATTACH | ENV, KIND_BYTES, FIELD(settings.snapshot_heap_bytes),
+     "SIZE", "Take a snapshot once the heap passes SIZE, such as 500MB"},
+    {"string-values", 0, RUN | ATTACH | SNAPSHOT | ENV, KIND_SWITCH, FIELD(settings.string_values),
+     NULL, "Keep the text of strings in snapshots; it may hold secrets"},
+    {"check-stacks", 0, RUN | ENV, KIND_SWITCH, FIELD(settings.check_stacks), NULL,
+     "Check each stack against the runtime's own walk; slow"},
+    {"directory", 'C', RUN, KIND_TEXT, FIELD(folder), "FOLDER", "Run the command in FOLDER"},
+    {"eventpipe", 0, ATTACH | SNAPSHOT, KIND_SWITCH, FIELD(event_pipe), NULL,
+     "Use the runtime's events, and load nothing into the process"},
+    {"format", 0, PS, KIND_CHOICE, FIELD(format), "table|json", "How to print the list"},
+    {"format", 0, ENV, KIND_CHOICE, FIELD(format), "plain|shell|systemd",
+     "NAME=VALUE, export lines, or Environment= lines"},
+    {"help", 'h', ~0U, KIND_SWITCH, FIELD(help), NULL, "Show this help"},
+};
+enum { OPTION_COUNT = sizeof OPTIONS / sizeof *OPTIONS };
+
+static const struct {
+  const char *name;
+  const char *synopsis;
+  const char *summary;
+} VERBS[TN_N_VERBS] = {
+    {"run", TN_SYNOPSIS_RUN, "Runs a command, and records the .NET processes that it starts."},
+    {"attach", TN_SYNOPSIS_ATTACH, "Records a running process, until it exits or you press Ctrl+C."},
+    {"snapshot", TN_SYNOPSIS_SNAPSHOT,
+     "Takes a heap snapshot. Without OUT, it joins the recording under way, if any."},
+    {"control", TN_SYNOPSIS_CONTROL, "Steers the recording of a process."},
+    {"ps", TN_SYNOPSIS_PS, "Lists the .NET processes."},
+    {"env", TN_SYNOPSIS_ENV, "Prints the variables that make a service record itself."},
+};
+
+static TnVerb find_verb(const char *name) {
+  TnVerb verb = 0;
+  while (verb < TN_N_VERBS && strcmp(VERBS[verb].name, name) != 0)
+    verb++;
+  return verb;
+}
+
+bool tn_record_options_is_verb(const char *name) {
+  return find_verb(name) != TN_N_VERBS;
+}
+
+static bool is_choice(const char *choices, const char *text) {
+  for (size_t length; *choices != '\0'; choices += length + (choices[length] == '|')) {
+    length = strcspn(choices, "|");
+    if (strlen(text) == length && strncmp(choices, text, length) == 0)
+      return true;
+  }
+  return false;
+}
+
+static bool store_value(const Option *option, const char *text, void *field) {
+  switch (option->kind) {
+  case KIND_SWITCH:
+    *(bool *)field = true;
+    return text == NULL;
+  case KIND_TEXT:
+  case KIND_CHOICE:
+    *(const char **)field = text;
+    return option->kind == KIND_TEXT ? *text != '\0' : is_choice(option->value, text);
+  case KIND_DURATION:
+    return tn_text_parse_duration(text, field) && *(uint64_t *)field > 0;
+  case KIND_BYTES:
+    return tn_text_parse_bytes(text, field) && *(uint64_t *)field > 0;
+  case KIND_MODE:
+    for (TnRecordAllocations mode = 0; mode <= TN_RECORD_ALLOCATIONS_OFF; mode++)
+      if (strcmp(text, tn_record_allocations_get_name(mode)) == 0)
+        *(TnRecordAllocations *)field = mode;
+    return is_choice(option->value, text);
+  }
+  return false;
+}
+
+/* Understands --name, --name=VALUE, -n and -nVALUE. */
+static const Option *find_option(TnVerb verb, const char *argument, const char **value) {
+  bool is_long = argument[1] == '-';
+  size_t length = is_long ? strcspn(argument + 2, "=") : 0;
+  const char *rest = argument + 2 + length;
+  *value = *rest != '\0' ? rest + is_long : NULL;
+  for (const Option *option = OPTIONS; option < OPTIONS + OPTION_COUNT; option++) {
+    bool matches = is_long ? strlen(option->name) == length &&
+                                 strncmp(option->name, argument + 2, length) == 0
+                           : option->letter == argument[1];
+    if (matches && (option->verbs & 1U << verb) != 0)
+      return option;
+  }
+  return NULL;
+}
+
+/* Moves `*next` past the option and its value. */
+static bool parse_option(TnRecordOptions *self, char *const **next, TnFailure *failure) {
+  const char *argument = *(*next)++;
+  const char *value;
+  const Option *option = find_option(self->verb, argument, &value);
+  if (option == NULL)
+    return tn_failure_set(failure, TN_FAILURE_USAGE, "%s has no option %s; see %s --help",
+                          VERBS[self->verb].name, argument, VERBS[self->verb].name);
+  if (option->kind != KIND_SWITCH && value == NULL) {
+    if (**next == NULL || strcmp(**next, "--") == 0)
+      return tn_failure_set(failure, TN_FAILURE_USAGE, "%s needs %s", argument, option->value);
+    value = *(*next)++;
+  }
+  return store_value(option, value, (char *)self + option->offset) ||
+         tn_failure_set(failure, TN_FAILURE_USAGE, "--%s takes %s, and not \"%s\"", option->name,
+                        option->value != NULL ? option->value : "no value", value);
+}
+
+static bool parse_pid(TnRecordOptions *self, const char *text, TnFailure *failure) {
+  unsigned long long pid = strtoull(text, NULL, 10);
+  self->pid = (uint32_t)pid;
+  return (text[strspn(text, "0123456789")] == '\0' && pid > 0 && pid <= UINT32_MAX) ||
+         tn_failure_set(failure, TN_FAILURE_USAGE,
+                        "\"%s\" is not a process id; \"tenure ps\" lists them", text);
+}
+
+static bool fail_with_synopsis(TnVerb verb, const char *problem, TnFailure *failure) {
+  return tn_failure_set(failure, TN_FAILURE_USAGE, "%s; use: %s %s", problem, VERBS[verb].name,
+                        VERBS[verb].synopsis);
+}
+
+/* `rest` is what follows the options and the pid. */
+static bool parse_rest(TnRecordOptions *self, char *const *rest, TnFailure *failure) {
+  if (self->verb == TN_VERB_RUN) {
+    self->command = rest;
+    return *rest != NULL || fail_with_synopsis(self->verb, "No command to run", failure);
+  }
+  if (self->verb == TN_VERB_CONTROL) {
+    if (*rest == NULL || !is_choice("pause|resume|stop|status|mark", *rest))
+      return fail_with_synopsis(self->verb, "No such action", failure);
+    self->action = *rest++;
+    self->words = rest;
+    if (strcmp(self->action, "mark") == 0)
+      return *rest != NULL || fail_with_synopsis(self->verb, "A mark needs a text", failure);
+  }
+  return *rest == NULL || fail_with_synopsis(self->verb, "Too many arguments", failure);
+}
+
+bool tn_record_options_parse(TnRecordOptions *self, char *const *arguments, TnFailure *failure) {
+  *self = (TnRecordOptions){.verb = find_verb(*arguments)};
+  if (self->verb == TN_N_VERBS)
+    return tn_failure_set(failure, TN_FAILURE_USAGE, "There is no command \"%s\"; see --help",
+                          *arguments);
+  bool needs_pid = (1U << self->verb & (ATTACH | SNAPSHOT | CONTROL)) != 0;
+  bool in_options = true;
+  char *const *next = arguments + 1;
+  while (*next != NULL && !self->help) {
+    bool parsed = true;
+    if (in_options && strcmp(*next, "--") == 0) {
+      in_options = false;
+      next++;
+    } else if (in_options && (*next)[0] == '-' && (*next)[1] != '\0') {
+      parsed = parse_option(self, &next, failure);
+    } else if (needs_pid && self->pid == 0) {
+      parsed = parse_pid(self, *next++, failure);
+    } else {
+      break;
+    }
+    if (!parsed)
+      return false;
+  }
+  if (self->help)
+    return true;
+  if (needs_pid && self->pid == 0)
+    return fail_with_synopsis(self->verb, "No process id", failure);
+  return parse_rest(self, next, failure);
+}
+
+void tn_record_options_print_help(TnVerb verb, const char *program, FILE *out) {
+  fprintf(out, "Usage: %s %s %s\n\n%s\n\n", program, VERBS[verb].name, VERBS[verb].synopsis,
+          VERBS[verb].summary);
+  for (const Option *option = OPTIONS; option < OPTIONS + OPTION_COUNT; option++) {
+    if ((option->verbs & 1U << verb) == 0)
+      continue;
+    char name[64];
+    snprintf(name, sizeof name, "--%s %s", option->name, option->value != NULL ? option->value : "");
+    if (option->letter != 0)
+      fprintf(out, "  -%c, %-32s %s\n", option->letter, name, option->help);
+    else
+      fprintf(out, "      %-32s %s\n", name, option->help);
+  }
+}
+
+void tn_record_options_print_verbs(const char *program, FILE *out) {
+  fprintf(out, "Usage:\n");
+  for (TnVerb verb = 0; verb < TN_N_VERBS; verb++)
+    fprintf(out, "  %s %s %s\n      %s\n", program, VERBS[verb].name, VERBS[verb].synopsis,
+            VERBS[verb].summary);
+}

@@ -1,0 +1,56 @@
+/* The command lines of run, attach, snapshot, control, ps and env, which `tenure`, `tenure-gui` and
+ * `tenure-collect` share. */
+#pragma once
+
+#include "collector/failure.h"
+#include "journal/settings.h"
+
+#include <stdio.h>
+
+typedef enum {
+  TN_VERB_RUN,
+  TN_VERB_ATTACH,
+  TN_VERB_SNAPSHOT,
+  TN_VERB_CONTROL,
+  TN_VERB_PS,
+  TN_VERB_ENV,
+  TN_N_VERBS,
+} TnVerb;
+
+/* All zeros are the defaults of `run`. Text is borrowed, and needed only until a recording has
+ * started. */
+typedef struct {
+  TnVerb verb;
+  TnSettings settings; /* Without a socket or a file: the collector adds those. */
+  const char *output;  /* NULL for a new name in the current folder. */
+  bool force;
+  bool gui;
+  bool help;
+  uint64_t duration_ms; /* 0 for no limit. */
+
+  char *const *command;     /* run: NULL-terminated. */
+  const char *folder;       /* run: NULL for the current one. */
+  char *const *environment; /* run: further NAME=VALUE, NULL-terminated; may be NULL. */
+
+  uint32_t pid;       /* attach, snapshot, control */
+  bool event_pipe;    /* attach, snapshot: do without the profiler library. */
+  const char *action; /* control: pause, resume, stop, status or mark. */
+  char *const *words; /* control: the text of a mark, NULL-terminated. */
+  const char *format; /* ps, env: NULL for the usual one. */
+} TnRecordOptions;
+
+#define TN_SYNOPSIS_RUN "[OPTION...] -- COMMAND..."
+#define TN_SYNOPSIS_ATTACH "PID [OPTION...]"
+#define TN_SYNOPSIS_SNAPSHOT "PID [OPTION...]"
+#define TN_SYNOPSIS_CONTROL "PID pause|resume|stop|status|mark TEXT"
+#define TN_SYNOPSIS_PS "[OPTION...]"
+#define TN_SYNOPSIS_ENV "[OPTION...]"
+
+/* Whether `name` is one of the six commands. */
+bool tn_record_options_is_verb(const char *name);
+
+/* `arguments` starts with the command's name and ends with NULL. Fails with TN_FAILURE_USAGE. */
+bool tn_record_options_parse(TnRecordOptions *self, char *const *arguments, TnFailure *failure);
+
+void tn_record_options_print_help(TnVerb verb, const char *program, FILE *out);
+void tn_record_options_print_verbs(const char *program, FILE *out);

@@ -1,0 +1,63 @@
+/* Finds .NET processes, wherever their files are, and connects to them. Looking never touches a
+ * process: a stopped or stuck one is listed as fast as any other. */
+#pragma once
+
+#include "collector/channel.h"
+#include "collector/failure.h"
+
+#include <stdint.h>
+
+enum { TN_PATH_SIZE = 4096 };
+
+typedef enum {
+  TN_TARGET_READY,
+  TN_TARGET_NOT_DOTNET,
+  TN_TARGET_NO_PERMISSION,
+  TN_TARGET_DIAGNOSTICS_OFF,
+  TN_TARGET_SOCKET_MISSING,
+} TnTargetAccess;
+
+/* Text comes from the process itself: it is valid UTF-8, on one line, and nothing more. */
+typedef struct {
+  uint32_t pid;
+  uint32_t inner_pid; /* What the process itself sees, in a container. */
+  uint32_t user_id;
+  uint32_t group_id;
+  uint64_t start_ticks; /* Tells it from a later process with the same pid. */
+  uint64_t resident_bytes;
+  TnTargetAccess access;
+  bool in_container; /* It has process ids or a file system of its own. */
+  bool is_newborn;   /* So young that its runtime may be yet to start. */
+  char user[64];
+  char name[128];   /* The program: "Shop" for `dotnet Shop.dll`. */
+  char runtime[48]; /* Such as "10.0.2". Empty if unknown, as for a self-contained program. */
+  char command[1024];
+  char temp_folder[512]; /* As the process names it. */
+  char diagnostics_pipe[80];
+  char control_pipe[80]; /* Empty unless Tenure's library is loaded. */
+} TnTarget;
+
+/* All .NET processes, in order of pid, those that cannot be recorded too. Release with free(). */
+TnTarget *tn_target_list(size_t *count);
+
+/* Describes any process, .NET or not. Returns false if there is none. */
+bool tn_target_describe(uint32_t pid, TnTarget *target);
+
+/* Describes one process. Fails, with the reason, unless it is .NET and within reach. */
+bool tn_target_find(uint32_t pid, TnTarget *target, TnFailure *failure);
+
+/* Whether the process is gone, or goes within a moment: its sockets close before it ends. */
+bool tn_target_is_ending(const TnTarget *target);
+
+/* Each returns TN_CHANNEL_NONE, with errno set, if that very process is not listening. */
+TnChannel tn_target_connect_diagnostics(const TnTarget *target);
+TnChannel tn_target_connect_control(const TnTarget *target);
+
+/* Explains the errno of a failed exchange with the process. Returns false. */
+bool tn_target_fail(const TnTarget *target, int error_number, TnFailure *failure);
+
+/* Whether it is a part of the SDK, such as the compiler that `dotnet run` starts. */
+bool tn_target_is_build_tool(const TnTarget *target);
+
+/* A word or two for a list: "ready", "no permission". */
+const char *tn_target_describe_access(const TnTarget *target);

@@ -1,0 +1,127 @@
+#include "collector/text.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+typedef struct {
+  const char *suffix;
+  double scale;
+} Unit;
+
+bool tn_text_has_suffix(const char *text, const char *suffix) {
+  size_t length = strlen(text);
+  return length >= strlen(suffix) && strcmp(text + length - strlen(suffix), suffix) == 0;
+}
+
+bool tn_text_copy(char *out, size_t size, const char *text) {
+  size_t length = strnlen(text, size - 1);
+  while (length > 0 && ((unsigned char)text[length] & 0xC0U) == 0x80)
+    length--;
+  bool whole = text[length] == '\0';
+  memmove(out, text, length);
+  out[length] = '\0';
+  return whole;
+}
+
+/* The length of the well-formed sequence at `text`, or 0: table 3-7 of the Unicode standard. */
+static size_t measure_sequence(const uint8_t *text) {
+  uint8_t lead = text[0];
+  if (lead < 0x80)
+    return 1;
+  uint8_t lowest = lead == 0xE0 ? 0xA0 : lead == 0xF0 ? 0x90 : 0x80;
+  uint8_t highest = lead == 0xED ? 0x9F : lead == 0xF4 ? 0x8F : 0xBF;
+  if (lead < 0xC2 || lead > 0xF4 || text[1] < lowest || text[1] > highest)
+    return 0;
+  size_t length = 2U + (lead >= 0xE0) + (lead >= 0xF0);
+  for (size_t index = 2; index < length; index++)
+    if ((text[index] & 0xC0U) != 0x80)
+      return 0;
+  return length;
+}
+
+void tn_text_flatten(char *text) {
+  for (size_t length; *text != '\0'; text += length) {
+    length = measure_sequence((const uint8_t *)text);
+    if (length == 0 || (uint8_t)*text < ' ' || *text == '\x7f') {
+      *text = length == 0 ? '?' : ' ';
+      length = 1;
+    }
+  }
+}
+
+static const char *get_base_name(const char *path) {
+  const char *slash = strrchr(path, '/');
+  return slash != NULL ? slash + 1 : path;
+}
+
+void tn_text_name_program(const char *arguments, size_t size, char *out, size_t out_size) {
+  const char *program = get_base_name(arguments);
+  const char *end = arguments + size;
+  const char *next = arguments + strlen(arguments) + 1;
+  /* In `dotnet test Tests.dll` the program is not Tests. */
+  bool is_host = strcmp(program, "dotnet") == 0 && next < end &&
+                 (*next == '-' || strcmp(next, "exec") == 0 || tn_text_has_suffix(next, ".dll"));
+  while (is_host && next < end && !tn_text_has_suffix(next, ".dll"))
+    next += strlen(next) + 1;
+  tn_text_copy(out, out_size, is_host && next < end ? get_base_name(next) : program);
+  if (tn_text_has_suffix(out, ".dll"))
+    out[strlen(out) - strlen(".dll")] = '\0';
+}
+
+/* Not strtod, which would read "0.5" differently from one locale to the next. */
+static bool parse_quantity(const char *text, const Unit *units, uint64_t *out) {
+  double value = 0;
+  double divisor = 1;
+  bool in_fraction = false;
+  size_t digits = 0;
+  for (; (*text >= '0' && *text <= '9') || (*text == '.' && !in_fraction); text++) {
+    if (*text == '.') {
+      in_fraction = true;
+      continue;
+    }
+    value = value * 10 + (*text - '0');
+    divisor *= in_fraction ? 10 : 1;
+    digits++;
+  }
+  text += *text == ' ';
+  while (units->suffix != NULL && strcasecmp(units->suffix, text) != 0)
+    units++;
+  value = value * units->scale / divisor + 0.5;
+  if (digits == 0 || units->suffix == NULL || !(value < 1e18))
+    return false;
+  *out = (uint64_t)value;
+  return true;
+}
+
+bool tn_text_parse_bytes(const char *text, uint64_t *bytes) {
+  static const Unit UNITS[] = {{"", 1},       {"B", 1},      {"kB", 1e3},   {"MB", 1e6},
+                               {"GB", 1e9},   {"k", 1e3},    {"M", 1e6},    {"G", 1e9},
+                               {"KiB", 0x1p10}, {"MiB", 0x1p20}, {"GiB", 0x1p30}, {NULL, 0}};
+  return parse_quantity(text, UNITS, bytes);
+}
+
+bool tn_text_parse_duration(const char *text, uint64_t *milliseconds) {
+  static const Unit UNITS[] = {{"", 1e3},    {"ms", 1},     {"s", 1e3}, {"m", 60e3},
+                               {"min", 60e3}, {"h", 3600e3}, {NULL, 0}};
+  return parse_quantity(text, UNITS, milliseconds);
+}
+
+/* `units` go from small to large. */
+static const char *format_quantity(uint64_t value, const Unit *units, char *out) {
+  while (units[1].suffix != NULL && (double)value >= units[1].scale * 0.9995)
+    units++;
+  double scaled = (double)value / units->scale;
+  snprintf(out, TN_QUANTITY_SIZE, "%.*f %s", scaled < 10 && units->scale > 1, scaled, units->suffix);
+  return out;
+}
+
+const char *tn_text_format_bytes(uint64_t bytes, char out[TN_QUANTITY_SIZE]) {
+  static const Unit UNITS[] = {{"B", 1}, {"kB", 1e3}, {"MB", 1e6}, {"GB", 1e9}, {NULL, 0}};
+  return format_quantity(bytes, UNITS, out);
+}
+
+const char *tn_text_format_duration(uint64_t nanoseconds, char out[TN_QUANTITY_SIZE]) {
+  static const Unit UNITS[] = {{"ms", 1e6}, {"s", 1e9}, {NULL, 0}};
+  return format_quantity(nanoseconds, UNITS, out);
+}
