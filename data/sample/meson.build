@@ -9,9 +9,7 @@ if dotnet.found() and run_command(compile_sample, dotnet, check: false).returnco
     install: true,
     install_dir: pkgdatadir / 'sample',
   )
-  configure_file(input: 'Shop.runtimeconfig.json', output: '@PLAINNAME@', copy: true,
-    install_dir: pkgdatadir / 'sample',
-  )
+  fs.copyfile('Shop.runtimeconfig.json', install: true, install_dir: pkgdatadir / 'sample')
 else
   message('Without a .NET SDK, version 8 or later, the sample is left out')
 endif

@@ -94,7 +94,8 @@ static bool start_events(const TnRecordOptions *options, TnAttachment *self, TnC
     request.level = LEVEL_VERBOSE; /* Brings allocation ticks. */
   if (samples)
     request.keywords |= KEYWORDS_CODE_NAMES;
-  self->stream = tn_diagnostics_start_events(target, &request, &self->event_session, cancel, failure);
+  self->stream =
+      tn_diagnostics_start_events(target, &request, &self->event_session, cancel, failure);
   self->uses_events = true;
   return self->stream != TN_CHANNEL_NONE;
 }
@@ -141,7 +142,8 @@ bool tn_attachment_dump_heap(const TnAttachment *self, TnChannel cancel, TnFailu
   TnEventRequest request = {
       .keywords = KEYWORD_HEAP_COLLECT, .level = LEVEL_INFORMATIONAL, .buffer_megabytes = 1};
   uint64_t session;
-  TnChannel unused = tn_diagnostics_start_events(&self->target, &request, &session, cancel, failure);
+  TnChannel unused =
+      tn_diagnostics_start_events(&self->target, &request, &session, cancel, failure);
   bool dumped = unused != TN_CHANNEL_NONE &&
                 tn_diagnostics_stop_events(&self->target, session, cancel, failure);
   tn_channel_close(&unused);

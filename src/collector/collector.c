@@ -185,11 +185,10 @@ static void stop_streams(TnCollector *self) {
   self->was_stopped = count > 0;
   for (const TnTarget *target = targets; target < targets + count; target++) {
     TnFailure failure;
-    bool stopped =
-        self->attachment.uses_events
-            ? tn_diagnostics_stop_events(target, self->attachment.event_session, TN_CHANNEL_NONE,
-                                         &failure)
-            : tn_control_send(target, TN_CONTROL_STOP, NULL, TN_CHANNEL_NONE, &failure);
+    bool stopped = self->attachment.uses_events
+                       ? tn_diagnostics_stop_events(target, self->attachment.event_session,
+                                                    TN_CHANNEL_NONE, &failure)
+                       : tn_control_send(target, TN_CONTROL_STOP, NULL, TN_CHANNEL_NONE, &failure);
     if (!stopped)
       tn_streams_cut(&self->streams, target->pid);
   }

@@ -56,7 +56,7 @@ static void put_unit(Message *message, uint32_t unit) {
 
 /* libc converts only in a UTF-8 locale, which a container seldom has. */
 static uint32_t next_code_point(const char **text) {
-  uint32_t point = (uint8_t)*(*text)++;
+  uint32_t point = (uint8_t) * (*text)++;
   int following = (point >= 0xC0) + (point >= 0xE0) + (point >= 0xF0);
   if (following > 0)
     point &= 0x3FU >> following;
@@ -145,9 +145,10 @@ static bool check_reply(const TnTarget *target, Message *reply, TnFailure *failu
   uint32_t result = take_u32(reply);
   if (result == RESULT_UNKNOWN_COMMAND)
     return tn_failure_set(failure, TN_FAILURE_UNSUPPORTED,
-                   "Process %u runs on .NET 5 or older; Tenure needs .NET 8 or later", target->pid);
-  return tn_failure_set(failure, TN_FAILURE_OTHER, "The runtime of process %u refused (error 0x%08X)",
-                 target->pid, result);
+                          "Process %u runs on .NET 5 or older; Tenure needs .NET 8 or later",
+                          target->pid);
+  return tn_failure_set(failure, TN_FAILURE_OTHER,
+                        "The runtime of process %u refused (error 0x%08X)", target->pid, result);
 }
 
 bool tn_diagnostics_read_version(TnTarget *target, TnChannel cancel, TnFailure *failure) {
@@ -178,12 +179,11 @@ static bool fail_to_attach(uint32_t result, TnFailure *failure) {
     if (REASONS[index].result == result)
       return tn_failure_set(failure, TN_FAILURE_PROFILER_REFUSED, "%s", REASONS[index].reason);
   return tn_failure_set(failure, TN_FAILURE_PROFILER_REFUSED,
-                 "its runtime refused the profiler (error 0x%08X)", result);
+                        "its runtime refused the profiler (error 0x%08X)", result);
 }
 
 bool tn_diagnostics_attach_profiler(const TnTarget *target, const uint8_t class_id[16],
-                                    const char *library,
-                                    TnChannel cancel, TnFailure *failure) {
+                                    const char *library, TnChannel cancel, TnFailure *failure) {
   Message message = {0};
   put_u32(&message, ATTACH_TIMEOUT_MS);
   put(&message, class_id, 16);
@@ -201,7 +201,7 @@ bool tn_diagnostics_attach_profiler(const TnTarget *target, const uint8_t class_
 }
 
 TnChannel tn_diagnostics_start_events(const TnTarget *target, const TnEventRequest *request,
-                                 uint64_t *session, TnChannel cancel, TnFailure *failure) {
+                                      uint64_t *session, TnChannel cancel, TnFailure *failure) {
   Message message = {0};
   put_u32(&message, request->buffer_megabytes);
   put_u32(&message, FORMAT_NETTRACE);
@@ -222,8 +222,8 @@ TnChannel tn_diagnostics_start_events(const TnTarget *target, const TnEventReque
   return stream;
 }
 
-bool tn_diagnostics_stop_events(const TnTarget *target, uint64_t session,
-                                TnChannel cancel, TnFailure *failure) {
+bool tn_diagnostics_stop_events(const TnTarget *target, uint64_t session, TnChannel cancel,
+                                TnFailure *failure) {
   Message message = {0};
   put(&message, &session, sizeof session);
   TnWait wait = {TN_WAIT_FOREVER, cancel};

@@ -17,13 +17,12 @@ bool tn_diagnostics_read_version(TnTarget *target, TnChannel cancel, TnFailure *
 /* Loads a profiler. `library` is a path as the process sees it. If the runtime says no, the
  * failure's cause is TN_FAILURE_PROFILER_REFUSED and its message is a clause giving the reason. */
 bool tn_diagnostics_attach_profiler(const TnTarget *target, const uint8_t class_id[16],
-                                    const char *library,
-                                    TnChannel cancel, TnFailure *failure);
+                                    const char *library, TnChannel cancel, TnFailure *failure);
 
 /* Starts an EventPipe session on the runtime's own provider, and returns its nettrace stream. */
 TnChannel tn_diagnostics_start_events(const TnTarget *target, const TnEventRequest *request,
-                                 uint64_t *session, TnChannel cancel, TnFailure *failure);
+                                      uint64_t *session, TnChannel cancel, TnFailure *failure);
 
 /* Another thread must be reading the stream: the runtime answers once it has written the rest. */
-bool tn_diagnostics_stop_events(const TnTarget *target, uint64_t session,
-                                TnChannel cancel, TnFailure *failure);
+bool tn_diagnostics_stop_events(const TnTarget *target, uint64_t session, TnChannel cancel,
+                                TnFailure *failure);

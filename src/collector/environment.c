@@ -49,8 +49,8 @@ static const char *find_zero(char *const *environment, const char *separator, co
   static const char *const PREFIXES[] = {"DOTNET", "COMPlus"};
   for (size_t index = 0; index < sizeof PREFIXES / sizeof *PREFIXES; index++) {
     char name[64];
-    int length =
-        snprintf(name, sizeof name, "%s_EnableDiagnostics%s%s", PREFIXES[index], separator, feature);
+    int length = snprintf(name, sizeof name, "%s_EnableDiagnostics%s%s", PREFIXES[index], separator,
+                          feature);
     const char *value = tn_environment_get(environment, name);
     if (value == NULL || *value == '\0')
       continue;

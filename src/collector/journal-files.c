@@ -66,8 +66,9 @@ static bool read_head(const TnStream *stream, uint8_t *buffer, size_t *size, TnF
            tn_failure_set(failure, TN_FAILURE_UNSUPPORTED, "%.*s", (int)(text.end - text.next),
                           (const char *)text.next);
   }
-  return *size > 0 || tn_failure_set(failure, TN_FAILURE_EXITED,
-                                     "Process %u ended before it sent anything", stream->target.pid);
+  return *size > 0 ||
+         tn_failure_set(failure, TN_FAILURE_EXITED, "Process %u ended before it sent anything",
+                        stream->target.pid);
 }
 
 static FILE *take_file(TnJournalFiles *self, uint32_t pid, char *path, size_t size) {

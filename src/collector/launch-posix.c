@@ -22,8 +22,8 @@ static volatile sig_atomic_t interrupts;
 
 /* Runs between fork and exec. Reports an errno through `report`, negated if the folder is at fault.
  * posix_spawn would do, but changes folder only from glibc 2.29. */
-static _Noreturn void become_program(char *const *command, const char *folder, char *const *environment,
-                                     const sigset_t *mask, int report) {
+static _Noreturn void become_program(char *const *command, const char *folder,
+                                     char *const *environment, const sigset_t *mask, int report) {
   for (size_t index = 0; index < FORWARDED_COUNT; index++)
     if (signal(FORWARDED_SIGNALS[index], SIG_DFL) == SIG_IGN)
       signal(FORWARDED_SIGNALS[index], SIG_IGN);
@@ -38,13 +38,15 @@ static _Noreturn void become_program(char *const *command, const char *folder, c
 
 static void explain(const char *program, const char *folder, int error, TnFailure *failure) {
   if (error < 0)
-    tn_failure_set(failure, TN_FAILURE_OTHER, "Cannot run in the folder %s: %s", folder, strerror(-error));
+    tn_failure_set(failure, TN_FAILURE_OTHER, "Cannot run in the folder %s: %s", folder,
+                   strerror(-error));
   else if (tn_text_has_suffix(program, ".dll"))
-    tn_failure_set(failure, TN_FAILURE_NO_SUCH_COMMAND, "Cannot run %s by itself; use: dotnet %s", program,
-            program);
+    tn_failure_set(failure, TN_FAILURE_NO_SUCH_COMMAND, "Cannot run %s by itself; use: dotnet %s",
+                   program, program);
   else if (error == ENOENT)
-    tn_failure_set(failure, TN_FAILURE_NO_SUCH_COMMAND, "Cannot run %s: command not found; check its %s",
-            program, strchr(program, '/') != NULL ? "path" : "name and PATH");
+    tn_failure_set(failure, TN_FAILURE_NO_SUCH_COMMAND,
+                   "Cannot run %s: command not found; check its %s", program,
+                   strchr(program, '/') != NULL ? "path" : "name and PATH");
   else
     tn_failure_set(failure, TN_FAILURE_OTHER, "Cannot run %s: %s", program, strerror(error));
 }

@@ -10,7 +10,8 @@ typedef struct {
   int signal; /* 0 unless it was killed. */
 } TnExit;
 
-/* Runs `command`, looked up in PATH, with our standard streams. `folder` may be NULL. Returns the pid, or 0. */
+/* Runs `command`, looked up in PATH, with our standard streams. `folder` may be NULL. Returns the
+ * pid, or 0. */
 uint32_t tn_launch(char *const *command, const char *folder, char *const *environment,
                    TnFailure *failure);
 
@@ -24,6 +25,7 @@ void tn_launch_terminate(uint32_t pid, bool force);
 /* From now on, signals go to the program that is launched next, and no longer end this process. */
 void tn_launch_forward_signals(void);
 
-/* From now on, a request to end this process, such as Ctrl+C, is only noted. The third is obeyed. */
+/* From now on, a request to end this process, such as Ctrl+C, is only noted. The third is obeyed.
+ */
 void tn_launch_catch_interrupts(void);
 bool tn_launch_was_interrupted(void);

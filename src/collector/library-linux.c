@@ -35,8 +35,8 @@ bool tn_library_find(char out[TN_PATH_SIZE], TnFailure *failure) {
                                         "../../src/profiler", NULL};
   return tn_library_find_file(FOLDERS, TN_PROFILER_LIBRARY, out) ||
          tn_failure_set(failure, TN_FAILURE_OTHER,
-                 "Cannot find %s beside this program or in %s from it; install Tenure again",
-                 TN_PROFILER_LIBRARY, TN_PKGLIBDIR_FROM_BINDIR);
+                        "Cannot find %s beside this program or in %s from it; install Tenure again",
+                        TN_PROFILER_LIBRARY, TN_PKGLIBDIR_FROM_BINDIR);
 }
 
 static const char *get_copy_name(const TnLibraryOffer *offer) {
@@ -96,11 +96,12 @@ bool tn_library_offer(const TnTarget *target, TnLibraryOffer *offer, TnFailure *
     return true;
   int original = open(offer->path, O_RDONLY | O_CLOEXEC);
   if (original < 0)
-    return tn_failure_set(failure, TN_FAILURE_OTHER, "Cannot read %s: %s", offer->path, strerror(errno));
+    return tn_failure_set(failure, TN_FAILURE_OTHER, "Cannot read %s: %s", offer->path,
+                          strerror(errno));
   bool offered = offer_copy(target, original, offer);
   close(original);
   return offered || tn_failure_set(failure, TN_FAILURE_PROFILER_REFUSED,
-                            "it has no temporary folder that a library can be loaded from");
+                                   "it has no temporary folder that a library can be loaded from");
 }
 
 void tn_library_withdraw(TnLibraryOffer *offer) {

@@ -24,14 +24,15 @@ bool tn_listener_open(TnListener *self, TnFailure *failure) {
   if (!make_folder(self, getenv("TMPDIR")) && !make_folder(self, "/tmp")) {
     self->path[0] = '\0';
     return tn_failure_set(failure, TN_FAILURE_OTHER,
-                   "Cannot make a folder in /tmp: %s; set TMPDIR to a writable one",
-                   strerror(errno));
+                          "Cannot make a folder in /tmp: %s; set TMPDIR to a writable one",
+                          strerror(errno));
   }
   memcpy(self->path + strlen(self->path), SOCKET_NAME, sizeof SOCKET_NAME);
   struct sockaddr_un address = {.sun_family = AF_UNIX};
   memcpy(address.sun_path, self->path, sizeof self->path);
   self->socket = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-  if (self->socket >= 0 && bind((int)self->socket, (struct sockaddr *)&address, sizeof address) == 0 &&
+  if (self->socket >= 0 &&
+      bind((int)self->socket, (struct sockaddr *)&address, sizeof address) == 0 &&
       listen((int)self->socket, SOMAXCONN) == 0)
     return true;
   tn_failure_set(failure, TN_FAILURE_OTHER, "Cannot listen on %s: %s", self->path, strerror(errno));

@@ -70,7 +70,8 @@ static const struct {
   const char *summary;
 } VERBS[TN_N_VERBS] = {
     {"run", TN_SYNOPSIS_RUN, "Runs a command, and records the .NET processes that it starts."},
-    {"attach", TN_SYNOPSIS_ATTACH, "Records a running process, until it exits or you press Ctrl+C."},
+    {"attach", TN_SYNOPSIS_ATTACH,
+     "Records a running process, until it exits or you press Ctrl+C."},
     {"snapshot", TN_SYNOPSIS_SNAPSHOT,
      "Takes a heap snapshot. Without OUT, it joins the recording under way, if any."},
     {"control", TN_SYNOPSIS_CONTROL, "Steers the recording of a process."},
@@ -127,9 +128,9 @@ static const Option *find_option(TnVerb verb, const char *argument, const char *
   const char *rest = argument + 2 + length;
   *value = *rest != '\0' ? rest + is_long : NULL;
   for (const Option *option = OPTIONS; option < OPTIONS + OPTION_COUNT; option++) {
-    bool matches = is_long ? strlen(option->name) == length &&
-                                 strncmp(option->name, argument + 2, length) == 0
-                           : option->letter == argument[1];
+    bool matches =
+        is_long ? strlen(option->name) == length && strncmp(option->name, argument + 2, length) == 0
+                : option->letter == argument[1];
     if (matches && (option->verbs & 1U << verb) != 0)
       return option;
   }
@@ -221,7 +222,8 @@ void tn_record_options_print_help(TnVerb verb, const char *program, FILE *out) {
     if ((option->verbs & 1U << verb) == 0)
       continue;
     char name[64];
-    snprintf(name, sizeof name, "--%s %s", option->name, option->value != NULL ? option->value : "");
+    snprintf(name, sizeof name, "--%s %s", option->name,
+             option->value != NULL ? option->value : "");
     if (option->letter != 0)
       fprintf(out, "  -%c, %-32s %s\n", option->letter, name, option->help);
     else

@@ -60,7 +60,8 @@ TnTarget *tn_streams_list(TnStreams *self, size_t *count) {
     most++;
   TnTarget *targets = calloc(most, sizeof *targets);
   *count = 0;
-  for (const TnStream *stream = self->open; stream != NULL && targets != NULL; stream = stream->next)
+  for (const TnStream *stream = self->open; stream != NULL && targets != NULL;
+       stream = stream->next)
     if (!tn_channel_has_ended(stream->channel))
       targets[(*count)++] = stream->target;
   pthread_mutex_unlock(&self->lock);

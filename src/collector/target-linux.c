@@ -1,7 +1,7 @@
 /* Describes processes from /proc. */
 #include "collector/environment.h"
-#include "collector/target.h"
 #include "collector/reach-linux.h"
+#include "collector/target.h"
 #include "collector/text.h"
 #include "journal/control.h"
 
@@ -110,8 +110,8 @@ static bool has_runtime_thread(uint32_t pid) {
   DIR *tasks = opendir(path);
   bool found = false;
   const struct dirent *task;
-  for (int seen = 0; tasks != NULL && !found && seen < THREADS_TO_LOOK_AT &&
-                     (task = readdir(tasks)) != NULL;
+  for (int seen = 0;
+       tasks != NULL && !found && seen < THREADS_TO_LOOK_AT && (task = readdir(tasks)) != NULL;
        seen++) {
     char name[8];
     snprintf(path, sizeof path, "task/%s/comm", task->d_name);
@@ -233,7 +233,8 @@ static TnTargetAccess examine(TnTarget *target) {
   bool is_open = may_look_into(target->pid);
   target->in_container = target->inner_pid != target->pid || has_own_mounts(target->pid);
   bool turned_off = read_environment(target);
-  /* A process of our own with extra capabilities is closed to us in /proc, but its socket is not. */
+  /* A process of our own with extra capabilities is closed to us in /proc, but its socket is not.
+   */
   if (is_open || target->user_id == geteuid())
     find_sockets(target);
   if (target->diagnostics_pipe[0] != '\0' || target->control_pipe[0] != '\0')
@@ -253,7 +254,8 @@ static bool describe(uint32_t pid, TnTarget *target, bool only_dotnet) {
     return false;
   struct timespec uptime;
   clock_gettime(CLOCK_BOOTTIME, &uptime);
-  target->is_newborn = target->start_ticks / (uint64_t)sysconf(_SC_CLK_TCK) + 1 >= (uint64_t)uptime.tv_sec;
+  target->is_newborn =
+      target->start_ticks / (uint64_t)sysconf(_SC_CLK_TCK) + 1 >= (uint64_t)uptime.tv_sec;
   read_command(target);
   read_user(target);
   return true;

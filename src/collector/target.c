@@ -5,9 +5,9 @@
 #include <string.h>
 
 bool tn_target_is_build_tool(const TnTarget *target) {
-  static const char *const TOOLS[] = {"dotnet",         "MSBuild",       "VBCSCompiler",
-                                      "csc",            "fsc",           "rzc",
-                                      "vstest.console", "datacollector", "dotnet-watch"};
+  static const char *const TOOLS[] = {"dotnet",      "MSBuild", "VBCSCompiler",   "csc",
+                                      "fsc",         "rzc",     "vstest.console", "datacollector",
+                                      "dotnet-watch"};
   for (size_t index = 0; index < sizeof TOOLS / sizeof *TOOLS; index++)
     if (strcmp(target->name, TOOLS[index]) == 0)
       return true;
@@ -26,35 +26,38 @@ const char *tn_target_describe_access(const TnTarget *target) {
 }
 
 static bool fail_for_permission(const TnTarget *target, TnFailure *failure) {
-  return tn_failure_set(failure, TN_FAILURE_NO_PERMISSION,
-                 "No permission to reach process %u (%s), which belongs to %s; run Tenure as that "
-                 "user or as root",
-                 target->pid, target->name, target->user);
+  return tn_failure_set(
+      failure, TN_FAILURE_NO_PERMISSION,
+      "No permission to reach process %u (%s), which belongs to %s; run Tenure as that "
+      "user or as root",
+      target->pid, target->name, target->user);
 }
 
 bool tn_target_find(uint32_t pid, TnTarget *target, TnFailure *failure) {
   if (!tn_target_describe(pid, target))
     return tn_failure_set(failure, TN_FAILURE_NO_SUCH_PROCESS,
-                   "There is no process %u; \"tenure ps\" lists the .NET processes", pid);
+                          "There is no process %u; \"tenure ps\" lists the .NET processes", pid);
   switch (target->access) {
   case TN_TARGET_READY:
     break;
   case TN_TARGET_NOT_DOTNET:
-    return tn_failure_set(failure, TN_FAILURE_NOT_DOTNET,
-                   "Process %u (%s) is not a .NET process; \"tenure ps\" lists those that are", pid,
-                   target->name);
+    return tn_failure_set(
+        failure, TN_FAILURE_NOT_DOTNET,
+        "Process %u (%s) is not a .NET process; \"tenure ps\" lists those that are", pid,
+        target->name);
   case TN_TARGET_NO_PERMISSION:
     return fail_for_permission(target, failure);
   case TN_TARGET_DIAGNOSTICS_OFF:
     return tn_failure_set(failure, TN_FAILURE_DIAGNOSTICS_OFF,
-                   "Process %u (%s) has diagnostics turned off; restart it without "
-                   "DOTNET_EnableDiagnostics=0 or the like",
-                   pid, target->name);
+                          "Process %u (%s) has diagnostics turned off; restart it without "
+                          "DOTNET_EnableDiagnostics=0 or the like",
+                          pid, target->name);
   case TN_TARGET_SOCKET_MISSING:
-    return tn_failure_set(failure, TN_FAILURE_NO_SOCKET,
-                   "Process %u (%s) has no diagnostics socket in %s, which was cleaned or is not "
-                   "writable; restart it with a writable TMPDIR",
-                   pid, target->name, target->temp_folder);
+    return tn_failure_set(
+        failure, TN_FAILURE_NO_SOCKET,
+        "Process %u (%s) has no diagnostics socket in %s, which was cleaned or is not "
+        "writable; restart it with a writable TMPDIR",
+        pid, target->name, target->temp_folder);
   }
   return true;
 }
@@ -66,11 +69,12 @@ bool tn_target_fail(const TnTarget *target, int error_number, TnFailure *failure
     return fail_for_permission(target, failure);
   if (error_number == ETIMEDOUT || error_number == EAGAIN)
     return tn_failure_set(failure, TN_FAILURE_TIMED_OUT,
-                   "Process %u (%s) does not answer; it may be stopped or in a debugger",
-                   target->pid, target->name);
+                          "Process %u (%s) does not answer; it may be stopped or in a debugger",
+                          target->pid, target->name);
   if (tn_target_is_ending(target))
-    return tn_failure_set(failure, TN_FAILURE_EXITED, "Process %u (%s) exited before it could answer",
-                   target->pid, target->name);
-  return tn_failure_set(failure, TN_FAILURE_OTHER, "Cannot talk to process %u (%s): %s", target->pid,
-                 target->name, strerror(error_number));
+    return tn_failure_set(failure, TN_FAILURE_EXITED,
+                          "Process %u (%s) exited before it could answer", target->pid,
+                          target->name);
+  return tn_failure_set(failure, TN_FAILURE_OTHER, "Cannot talk to process %u (%s): %s",
+                        target->pid, target->name, strerror(error_number));
 }

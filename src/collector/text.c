@@ -95,14 +95,14 @@ static bool parse_quantity(const char *text, const Unit *units, uint64_t *out) {
 }
 
 bool tn_text_parse_bytes(const char *text, uint64_t *bytes) {
-  static const Unit UNITS[] = {{"", 1},       {"B", 1},      {"kB", 1e3},   {"MB", 1e6},
-                               {"GB", 1e9},   {"k", 1e3},    {"M", 1e6},    {"G", 1e9},
+  static const Unit UNITS[] = {{"", 1},         {"B", 1},        {"kB", 1e3},     {"MB", 1e6},
+                               {"GB", 1e9},     {"k", 1e3},      {"M", 1e6},      {"G", 1e9},
                                {"KiB", 0x1p10}, {"MiB", 0x1p20}, {"GiB", 0x1p30}, {NULL, 0}};
   return parse_quantity(text, UNITS, bytes);
 }
 
 bool tn_text_parse_duration(const char *text, uint64_t *milliseconds) {
-  static const Unit UNITS[] = {{"", 1e3},    {"ms", 1},     {"s", 1e3}, {"m", 60e3},
+  static const Unit UNITS[] = {{"", 1e3},     {"ms", 1},     {"s", 1e3}, {"m", 60e3},
                                {"min", 60e3}, {"h", 3600e3}, {NULL, 0}};
   return parse_quantity(text, UNITS, milliseconds);
 }
@@ -112,7 +112,8 @@ static const char *format_quantity(uint64_t value, const Unit *units, char *out)
   while (units[1].suffix != NULL && (double)value >= units[1].scale * 0.9995)
     units++;
   double scaled = (double)value / units->scale;
-  snprintf(out, TN_QUANTITY_SIZE, "%.*f %s", scaled < 10 && units->scale > 1, scaled, units->suffix);
+  snprintf(out, TN_QUANTITY_SIZE, "%.*f %s", scaled < 10 && units->scale > 1, scaled,
+           units->suffix);
   return out;
 }
 

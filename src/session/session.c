@@ -129,7 +129,8 @@ TnSession *tn_session_start(const TnRecordOptions *options, TnSessionFlags flags
     tn_output_name_choose(options, ".tenure", self->path);
   }
   self->import = tn_import_new(
-      self->path, (self->live ? TN_STORE_LIVE : 0) | (options->force ? TN_STORE_REPLACE : 0), error);
+      self->path, (self->live ? TN_STORE_LIVE : 0) | (options->force ? TN_STORE_REPLACE : 0),
+      error);
   if (self->import == NULL)
     return NULL;
   Call call = begin_call(cancellable);

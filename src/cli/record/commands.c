@@ -29,7 +29,8 @@ static TnCollector *start(void *data, const TnRecordOptions *options, TnFailure 
 }
 
 static void say_what_was_written(const char *path, const TnOutline *outline) {
-  g_autofree char *quoted = strpbrk(path, " '\"$&;()*?") != NULL ? g_shell_quote(path) : g_strdup(path);
+  g_autofree char *quoted =
+      strpbrk(path, " '\"$&;()*?") != NULL ? g_shell_quote(path) : g_strdup(path);
   if (outline->losses[0] != NULL)
     tn_console_say(PROGRAM, _("The recording is incomplete: %s"), outline->losses[0]);
   if (outline->n_processes == 1)
@@ -45,9 +46,10 @@ static bool finish(void *data, bool keep, TnFailure *failure) {
   if (!keep)
     return false; /* The last reference to the session discards it. */
   g_autoptr(GError) error = NULL;
-  g_autoptr(TnRecording) recording = tn_session_wait(self->session, &error)
-                                         ? tn_session_open_recording(self->session, TN_UNKNOWN, &error)
-                                         : NULL;
+  g_autoptr(TnRecording) recording =
+      tn_session_wait(self->session, &error)
+          ? tn_session_open_recording(self->session, TN_UNKNOWN, &error)
+          : NULL;
   if (recording == NULL)
     return fail_with(failure, error);
   const TnOutline *outline = tn_recording_get_outline(recording);
@@ -87,8 +89,8 @@ const TnCommand tn_command_run = {"run", TN_SYNOPSIS_RUN, N_("Run a program and 
                                   run_command};
 const TnCommand tn_command_attach = {"attach", TN_SYNOPSIS_ATTACH, N_("Record a running process"),
                                      NULL, run_command};
-const TnCommand tn_command_snapshot = {"snapshot", TN_SYNOPSIS_SNAPSHOT,
-                                       N_("Take a snapshot of a process's heap"), NULL, run_command};
+const TnCommand tn_command_snapshot = {
+    "snapshot", TN_SYNOPSIS_SNAPSHOT, N_("Take a snapshot of a process's heap"), NULL, run_command};
 const TnCommand tn_command_control = {"control", TN_SYNOPSIS_CONTROL,
                                       N_("Steer the recording of a process"), NULL, run_command};
 const TnCommand tn_command_ps = {"ps", TN_SYNOPSIS_PS, N_("List the .NET processes"), NULL,
