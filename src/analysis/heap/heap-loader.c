@@ -1,0 +1,314 @@
+/* Turns stored addresses into node numbers. A reference to something that the snapshot does not
+ * list is dropped: that is a frozen object, or else the snapshot is already marked incomplete. */
+#include "analysis/heap/heap-loader.h"
+
+#include <glib/gi18n.h>
+
+#include "store/core-tables.h"
+
+/* Leaves room for the roots and for TN_NO_NODE in 32 bits. */
+#define MAX_ITEMS G_GUINT64_CONSTANT(2000000000)
+#define KEPT_FLAGS (TN_ROOT_PINNING | TN_ROOT_REF_COUNTED)
+
+typedef struct {
+  guint32 source, target;
+} Edge;
+
+typedef struct {
+  TnHeapGraph *graph;
+  TnRecording *recording;
+  GCancellable *cancellable;
+  guint64 n_references;     /* not yet read */
+  GHashTable *root_names;   /* by id */
+  GHashTable *root_numbers; /* by name, kind and flags, plus one */
+  GArray *roots;
+  GArray *root_edges, *dependent_edges;
+  guint next_dependent;
+  guint64 *is_static, *holds_statics; /* by object */
+  guint32 source;                     /* the node whose edges are being added */
+  guint32 n_edges;
+  guint hint;
+} Loader;
+
+static gboolean fail_damaged(const Loader *self, GError **error) {
+  return tn_fail(error, TN_ERROR_DAMAGED, _("Snapshot %u of the recording is damaged"),
+                 self->graph->snapshot);
+}
+
+static gboolean scan(Loader *self, const TnBulkTable *table, guint mask, TnBulkVisit visit,
+                     GError **error) {
+  return tn_bulk_scan(self->recording, table, self->graph->snapshot, mask, visit, self,
+                      self->cancellable, error);
+}
+
+static gboolean count_rows(Loader *self, const TnBulkTable *table, guint64 *out_rows,
+                           GError **error) {
+  if (!tn_bulk_count_rows(self->recording, table, self->graph->snapshot, out_rows, error))
+    return FALSE;
+  return *out_rows <= MAX_ITEMS ||
+         tn_fail(error, TN_ERROR_LIMIT,
+                 _("Snapshot %u has more than 2 billion objects or references, which is the limit"),
+                 self->graph->snapshot);
+}
+
+static gboolean visit_field(sqlite3_stmt *row, gpointer data, GError **error) {
+  Loader *self = ((gpointer *)data)[0];
+  GArray *fields = ((gpointer *)data)[1];
+  const char *name = (const char *)sqlite3_column_text(row, 2);
+  guint64 type = sqlite3_column_int64(row, 0);
+  if (name == NULL || type >= self->graph->names->n_types)
+    return TRUE;
+  TnField field = {sqlite3_column_int64(row, 1),
+                   g_string_chunk_insert_const(self->graph->texts, name)};
+  g_array_append_val(fields, field);
+  self->graph->first_field[type + 1] = fields->len;
+  return TRUE;
+}
+
+static gboolean load_types(Loader *self, GError **error) {
+  TnHeapGraph *graph = self->graph;
+  const TnNames *names = graph->names;
+  graph->site_types = g_new(TnTypeId, names->n_sites);
+  for (guint32 site = 0; site < names->n_sites; site++)
+    graph->site_types[site] = names->types[names->sites[site].type].group;
+  graph->type_is_array = g_new(guint8, names->n_types);
+  for (guint32 type = 0; type < names->n_types; type++)
+    graph->type_is_array[type] = (names->types[type].flags & TN_TYPE_ARRAY) != 0 ||
+                                 g_str_has_suffix(names->types[type].name, "[]");
+
+  GArray *fields = g_array_new(FALSE, FALSE, sizeof(TnField));
+  graph->first_field = g_new0(guint32, (gsize)names->n_types + 1);
+  gboolean ok = tn_recording_select(
+      self->recording, visit_field, (gpointer[]){self, fields}, self->cancellable, error,
+      "SELECT type, offset_bytes, name FROM fields WHERE process = ?1 ORDER BY 1, 2", "");
+  graph->fields = (TnField *)g_array_free(fields, FALSE);
+  for (guint32 type = 0; type < names->n_types; type++)
+    graph->first_field[type + 1] = MAX(graph->first_field[type + 1], graph->first_field[type]);
+  return ok;
+}
+
+static gboolean visit_objects(const TnBulkBlock *block, gpointer data, GError **error) {
+  Loader *self = data;
+  TnHeapGraph *graph = self->graph;
+  if (block->n_rows > graph->n_objects - graph->addresses.length)
+    return fail_damaged(self, error);
+  for (guint i = 0; i < block->n_rows; i++) {
+    guint64 site = block->columns[TN_OBJECTS_SITE][i];
+    if (site >= graph->names->n_sites)
+      return fail_damaged(self, error);
+    graph->sites[graph->addresses.length] = site;
+    tn_address_index_append(&graph->addresses, block->columns[TN_OBJECTS_ADDRESS][i]);
+  }
+  return TRUE;
+}
+
+static gboolean load_objects(Loader *self, GError **error) {
+  TnHeapGraph *graph = self->graph;
+  guint64 n_objects = 0;
+  if (!count_rows(self, &tn_table_objects, &n_objects, error))
+    return FALSE;
+  graph->n_objects = n_objects;
+  graph->sites = tn_flat_array_new(n_objects, sizeof(TnSiteId), error);
+  graph->addresses.lows = tn_flat_array_new(n_objects, sizeof(guint32), error);
+  if (*error != NULL || !scan(self, &tn_table_objects,
+                              1 << TN_OBJECTS_ADDRESS | 1 << TN_OBJECTS_SITE, visit_objects, error))
+    return FALSE;
+  if (graph->addresses.length != n_objects)
+    return fail_damaged(self, error);
+  tn_address_index_seal(&graph->addresses);
+  return TRUE;
+}
+
+static TnHeapRoot describe_root(TnRootKind kind, TnRootFlags flags, const char *name) {
+  TnHeapRoot root = {kind, flags, name, "other", _("Other root")};
+  if (kind == TN_ROOT_STATIC)
+    root = (TnHeapRoot){kind, flags, name, "static", _("Static field")};
+  else if (kind == TN_ROOT_STACK)
+    root = (TnHeapRoot){kind, flags, name, "stack", _("Local variable")};
+  else if (kind == TN_ROOT_FINALIZER_QUEUE)
+    root = (TnHeapRoot){kind, flags, name, "finalizer-queue", _("Finalizer queue")};
+  else if (kind == TN_ROOT_HANDLE && (flags & TN_ROOT_PINNING) != 0)
+    root = (TnHeapRoot){kind, flags, name, "pinning-handle", _("Pinning handle")};
+  else if (kind == TN_ROOT_HANDLE && (flags & TN_ROOT_REF_COUNTED) != 0)
+    root = (TnHeapRoot){kind, flags, name, "ref-counted-handle", _("Reference-counted handle")};
+  else if (kind == TN_ROOT_HANDLE)
+    root = (TnHeapRoot){kind, flags, name, "handle", _("Strong handle")};
+  if (name != NULL)
+    root.title = name;
+  return root;
+}
+
+static guint32 intern_root(Loader *self, TnRootKind kind, TnRootFlags flags, guint32 name_id) {
+  gint64 key = (gint64)((guint64)name_id << 16 | kind << 8 | flags);
+  guint number = GPOINTER_TO_UINT(g_hash_table_lookup(self->root_numbers, &key));
+  if (number == 0) {
+    const char *name = g_hash_table_lookup(self->root_names, GUINT_TO_POINTER(name_id));
+    TnHeapRoot root = describe_root(kind, flags, name);
+    g_array_append_val(self->roots, root);
+    number = self->roots->len;
+    g_hash_table_insert(self->root_numbers, g_memdup2(&key, sizeof key), GUINT_TO_POINTER(number));
+  }
+  return self->graph->n_objects + number - 1;
+}
+
+static gboolean visit_root_name(sqlite3_stmt *row, gpointer data, GError **error) {
+  Loader *self = data;
+  const char *name = (const char *)sqlite3_column_text(row, 1);
+  if (name != NULL)
+    g_hash_table_insert(self->root_names, GUINT_TO_POINTER(sqlite3_column_int(row, 0)),
+                        g_string_chunk_insert(self->graph->texts, name));
+  return TRUE;
+}
+
+static gboolean visit_roots(const TnBulkBlock *block, gpointer data, GError **error) {
+  Loader *self = data;
+  for (guint i = 0; i < block->n_rows; i++) {
+    guint64 flags = block->columns[TN_ROOTS_FLAGS][i], kind = block->columns[TN_ROOTS_KIND][i];
+    guint32 object = tn_heap_graph_find_object(self->graph, block->columns[TN_ROOTS_ADDRESS][i]);
+    if (object == TN_NO_NODE || (flags & TN_ROOT_WEAK) != 0)
+      continue;
+    if (kind > TN_ROOT_FINALIZER_QUEUE)
+      kind = TN_ROOT_OTHER;
+    Edge edge = {intern_root(self, kind, flags & KEPT_FLAGS, block->columns[TN_ROOTS_NAME][i]),
+                 object};
+    g_array_append_val(self->root_edges, edge);
+    if (kind == TN_ROOT_STATIC)
+      tn_bits_set(self->is_static, object);
+    else if (kind == TN_ROOT_HANDLE &&
+             g_str_equal(tn_heap_graph_get_name(self->graph, object), "System.Object[]"))
+      tn_bits_set(self->holds_statics, object);
+  }
+  return TRUE;
+}
+
+static gboolean visit_dependent_handles(const TnBulkBlock *block, gpointer data, GError **error) {
+  Loader *self = data;
+  const TnAddressIndex *index = &self->graph->addresses;
+  for (guint i = 0; i < block->n_rows; i++) {
+    Edge edge = {tn_address_index_find(index, block->columns[TN_DEPENDENT_KEY][i], &self->hint),
+                 tn_address_index_find(index, block->columns[TN_DEPENDENT_VALUE][i], &self->hint)};
+    if (edge.source != TN_NO_NODE && edge.target != TN_NO_NODE)
+      g_array_append_val(self->dependent_edges, edge);
+  }
+  return TRUE;
+}
+
+static int compare_edges(gconstpointer a, gconstpointer b) {
+  const Edge *left = a, *right = b;
+  return (left->source > right->source) - (left->source < right->source);
+}
+
+static gboolean load_roots(Loader *self, GError **error) {
+  TnHeapGraph *graph = self->graph;
+  self->is_static = tn_bits_new(graph->n_objects);
+  self->holds_statics = tn_bits_new(graph->n_objects);
+  if (!tn_recording_select(self->recording, visit_root_name, self, self->cancellable, error,
+                           "SELECT id, name FROM root_names WHERE process = ?1 AND snapshot = ?2",
+                           "i", graph->snapshot) ||
+      !scan(self, &tn_table_roots, TN_BULK_ALL_COLUMNS, visit_roots, error) ||
+      !scan(self, &tn_table_dependent_handles, TN_BULK_ALL_COLUMNS, visit_dependent_handles, error))
+    return FALSE;
+  g_array_sort(self->root_edges, compare_edges);
+  g_array_sort(self->dependent_edges, compare_edges);
+  TnHeapRoot unknown = {TN_ROOT_OTHER, 0, NULL, "none", _("No known root")};
+  g_array_append_val(self->roots, unknown);
+  graph->n_nodes = graph->n_objects + self->roots->len + 1;
+  graph->roots = g_memdup2(self->roots->data, self->roots->len * sizeof(TnHeapRoot));
+  return TRUE;
+}
+
+static inline void add_edge(Loader *self, guint32 target, guint32 position) {
+  TnHeapGraph *graph = self->graph;
+  tn_steps_set(&graph->position_highs, self->n_edges, position >> 16);
+  graph->position_lows[self->n_edges] = (guint16)position;
+  graph->targets[self->n_edges++] = target;
+}
+
+static inline void next_source(Loader *self) {
+  const Edge *dependent = (const Edge *)self->dependent_edges->data;
+  for (; self->next_dependent < self->dependent_edges->len &&
+         dependent[self->next_dependent].source == self->source;
+       self->next_dependent++)
+    add_edge(self, dependent[self->next_dependent].target, TN_SLOT_DEPENDENT + 1);
+  self->graph->first_edge[++self->source] = self->n_edges;
+}
+
+static inline gboolean seek_source(Loader *self, guint64 address) {
+  const TnAddressIndex *index = &self->graph->addresses;
+  for (; self->source < index->length; next_source(self))
+    if (index->lows[self->source] == (guint32)address &&
+        tn_address_index_get(index, self->source) == address)
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean visit_references(const TnBulkBlock *block, gpointer data, GError **error) {
+  Loader *self = data;
+  const guint64 *sources = block->columns[TN_REFERENCES_SOURCE];
+  if (block->n_rows > self->n_references)
+    return fail_damaged(self, error);
+  self->n_references -= block->n_rows;
+  for (guint i = 0; i < block->n_rows; i++) {
+    if ((i == 0 || sources[i] != sources[i - 1]) && !seek_source(self, sources[i]))
+      return fail_damaged(self, error);
+    guint32 target = tn_address_index_find(&self->graph->addresses,
+                                           block->columns[TN_REFERENCES_TARGET][i], &self->hint);
+    /* The runtime keeps static fields in arrays of its own. That element is the static root again,
+     * and as a second holder it would stop the field from retaining anything. */
+    if (target != TN_NO_NODE &&
+        !(tn_bits_get(self->holds_statics, self->source) && tn_bits_get(self->is_static, target)))
+      add_edge(self, target, block->columns[TN_REFERENCES_POSITION][i]);
+  }
+  return TRUE;
+}
+
+static void add_root_edges(Loader *self) {
+  TnHeapGraph *graph = self->graph;
+  for (guint i = 0; i < self->root_edges->len; i++) {
+    Edge edge = g_array_index(self->root_edges, Edge, i);
+    while (self->source < edge.source)
+      next_source(self);
+    add_edge(self, edge.target, 0);
+  }
+  while (self->source < tn_heap_graph_get_top(graph))
+    next_source(self);
+  for (guint32 root = graph->n_objects; root < tn_heap_graph_get_top(graph); root++)
+    add_edge(self, root, 0);
+  next_source(self);
+}
+
+static gboolean load_edges(Loader *self, GError **error) {
+  TnHeapGraph *graph = self->graph;
+  if (!count_rows(self, &tn_table_references, &self->n_references, error))
+    return FALSE;
+  guint64 n_edges =
+      self->n_references + self->dependent_edges->len + self->root_edges->len + self->roots->len;
+  if (n_edges >= TN_NO_NODE || (guint64)graph->n_objects + self->roots->len >= TN_NO_NODE - 1)
+    return fail_damaged(self, error);
+  graph->first_edge = tn_flat_array_new((gsize)graph->n_nodes + 1, sizeof(guint32), error);
+  graph->targets = tn_flat_array_new(n_edges, sizeof(guint32), error);
+  graph->position_lows = tn_flat_array_new(n_edges, sizeof(guint16), error);
+  if (*error != NULL ||
+      !scan(self, &tn_table_references, TN_BULK_ALL_COLUMNS, visit_references, error))
+    return FALSE;
+  add_root_edges(self);
+  return TRUE;
+}
+
+gboolean tn_heap_loader_fill(TnHeapGraph *graph, TnRecording *recording, GCancellable *cancellable,
+                             GError **error) {
+  g_autoptr(GHashTable) root_names = g_hash_table_new(NULL, NULL);
+  g_autoptr(GHashTable) root_numbers =
+      g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+  g_autoptr(GArray) roots = g_array_new(FALSE, FALSE, sizeof(TnHeapRoot));
+  g_autoptr(GArray) root_edges = g_array_new(FALSE, FALSE, sizeof(Edge));
+  g_autoptr(GArray) dependent_edges = g_array_new(FALSE, FALSE, sizeof(Edge));
+  Loader self = {graph, recording,  cancellable,    0, root_names, root_numbers,
+                 roots, root_edges, dependent_edges};
+  graph->names = tn_recording_get_names(recording, error);
+  gboolean ok = graph->names != NULL && load_types(&self, error) && load_objects(&self, error) &&
+                load_roots(&self, error) && load_edges(&self, error);
+  g_free(self.is_static);
+  g_free(self.holds_statics);
+  return ok;
+}
