@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "analysis/units.h"
+
 #define SWATCH 10
 #define PADDING 6
 #define LABEL_OFFSET (PADDING + SWATCH + 6)
@@ -30,13 +32,14 @@ void tn_legend_clear(TnLegend *self) {
 }
 
 TnLegendEntry *tn_legend_add(TnLegend *self, TnInk ink, const char *label, const char *value) {
-  TnLegendEntry entry = {.ink = ink, .label = g_strdup(label), .value = g_strdup(value)};
+  TnLegendEntry entry = {
+      .ink = ink, .label = g_strdup(label), .value = g_strdup(value), .share = NAN};
   g_array_append_val(self->entries, entry);
   return get_entry(self, self->entries->len - 1);
 }
 
 static TnRect layout_column(TnLegend *self, double line, TnRect bounds) {
-  double width = round(CLAMP(bounds.width * 0.27, 14 * line, 22 * line));
+  double width = round(CLAMP(bounds.width * 0.3, 16 * line, 24 * line));
   self->column = (TnRect){bounds.x + bounds.width - width, bounds.y, width, bounds.height};
   double height = line + 8;
   for (guint i = 0; i < self->entries->len; i++) {
@@ -97,9 +100,15 @@ void tn_legend_draw(const TnLegend *self, const TnPainter *painter, int hot_entr
     TnRect swatch = {round(rect.x + PADDING), round(middle - SWATCH / 2.0), SWATCH, SWATCH};
     tn_paint_rounded_rect(painter, swatch, 3, tn_palette_get_ink(palette, entry->ink));
     double room = rect.width - LABEL_OFFSET - PADDING;
+    if (in_column && !isnan(entry->share)) {
+      g_autofree char *share = tn_format_share(entry->share);
+      tn_paint_text(painter, share, rect.x + LABEL_OFFSET + room, middle, room, TN_TEXT_RIGHT,
+                    palette->dim_text);
+      room -= 3 * tn_font_get_line_height(painter->font);
+    }
     if (entry->value != NULL && (in_column || self->heading == NULL))
-      room -= GAP + tn_paint_text(painter, entry->value, rect.x + rect.width - PADDING, middle,
-                                  room, TN_TEXT_RIGHT, palette->dim_text);
+      room -= GAP + tn_paint_text(painter, entry->value, rect.x + LABEL_OFFSET + room, middle, room,
+                                  TN_TEXT_RIGHT, palette->dim_text);
     tn_paint_text(painter, entry->label, rect.x + LABEL_OFFSET, middle, room + 1, 0, palette->text);
   }
 }

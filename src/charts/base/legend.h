@@ -6,9 +6,10 @@
 typedef struct {
   TnInk ink;
   char *label;
-  char *value; /* a figure beside the label, or NULL */
-  TnPick pick; /* without a title, the entry cannot be picked */
-  TnRect rect; /* empty if it did not fit */
+  char *value;  /* a figure beside the label, or NULL */
+  double share; /* from 0 to 1, shown in a column; NAN if it has none */
+  TnPick pick;  /* without a title, the entry cannot be picked */
+  TnRect rect;  /* empty if it did not fit */
 } TnLegendEntry;
 
 typedef struct {
