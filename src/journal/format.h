@@ -20,15 +20,71 @@ enum {
   TN_JOURNAL_MAX_NUMBER_SIZE = 10,
 };
 
+/* Fields are numbers unless marked. A time is nanoseconds since the recording began. Modules,
+ * types, methods, stacks and sites take ids from 1 in the order of their records, which come before
+ * any use; 0 is none. A thread is its operating-system id. */
 typedef enum {
   /* Always first: pid, name (text), command line (text), start (microseconds since 1970). */
   TN_RECORD_PROCESS = 1,
   /* A sentence (text) that says why recording could not start, such as an unsupported runtime.
    * It comes second, and nothing follows. The program runs on. */
   TN_RECORD_FAILURE = 2,
-  /* Time. The last record of a complete journal. */
-  TN_RECORD_END = 3,
+  TN_RECORD_END = 3,      /* time; the last record of a complete journal */
+  TN_RECORD_MODE = 4,     /* TnRecordAllocations */
+  TN_RECORD_PROPERTY = 5, /* key (text), value (text) */
+  TN_RECORD_TIME = 6,     /* time; all that was allocated before it is in earlier records */
+  TN_RECORD_MARK = 7,     /* time, text */
+  TN_RECORD_PAUSE = 8,    /* time, 1 to pause or 0 to resume */
+
+  TN_RECORD_MODULE = 10,      /* TnJournalFlags, assembly name (text), path (text) */
+  TN_RECORD_TYPE = 11,        /* module, TnJournalFlags, name (text) */
+  TN_RECORD_METHOD = 12,      /* module, token, class (text), name (text) */
+  TN_RECORD_STACK = 13,       /* this id minus the calling stack's, method */
+  TN_RECORD_SITE = 14,        /* type, stack, size in words or 0 if it varies */
+  TN_RECORD_THREAD = 15,      /* thread, the runtime's id for it; restarts its allocations */
+  TN_RECORD_THREAD_NAME = 16, /* the runtime's id, name (text) */
+
+  TN_RECORD_ALLOCATIONS = 20, /* thread, entries (bytes) */
+  TN_RECORD_EVENT = 21, /* time, thread, provider, id, version, type, stack, payload (bytes) */
+  TN_RECORD_FINALIZATION = 22, /* time, thread, type, size in words, address */
+  TN_RECORD_HANDLE_SET = 23,   /* time, thread, stack, handle */
+  TN_RECORD_HANDLE_FREE = 24,  /* time, thread, stack, handle */
+  TN_RECORD_COMPILATION = 25,  /* time, thread, stack, method, code bytes, nanoseconds */
+  TN_RECORD_MODULE_LOAD = 26,  /* time, thread, stack, module */
+
+  TN_RECORD_SNAPSHOT_BEGIN = 30, /* time */
+  /* type, TnLayoutKind, size in bytes (of an array: the offset of its elements), then fields
+   * (bytes): each an offset and a name (text) */
+  TN_RECORD_LAYOUT = 31,
+  TN_RECORD_OBJECTS = 32,           /* entries (bytes) */
+  TN_RECORD_ROOTS = 33,             /* entries (bytes): address, kind, flags, method */
+  TN_RECORD_STATICS = 34,           /* entries (bytes): address, class (text), field (text) */
+  TN_RECORD_DEPENDENT_HANDLES = 35, /* entries (bytes): key, value */
+  TN_RECORD_FROZEN_RANGE = 36,      /* address, length */
+  TN_RECORD_SNAPSHOT_END = 37,      /* time, pause, resident bytes, those of the GC; 0 is unknown */
 } TnRecordKind;
+
+enum {
+  TN_JOURNAL_WORD_SIZE = 8,
+  TN_JOURNAL_PROVIDER_RUNTIME = 0, /* Microsoft-Windows-DotNETRuntime */
+};
+
+typedef enum {
+  TN_JOURNAL_COLLECTIBLE = 1 << 0,
+  TN_JOURNAL_ARRAY = 1 << 1,
+  TN_JOURNAL_STRING = 1 << 2,
+  TN_JOURNAL_FINALIZABLE = 1 << 3,
+  TN_JOURNAL_CRITICAL = 1 << 4,
+} TnJournalFlags;
+
+typedef enum { TN_LAYOUT_OBJECT, TN_LAYOUT_ARRAY, TN_LAYOUT_STRING } TnLayoutKind;
+
+/* The low bits of the number that starts an entry of TN_RECORD_OBJECTS. */
+enum { TN_OBJECTS_IS_OBJECT = 1, TN_OBJECTS_HAS_GAP = 2, TN_OBJECTS_TYPE_SHIFT = 2 };
+
+static inline uint64_t tn_journal_round_to_words(uint64_t size_bytes) {
+  return (size_bytes + TN_JOURNAL_WORD_SIZE - 1) / TN_JOURNAL_WORD_SIZE;
+}
 
 /* Reads fields from a payload. Reading past the end gives zeros and sets `overrun`. */
 typedef struct {
@@ -85,4 +141,13 @@ static inline uint64_t tn_journal_fold_sign(int64_t value) {
 
 static inline int64_t tn_journal_unfold_sign(uint64_t value) {
   return (int64_t)((value >> 1) ^ (0 - (value & 1)));
+}
+
+/* An address is stored as its distance in words from one that the reader already has. */
+static inline uint64_t tn_journal_fold_address(uint64_t address, uint64_t from) {
+  return tn_journal_fold_sign((int64_t)(address - from) / TN_JOURNAL_WORD_SIZE);
+}
+
+static inline uint64_t tn_journal_unfold_address(uint64_t distance, uint64_t from) {
+  return from + (uint64_t)tn_journal_unfold_sign(distance) * TN_JOURNAL_WORD_SIZE;
 }

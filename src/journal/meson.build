@@ -1,1 +1,7 @@
-journal_dep = declare_dependency(include_directories: src_include)
+journal_dep = declare_dependency(
+  link_with: static_library('tenure-journal', 'control.c', 'settings.c',
+    include_directories: src_include,
+    gnu_symbol_visibility: 'hidden',
+  ),
+  include_directories: src_include,
+)

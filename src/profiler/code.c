@@ -1,0 +1,111 @@
+#include "profiler/code.h"
+
+#include "profiler/catalog.h"
+#include "profiler/output.h"
+#include "profiler/recorder.h"
+#include "profiler/thread.h"
+
+/* Keeps a module from unloading between being listed and being named. */
+static TnLock unload_lock;
+
+static void write_module_load(TnModuleId module, uint64_t thread, uint32_t stack) {
+  uint32_t id = tn_catalog_get_module(module).id;
+  tn_output_write(TN_RECORD_MODULE_LOAD, TN_NUMBERS(tn_output_get_time_ns(), thread, stack, id),
+                  NULL, 0);
+}
+
+void tn_code_write_loaded_modules(uint32_t recording) {
+  TnUnknown *modules = NULL;
+  tn_lock(&unload_lock);
+  if (TN_CALL(tn_clr, enum_modules, &modules) >= 0) {
+    TnModuleId module = 0;
+    uint32_t count = 0;
+    while (TN_CALL(modules, next, 1, &module, &count) == TN_S_OK && tn_catalog_lock(recording)) {
+      write_module_load(module, 0, 0);
+      tn_catalog_unlock();
+    }
+    TN_CALL(modules, release);
+  }
+  tn_unlock(&unload_lock);
+}
+
+static TnThread *get_thread(void) {
+  uint32_t recording = tn_recorder_get_current();
+  return recording != 0 ? tn_thread_get(recording) : NULL;
+}
+
+/* Who caused it is worth a walk only in a recording that has every stack anyway. */
+static bool lock_with_stack(TnThread *thread, uint32_t *stack) {
+  bool walks = tn_recorder_get_allocations() == TN_RECORD_ALLOCATIONS_EXACT;
+  if (walks)
+    tn_walk_take(&thread->walk, __builtin_frame_address(0));
+  if (!tn_catalog_lock(thread->recording))
+    return false;
+  *stack = walks ? tn_walk_name(&thread->walk).stack : 0;
+  return true;
+}
+
+TnResult tn_code_on_module_load(void *self, TnModuleId module, uintptr_t assembly) {
+  TnThread *thread = get_thread();
+  uint32_t stack = 0;
+  if (thread != NULL && lock_with_stack(thread, &stack)) {
+    write_module_load(module, thread->id, stack);
+    tn_catalog_unlock();
+  }
+  return TN_S_OK;
+}
+
+TnResult tn_code_on_module_unload(void *self, TnModuleId module) {
+  tn_lock(&unload_lock);
+  tn_catalog_forget_module(module);
+  tn_unlock(&unload_lock);
+  return TN_S_OK;
+}
+
+TnResult tn_code_on_compilation_start(void *self, TnFunctionId function) {
+  TnThread *thread = get_thread();
+  if (thread != NULL && thread->compilation_depth++ < TN_MAX_NESTED_COMPILATIONS)
+    thread->compilation_start_ns[thread->compilation_depth - 1] = tn_output_get_time_ns();
+  return TN_S_OK;
+}
+
+/* The runtime lists a method's first body, and then the others from the newest. */
+static uint64_t measure_newest_code(TnFunctionId function) {
+  enum { MAX_BODIES = 16, MAX_PARTS = 2 };
+  uintptr_t bodies[MAX_BODIES];
+  TnClrCodeRange parts[MAX_PARTS] = {0};
+  uint32_t count = 0;
+  if (TN_CALL(tn_clr, get_code_addresses, function, 0, MAX_BODIES, &count, bodies) >= 0 &&
+      count > 0)
+    TN_CALL(tn_clr, get_code_ranges, bodies[count > 1], MAX_PARTS, &count, parts);
+  return parts[0].length + parts[1].length;
+}
+
+TnResult tn_code_on_compilation_end(void *self, TnFunctionId function, TnResult status) {
+  TnThread *thread = get_thread();
+  if (thread == NULL)
+    return TN_S_OK;
+  uint64_t time_ns = tn_output_get_time_ns();
+  uint64_t duration_ns = 0;
+  if (thread->compilation_depth > 0 && --thread->compilation_depth < TN_MAX_NESTED_COMPILATIONS)
+    duration_ns = time_ns - thread->compilation_start_ns[thread->compilation_depth];
+  uint64_t code_bytes = status >= 0 ? measure_newest_code(function) : 0;
+  uint32_t stack = 0;
+  if (status < 0 || !lock_with_stack(thread, &stack))
+    return TN_S_OK;
+  uint32_t method = tn_catalog_get_method(function).id;
+  if (method != 0)
+    tn_output_write(TN_RECORD_COMPILATION,
+                    TN_NUMBERS(time_ns, thread->id, stack, method, code_bytes, duration_ns), NULL,
+                    0);
+  bool exits = tn_catalog_is_exit_method(function);
+  tn_catalog_unlock();
+  if (exits)
+    tn_recorder_note_exit();
+  return TN_S_OK;
+}
+
+TnResult tn_code_on_method_unload(void *self, TnFunctionId function) {
+  tn_catalog_forget_method(function);
+  return TN_S_OK;
+}

@@ -1,0 +1,180 @@
+/* How the runtime loads the library, at launch or by attaching, and what it calls. */
+#include "journal/control.h"
+#include "profiler/allocations.h"
+#include "profiler/code.h"
+#include "profiler/control-server.h"
+#include "profiler/destination.h"
+#include "profiler/events.h"
+#include "profiler/output.h"
+#include "profiler/recorder.h"
+
+#include <stdio.h>
+
+enum { OLDEST_MAJOR_VERSION = 8 };
+
+TnClr *tn_clr;
+uint16_t tn_clr_major_version;
+
+static TnSettings settings;
+static TnOsStream stream = TN_OS_NO_STREAM;
+
+static bool connect_to_runtime(TnUnknown *unknown) {
+  static const TnGuid info12 = {
+      0x27b24ccd, 0x1cb1, 0x47c5, {0x96, 0xee, 0x98, 0x19, 0x0d, 0xc3, 0x09, 0x59}};
+  if (TN_CALL(unknown, query_interface, &info12, &tn_clr) < 0)
+    return false;
+  TN_CALL(tn_clr, get_runtime_information, NULL, NULL, &tn_clr_major_version, NULL, NULL, NULL, 0,
+          NULL, NULL);
+  return tn_clr_major_version >= OLDEST_MAJOR_VERSION;
+}
+
+static bool open_destination(void) {
+  if (!tn_destination_is_named(&settings))
+    return true;
+  stream = tn_destination_open(&settings);
+  return stream != TN_OS_NO_STREAM;
+}
+
+static TnResult start(void *self) {
+  if (stream != TN_OS_NO_STREAM)
+    tn_recorder_start(&settings, stream);
+  /* Nothing could take a snapshot, or stop the recording. */
+  if (!tn_control_server_start() && tn_recorder_get_current() != 0)
+    tn_recorder_stop();
+  return TN_S_OK;
+}
+
+static TnResult refuse_launch(const char *reason) {
+  if (stream != TN_OS_NO_STREAM)
+    tn_recorder_refuse(stream, reason);
+  return TN_E_CANCEL_ACTIVATION;
+}
+
+static TnResult on_launch(void *self, TnUnknown *unknown) {
+  const char *invalid = NULL;
+  for (char **variable = tn_os_get_environment(); *variable != NULL; variable++) {
+    if (!tn_settings_apply(&settings, *variable))
+      invalid = *variable;
+  }
+  if (!open_destination()) {
+    /* A socket is gone whenever a child outlives its recording, but a file was meant to work. */
+    if (*settings.socket_path == '\0')
+      (void)fprintf(stderr, "tenure: cannot create %s, so this process is not recorded\n",
+                    settings.output_path);
+    return TN_E_CANCEL_ACTIVATION;
+  }
+  if (!connect_to_runtime(unknown))
+    return refuse_launch(
+        "The program runs on a runtime older than .NET 8, which is not supported.");
+  if (invalid != NULL) {
+    char reason[256];
+    (void)snprintf(reason, sizeof reason, "This setting is not valid: %s", invalid);
+    return refuse_launch(reason);
+  }
+  tn_os_control_open();
+  tn_recorder_init(settings.allocations == TN_RECORD_ALLOCATIONS_EXACT);
+  return start(self);
+}
+
+/* A refused attach may be tried again, and the library is still loaded then. */
+static TnResult on_attach(void *self, TnUnknown *unknown, const char *data, uint32_t size) {
+  settings = (TnSettings){0};
+  if (!connect_to_runtime(unknown))
+    return (TnResult)TN_ATTACH_UNSUPPORTED_RUNTIME;
+  for (size_t at = 0; at < size; at += strlen(data + at) + 1) {
+    if (data[size - 1] != '\0' || !tn_settings_apply(&settings, data + at))
+      return (TnResult)TN_ATTACH_BAD_SETTINGS;
+  }
+  if (!tn_os_control_open())
+    return (TnResult)TN_ATTACH_NO_CONTROL_SOCKET;
+  if (!open_destination()) {
+    tn_os_control_remove();
+    return (TnResult)TN_ATTACH_NO_OUTPUT;
+  }
+  tn_recorder_init(false);
+  return TN_S_OK;
+}
+
+/* Native code can end the process without the runtime shutting down. */
+__attribute__((destructor)) static void finish(void) {
+  tn_os_control_remove();
+  tn_recorder_finish();
+}
+
+static TnResult on_shutdown(void *self) {
+  finish();
+  return TN_S_OK;
+}
+
+static TnResult on_thread_name(void *self, uintptr_t thread, uint32_t length,
+                               const TnChar16 *name) {
+  enum { MAX_CHARS = 1024 };
+  TnBuffer text = {0};
+  tn_buffer_append_utf16(&text, name, length < MAX_CHARS ? length : MAX_CHARS);
+  if (tn_recorder_get_current() != 0)
+    tn_output_write(TN_RECORD_THREAD_NAME, TN_NUMBERS(thread),
+                    text.length > 0 ? text.data : (const void *)"", text.length);
+  tn_buffer_free(&text);
+  return TN_S_OK;
+}
+
+static TnResult on_thread_end(void *self, uintptr_t thread) {
+  return on_thread_name(self, thread, 0, NULL);
+}
+
+static TnResult ignore(void) {
+  return TN_S_OK;
+}
+
+/* One function serves the factory and the callback. These ids differ in their first field. */
+static TnResult query_interface(void *self, const TnGuid *id, void **out) {
+  static const uint32_t known[] = {
+      0x00000000, 0x00000001, /* IUnknown and IClassFactory, then ICorProfilerCallback 1 to 10 */
+      0x176fbed1, 0x8a8cc829, 0x4fd2ed52, 0x7b63b2e3, 0x8dfba405,
+      0xfc13df4b, 0xf76a2dba, 0x5bed9b15, 0x27583ec3, 0xcec5b60e,
+  };
+  *out = NULL;
+  for (size_t i = 0; i < sizeof known / sizeof known[0]; i++) {
+    if (id->data1 == known[i])
+      *out = self;
+  }
+  return *out != NULL ? TN_S_OK : TN_E_NOINTERFACE;
+}
+
+static TnResult create_instance(void *self, void *outer, const TnGuid *id, void **out) {
+  static TnClrCallbacks methods;
+  static TnClrCallbacks *callback = &methods;
+  for (size_t slot = 0; slot < sizeof methods.slots / sizeof methods.slots[0]; slot++)
+    methods.slots[slot] = ignore;
+  methods.query_interface = query_interface;
+  methods.initialize = on_launch;
+  methods.initialize_for_attach = on_attach;
+  methods.attach_complete = start;
+  methods.shutdown = on_shutdown;
+  methods.object_allocated = tn_allocations_on_object;
+  methods.event_delivered = tn_events_on_event;
+  methods.module_attached = tn_code_on_module_load;
+  methods.module_unload_started = tn_code_on_module_unload;
+  methods.compilation_started = tn_code_on_compilation_start;
+  methods.compilation_finished = tn_code_on_compilation_end;
+  methods.dynamic_compilation_started = tn_code_on_compilation_start;
+  methods.dynamic_compilation_finished = tn_code_on_compilation_end;
+  methods.dynamic_method_unloaded = tn_code_on_method_unload;
+  methods.thread_name_changed = on_thread_name;
+  methods.thread_destroyed = on_thread_end;
+  return query_interface((void *)&callback, id, out);
+}
+
+TN_EXPORT TnResult DllGetClassObject(const TnGuid *class, const TnGuid *id, void **out);
+
+TnResult DllGetClassObject(const TnGuid *class, const TnGuid *id, void **out) {
+  static const struct {
+    TnResult (*query_interface)(void *, const TnGuid *, void **);
+    TnResult (*add_reference)(void);
+    TnResult (*release)(void);
+    TnResult (*create_instance)(void *, void *, const TnGuid *, void **);
+    TnResult (*lock_server)(void);
+  } methods = {query_interface, ignore, ignore, create_instance, ignore};
+  static const void *factory = &methods;
+  return query_interface((void *)&factory, id, out);
+}

@@ -1,0 +1,154 @@
+#include "profiler/events.h"
+
+#include "profiler/catalog.h"
+#include "profiler/output.h"
+#include "profiler/recorder.h"
+#include "profiler/site-cache.h"
+#include "profiler/snapshot.h"
+#include "profiler/thread.h"
+
+enum { LEVEL_VERBOSE = 5, FIRST_VERSION_WITH_SAMPLING = 10 };
+
+static uint64_t session;
+static uint32_t sample_event; /* 0 unless allocations are sampled */
+static atomic_bool is_suspended;
+static _Atomic uint64_t heap_bytes;
+
+bool tn_events_start(const TnSettings *settings) {
+  /* The heap dump keyword costs nothing until a collection is forced for diagnosis. */
+  TnClrProvider provider = {u"Microsoft-Windows-DotNETRuntime",
+                            TN_KEYWORD_GC | TN_KEYWORD_SURVIVAL | TN_KEYWORD_HEAP_DUMP,
+                            LEVEL_VERBOSE};
+  sample_event = 0;
+  if (settings->allocations == TN_RECORD_ALLOCATIONS_EXACT)
+    provider.keywords |= TN_KEYWORD_HANDLES;
+  if (settings->allocations == TN_RECORD_ALLOCATIONS_SAMPLED)
+    sample_event = tn_clr_major_version >= FIRST_VERSION_WITH_SAMPLING ? TN_EVENT_ALLOCATION_SAMPLED
+                                                                       : TN_EVENT_ALLOCATION_TICK;
+  if (sample_event == TN_EVENT_ALLOCATION_SAMPLED)
+    provider.keywords |= TN_KEYWORD_ALLOCATION_SAMPLING;
+  if (settings->snapshot_at_exit)
+    provider.keywords |= TN_KEYWORD_COMPILATION_DIAGNOSTICS;
+  is_suspended = false;
+  return TN_CALL(tn_clr, start_event_session, 1, &provider, false, &session) >= 0;
+}
+
+void tn_events_stop(void) {
+  if (session != 0)
+    TN_CALL(tn_clr, stop_event_session, session);
+  session = 0;
+}
+
+uint64_t tn_events_get_heap_bytes(void) {
+  return heap_bytes;
+}
+
+static void note_heap_stats(const TnEvent *event) {
+  enum { SIZE_STRIDE = 16, PINNED_HEAP_OFFSET = 94 };
+  uint64_t total = tn_event_get(event, PINNED_HEAP_OFFSET, 8);
+  for (size_t generation = 0; generation < 4; generation++)
+    total += tn_event_get(event, generation * SIZE_STRIDE, 8);
+  heap_bytes = total;
+  tn_recorder_note_heap_size(total);
+}
+
+static bool describe_sample(uint32_t recording, const TnEvent *event, uint32_t *type,
+                            uint32_t *stack) {
+  TnThread *thread = tn_recorder_is_paused() ? NULL : tn_thread_get(recording);
+  if (thread == NULL)
+    return false;
+  tn_walk_take(&thread->walk, __builtin_frame_address(0));
+  if (!tn_catalog_lock(recording))
+    return false;
+  size_t class_offset = event->id == TN_EVENT_ALLOCATION_TICK ? 18 : 6;
+  *type = tn_catalog_get_type(tn_event_get(event, class_offset, 8)).id;
+  *stack = tn_walk_name(&thread->walk).stack;
+  tn_catalog_unlock();
+  return true;
+}
+
+static void write_finalization(uint32_t recording, const TnEvent *event, uint64_t time_ns) {
+  uint64_t address = tn_event_get(event, 8, 8);
+  if (address == 0 || !tn_catalog_lock(recording))
+    return;
+  uint32_t type = tn_catalog_get_type(tn_event_get(event, 0, 8)).id;
+  tn_output_write(TN_RECORD_FINALIZATION,
+                  TN_NUMBERS(time_ns, tn_os_get_thread_id(), type,
+                             tn_object_measure_words((TnObject)address), address),
+                  NULL, 0);
+  tn_catalog_unlock();
+}
+
+/* Managed code calls the runtime for a handle without leaving the marker that the runtime's own
+ * walk starts from. */
+static void write_handle(uint32_t recording, const TnEvent *event, uint64_t time_ns) {
+  bool is_set = event->id == TN_EVENT_SET_HANDLE;
+  TnThread *thread = is_set && !is_suspended ? tn_thread_get(recording) : NULL;
+  if (thread != NULL)
+    tn_walk_take_linked(&thread->handle_walk, __builtin_frame_address(0));
+  if (!tn_catalog_lock(recording))
+    return;
+  uint32_t stack = thread != NULL ? tn_walk_name(&thread->handle_walk).stack : 0;
+  tn_output_write(is_set ? TN_RECORD_HANDLE_SET : TN_RECORD_HANDLE_FREE,
+                  TN_NUMBERS(time_ns, tn_os_get_thread_id(), stack, tn_event_get(event, 0, 8)),
+                  NULL, 0);
+  tn_catalog_unlock();
+}
+
+static void watch_for_exit(const TnEvent *event) {
+  static const TnChar16 names[] = u"System.AppContext\0OnProcessExit";
+  if (event->size >= 8 + sizeof names && memcmp(event->payload + 8, names, sizeof names) == 0)
+    tn_recorder_note_exit();
+}
+
+TnResult tn_events_on_event(void *self, uintptr_t provider, uint32_t id, uint32_t version,
+                            uint32_t metadata_size, const uint8_t *metadata, uint32_t size,
+                            const uint8_t *payload) {
+  const TnEvent event = {id, payload, size};
+  uint32_t recording = tn_recorder_get_current();
+  uint64_t time_ns = tn_output_get_time_ns();
+  uint32_t type = 0;
+  uint32_t stack = 0;
+  if (recording == 0 || tn_snapshot_handle_event(&event, time_ns))
+    return TN_S_OK;
+  switch (id) {
+  case TN_EVENT_FINALIZE_OBJECT:
+    write_finalization(recording, &event, time_ns);
+    return TN_S_OK;
+  case TN_EVENT_SET_HANDLE:
+  case TN_EVENT_DESTROY_HANDLE:
+    write_handle(recording, &event, time_ns);
+    return TN_S_OK;
+  case TN_EVENT_PRECOMPILED_METHOD:
+    watch_for_exit(&event);
+    return TN_S_OK;
+  case TN_EVENT_PRECOMPILED_METHOD_SEARCH:
+    return TN_S_OK;
+  case TN_EVENT_ALLOCATION_TICK:
+  case TN_EVENT_ALLOCATION_SAMPLED:
+    if (id != sample_event || !describe_sample(recording, &event, &type, &stack))
+      return TN_S_OK;
+    break;
+  case TN_EVENT_SUSPEND_END:
+    /* The reader must have every object before it hears which of them moved. */
+    is_suspended = true;
+    tn_output_lock();
+    tn_threads_gather();
+    tn_output_unlock();
+    tn_site_cache_tidy(recording);
+    break;
+  case TN_EVENT_RESTART_BEGIN:
+    is_suspended = false;
+    break;
+  case TN_EVENT_HEAP_STATS:
+    note_heap_stats(&event);
+    break;
+  default:
+    break;
+  }
+  tn_output_write(TN_RECORD_EVENT,
+                  TN_NUMBERS(time_ns, tn_os_get_thread_id(), TN_JOURNAL_PROVIDER_RUNTIME, id,
+                             version, type, stack),
+                  size > 0 ? payload : (const void *)"", size);
+  return TN_S_OK;
+}

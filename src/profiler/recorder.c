@@ -1,0 +1,219 @@
+#include "profiler/recorder.h"
+
+#include "profiler/allocations.h"
+#include "profiler/catalog.h"
+#include "profiler/code.h"
+#include "profiler/destination.h"
+#include "profiler/events.h"
+#include "profiler/output.h"
+#include "profiler/thread.h"
+
+#include <limits.h>
+#include <stdio.h>
+
+enum { NS_PER_MS = 1000000, MAX_EXIT_WAIT_MS = 60000, REFUSAL_WAIT_MS = 1000 };
+
+static struct {
+  atomic_uint current;
+  uint32_t count;
+  bool allows_exact;
+  TnSettings settings;
+  atomic_bool paused;
+  uint64_t snapshot_count;
+  uint64_t last_timed_snapshot_ms;
+  _Atomic uint64_t heap_limit_bytes; /* 0 once it has been passed */
+  atomic_bool wants_snapshot;
+
+  TnLock exit_lock;
+  TnCondition exit_changed;
+  atomic_bool wants_exit_snapshot;
+} recorder;
+
+static void forget_after_fork(void) {
+  recorder.current = 0;
+  tn_allocations_switch(0, false);
+  tn_output_forget_after_fork();
+}
+
+static bool set_event_mask(bool recording) {
+  uint32_t low = recorder.allows_exact ? TN_ENABLE_OBJECT_ALLOCATED : 0;
+  uint32_t high = 0;
+  if (recording) {
+    low |= TN_MONITOR_MODULE_LOADS | TN_MONITOR_JIT_COMPILATION | TN_MONITOR_THREADS |
+           TN_ENABLE_STACK_SNAPSHOT;
+    high |= TN_HIGH_MONITOR_DYNAMIC_UNLOADS | TN_HIGH_MONITOR_EVENT_PIPE;
+  }
+  if (recording && recorder.settings.allocations == TN_RECORD_ALLOCATIONS_EXACT)
+    low |= TN_MONITOR_OBJECT_ALLOCATED;
+  return TN_CALL(tn_clr, set_event_mask, low, high) >= 0;
+}
+
+void tn_recorder_init(bool allows_exact) {
+  recorder.allows_exact = allows_exact;
+  tn_condition_init(&recorder.exit_changed);
+  tn_os_call_after_fork(forget_after_fork);
+  set_event_mask(false);
+}
+
+static void write_runtime_version(void) {
+  uint16_t major = 0;
+  uint16_t minor = 0;
+  uint16_t build = 0;
+  TN_CALL(tn_clr, get_runtime_information, NULL, NULL, &major, &minor, &build, NULL, 0, NULL, NULL);
+  char text[32];
+  (void)snprintf(text, sizeof text, ".NET %u.%u.%u", major, minor, build);
+  tn_output_write_property("runtime", text);
+}
+
+static void set_current(uint32_t recording) {
+  tn_allocations_switch(0, false);
+  recorder.current = 0;
+  tn_catalog_reset(recording);
+  tn_threads_reset(recording);
+  recorder.current = recording;
+}
+
+static void write_failure(const char *reason) {
+  tn_output_write(TN_RECORD_FAILURE, NULL, 0, reason, strlen(reason));
+  tn_output_close(false);
+  tn_output_wait_until_sent(REFUSAL_WAIT_MS);
+}
+
+void tn_recorder_refuse(TnOsStream stream, const char *reason) {
+  if (tn_destination_begin_journal(stream))
+    write_failure(reason);
+}
+
+bool tn_recorder_start(const TnSettings *settings, TnOsStream stream) {
+  if (!tn_destination_begin_journal(stream))
+    return false;
+  recorder.settings = *settings;
+  if (settings->allocations == TN_RECORD_ALLOCATIONS_EXACT && !recorder.allows_exact)
+    recorder.settings.allocations = TN_RECORD_ALLOCATIONS_SAMPLED;
+  recorder.snapshot_count = recorder.last_timed_snapshot_ms = 0;
+  recorder.heap_limit_bytes = settings->snapshot_heap_bytes;
+  recorder.wants_snapshot = recorder.paused = false;
+  /* Events are ignored until the recording is current, so a failure comes right after the start. */
+  if (!set_event_mask(true) || !tn_events_start(&recorder.settings)) {
+    set_event_mask(false);
+    write_failure("The runtime refused to send its events to the profiler.");
+    return false;
+  }
+  tn_output_write(TN_RECORD_MODE, TN_NUMBERS(recorder.settings.allocations), NULL, 0);
+  write_runtime_version();
+  set_current(++recorder.count);
+  tn_code_write_loaded_modules(recorder.current);
+  tn_recorder_set_paused(settings->paused);
+  return true;
+}
+
+static void close_journal(void) {
+  tn_allocations_switch(0, false);
+  if (recorder.settings.allocations == TN_RECORD_ALLOCATIONS_EXACT)
+    tn_allocations_write_counts();
+  tn_output_close(true);
+}
+
+void tn_recorder_stop(void) {
+  close_journal();
+  set_current(0);
+  tn_events_stop();
+  set_event_mask(false);
+}
+
+void tn_recorder_finish(void) {
+  if (atomic_exchange(&recorder.current, 0) != 0)
+    close_journal();
+  tn_output_wait_until_sent(MAX_EXIT_WAIT_MS);
+}
+
+void tn_recorder_set_paused(bool paused) {
+  if (paused)
+    tn_allocations_switch(0, false);
+  if (atomic_exchange(&recorder.paused, paused) != paused) {
+    tn_output_gather();
+    tn_output_write(TN_RECORD_PAUSE, TN_NUMBERS(tn_output_get_time_ns(), paused), NULL, 0);
+  }
+  if (!paused)
+    tn_allocations_switch(recorder.current, recorder.settings.check_stacks);
+}
+
+void tn_recorder_mark(const char *text) {
+  tn_output_lock();
+  tn_threads_gather();
+  tn_output_write_locked(TN_RECORD_MARK, TN_NUMBERS(tn_output_get_time_ns()), text, strlen(text));
+  tn_output_unlock();
+}
+
+bool tn_recorder_take_snapshot(TnSnapshotResult *out) {
+  bool taken = tn_snapshot_take(recorder.current, recorder.settings.string_values, out) &&
+               tn_output_is_alive();
+  recorder.snapshot_count += taken;
+  return taken;
+}
+
+uint64_t tn_recorder_get_snapshot_count(void) {
+  return recorder.snapshot_count;
+}
+
+static int get_timer_ms(void) {
+  uint64_t interval_ms = recorder.settings.snapshot_interval_ms;
+  if (recorder.current == 0 || interval_ms == 0)
+    return -1;
+  uint64_t elapsed_ms = tn_output_get_time_ns() / NS_PER_MS - recorder.last_timed_snapshot_ms;
+  uint64_t left_ms = elapsed_ms < interval_ms ? interval_ms - elapsed_ms : 0;
+  return left_ms < INT_MAX ? (int)left_ms : INT_MAX;
+}
+
+int tn_recorder_catch_up(void) {
+  if (recorder.current != 0 && !tn_output_is_alive()) {
+    tn_output_abandon();
+    tn_recorder_stop();
+  }
+  bool at_exit = recorder.wants_exit_snapshot;
+  bool timed = get_timer_ms() == 0;
+  TnSnapshotResult result;
+  if ((atomic_exchange(&recorder.wants_snapshot, false) || at_exit || timed) &&
+      recorder.current != 0)
+    tn_recorder_take_snapshot(&result);
+  if (timed)
+    recorder.last_timed_snapshot_ms = tn_output_get_time_ns() / NS_PER_MS;
+  if (at_exit) {
+    recorder.settings.snapshot_interval_ms = 0;
+    recorder.wants_exit_snapshot = false;
+    tn_condition_wake_all(&recorder.exit_changed);
+  }
+  return get_timer_ms();
+}
+
+uint32_t tn_recorder_get_current(void) {
+  return recorder.current;
+}
+
+TnRecordAllocations tn_recorder_get_allocations(void) {
+  return recorder.settings.allocations;
+}
+
+bool tn_recorder_is_paused(void) {
+  return recorder.paused;
+}
+
+void tn_recorder_note_heap_size(uint64_t size_bytes) {
+  if (recorder.heap_limit_bytes == 0 || size_bytes <= recorder.heap_limit_bytes)
+    return;
+  recorder.heap_limit_bytes = 0;
+  recorder.wants_snapshot = true;
+  tn_os_control_wake();
+}
+
+void tn_recorder_note_exit(void) {
+  enum { POLL_MS = 50 };
+  if (!recorder.settings.snapshot_at_exit)
+    return;
+  recorder.wants_exit_snapshot = true;
+  tn_os_control_wake();
+  tn_lock(&recorder.exit_lock);
+  while (recorder.wants_exit_snapshot && recorder.current != 0)
+    tn_condition_wait(&recorder.exit_changed, &recorder.exit_lock, POLL_MS);
+  tn_unlock(&recorder.exit_lock);
+}

@@ -1,0 +1,24 @@
+/* Remembers the runtime's answer for each stack that has allocated.
+ *
+ * The key is the class and the chain of frame pointers, which is quick to follow but misses some
+ * return addresses. An entry lists the slots of those, and is a hit only if each still holds its
+ * address. Lookups take no lock. Only allocation callbacks may use the cache, because the runtime
+ * cannot be suspended during one. */
+#pragma once
+
+#include "profiler/stack-walk.h"
+
+typedef struct {
+  uint32_t id;
+  uint32_t size_words; /* 0 for arrays and strings */
+  uint32_t fingerprint;
+} TnCachedSite;
+
+/* `link` is the callback's own frame. NULL if the stack is new. */
+const TnCachedSite *tn_site_cache_find(const TnWalk *walk, const TnFrameLink *link,
+                                       uint32_t recording, TnClassId class);
+/* With the catalog locked, once `walk` has been taken from `link` and named. */
+void tn_site_cache_add(const TnWalk *walk, const TnFrameLink *link, uint32_t recording,
+                       TnClassId class, TnCachedSite site, bool can_unload);
+/* Starts afresh if it is full or from another recording. Call while the runtime is suspended. */
+void tn_site_cache_tidy(uint32_t recording);
