@@ -24,6 +24,7 @@ struct TnLogDump {
   GArray *roots;
   GArray *objects;
   GArray *references;
+  GStringChunk *root_names;
 };
 
 TnLogDump *tn_log_dump_new(TnLogDamage *damage, TnLogNames *names) {
@@ -33,7 +34,8 @@ TnLogDump *tn_log_dump_new(TnLogDamage *damage, TnLogNames *names) {
                       damage->n_damaged_lines,
                       g_array_new(FALSE, FALSE, sizeof(Root)),
                       g_array_new(FALSE, FALSE, sizeof(Object)),
-                      g_array_new(FALSE, FALSE, sizeof(guint64))};
+                      g_array_new(FALSE, FALSE, sizeof(guint64)),
+                      g_string_chunk_new(4096)};
   return self;
 }
 
@@ -41,6 +43,7 @@ void tn_log_dump_free(TnLogDump *self) {
   g_array_unref(self->roots);
   g_array_unref(self->objects);
   g_array_unref(self->references);
+  g_string_chunk_free(self->root_names);
   g_free(self);
 }
 
@@ -87,11 +90,20 @@ void tn_log_dump_add(TnLogDump *self, const TnLogRecord *record) {
       add_root(self, (Root){record->values[i], NULL, TN_ROOT_OTHER});
 }
 
+gboolean tn_log_dump_describe_root(TnLogDump *self, gint64 kind, const char *name) {
+  if (self->roots->len == 0 || kind < 0 || kind > TN_ROOT_FINALIZER_QUEUE)
+    return FALSE;
+  Root *root = &g_array_index(self->roots, Root, self->roots->len - 1);
+  root->kind = kind;
+  root->name = g_string_chunk_insert_const(self->root_names, name);
+  return TRUE;
+}
+
 gboolean tn_log_dump_has_objects(const TnLogDump *self) {
   return self->objects->len > 0;
 }
 
-void tn_log_dump_finish(TnLogDump *self, gboolean complete) {
+void tn_log_dump_finish(TnLogDump *self, gboolean complete, gint64 pause_ns) {
   tn_model_declare(self->damage->model, TN_CONTENTS_SNAPSHOTS);
   TnSnapshotBuilder *builder = tn_snapshot_builder_new(self->damage->model);
   for (guint i = 0; i < self->roots->len; i++) {
@@ -108,5 +120,5 @@ void tn_log_dump_finish(TnLogDump *self, gboolean complete) {
   }
   complete = complete && self->damage->n_damaged_lines == self->n_damaged_before;
   tn_log_dump_free(self);
-  tn_snapshot_builder_finish(builder, TN_UNKNOWN, complete);
+  tn_snapshot_builder_finish(builder, pause_ns, complete);
 }

@@ -11,7 +11,9 @@ void tn_log_dump_free(TnLogDump *self);
 
 /* From an `e`, an `r` or an `o`. */
 void tn_log_dump_add(TnLogDump *self, const TnLogRecord *record);
+/* Says more about the root added last; fails if there is none, or no such kind. */
+gboolean tn_log_dump_describe_root(TnLogDump *self, gint64 kind, const char *name);
 gboolean tn_log_dump_has_objects(const TnLogDump *self);
 
 /* Hands the dump to the model as a snapshot, and frees it. */
-void tn_log_dump_finish(TnLogDump *self, gboolean complete);
+void tn_log_dump_finish(TnLogDump *self, gboolean complete, gint64 pause_ns);

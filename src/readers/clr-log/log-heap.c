@@ -24,6 +24,7 @@ void tn_log_heap_init(TnLogHeap *self, TnLogDamage *damage, TnLogNames *names) {
       .names = names,
       .watches_allocations = TRUE,
       .ranges = g_array_new(FALSE, FALSE, sizeof(TnHeapRange)),
+      .reasons = g_string_chunk_new(256),
       .regions = tn_log_regions_new(damage->model),
       .loose_runs = g_array_new(FALSE, FALSE, sizeof(Run)),
   };
@@ -31,6 +32,7 @@ void tn_log_heap_init(TnLogHeap *self, TnLogDamage *damage, TnLogNames *names) {
 
 void tn_log_heap_clear(TnLogHeap *self) {
   g_array_unref(self->ranges);
+  g_string_chunk_free(self->reasons);
   g_array_unref(self->loose_runs);
   g_clear_pointer(&self->regions, tn_log_regions_free);
   g_clear_pointer(&self->dump, tn_log_dump_free);
@@ -57,7 +59,7 @@ static void set_clock(TnLogHeap *self, guint64 clock_ms) {
 
 static void finish_dump(TnLogHeap *self, gboolean complete) {
   if (self->dump != NULL)
-    tn_log_dump_finish(g_steal_pointer(&self->dump), complete);
+    tn_log_dump_finish(g_steal_pointer(&self->dump), complete, TN_UNKNOWN);
   if (self->time_held)
     tn_model_set_time(self->model, get_time_ns(self));
   self->time_held = FALSE;
@@ -213,10 +215,11 @@ static void end_collection(TnLogHeap *self, int generation) {
   /* A log can start in the middle of a collection. */
   TnCollection figures =
       innermost != NULL ? innermost->figures : number_collection(self, generation);
-  figures.end_ns = get_time_ns(self);
+  if (innermost == NULL || !innermost->described)
+    figures.end_ns = get_time_ns(self);
   use_ranges(self, &figures.after_bytes, figures.generation_after_bytes);
   if (innermost != NULL) {
-    if (!figures.background)
+    if (!figures.background && !innermost->described)
       figures.pause_ns = figures.end_ns - figures.start_ns;
     end_in_model(self, innermost, self->ranges->len > 0 ? TN_SWEEP_UNSPARED : TN_SWEEP_NOTHING);
     self->n_open--;
@@ -233,7 +236,6 @@ static void apply_bounds(TnLogHeap *self, const TnLogRecord *record) {
     return;
   }
   g_clear_pointer(&self->regions, tn_log_regions_free);
-  tn_model_declare(self->model, TN_CONTENTS_FINALIZATION);
   int generation = MIN(record->values[BOUNDS_GENERATION], TN_GENERATION_2);
   if (record->values[BOUNDS_START] != 0)
     start_collection(self, generation, record->values[BOUNDS_INDUCED] != 0);
@@ -325,6 +327,34 @@ void tn_log_heap_apply(TnLogHeap *self, const TnLogRecord *record) {
   default:
     add_to_dump(self, record);
   }
+}
+
+gboolean tn_log_heap_describe_collection(TnLogHeap *self, const gint64 *figures,
+                                         const char *reason) {
+  enum { NUMBER, BACKGROUND, INDUCED, FOR_SNAPSHOT, START, END, PAUSE, PROMOTED };
+  TnLogCollection *innermost = get_innermost(self);
+  if (innermost == NULL)
+    return FALSE;
+  innermost->described = TRUE;
+  TnCollection *collection = &innermost->figures;
+  collection->number = figures[NUMBER];
+  collection->background = figures[BACKGROUND] == 1;
+  collection->induced = MIN(figures[INDUCED], 1);
+  collection->for_snapshot = figures[FOR_SNAPSHOT] == 1;
+  collection->start_ns = figures[START];
+  collection->end_ns = figures[END];
+  collection->pause_ns = figures[PAUSE];
+  collection->promoted_bytes = figures[PROMOTED];
+  collection->reason = *reason != '\0' ? g_string_chunk_insert_const(self->reasons, reason) : NULL;
+  return TRUE;
+}
+
+void tn_log_heap_end_dump(TnLogHeap *self, gboolean complete, gint64 pause_ns) {
+  if (self->dump == NULL)
+    self->dump = tn_log_dump_new(self->damage, self->names);
+  settle_moves(self);
+  tn_log_dump_finish(g_steal_pointer(&self->dump), complete, pause_ns);
+  settle(self);
 }
 
 gboolean tn_log_heap_is_whole(const TnLogHeap *self, const TnLogRecord *record) {

@@ -10,8 +10,9 @@
 typedef struct {
   TnCollection figures;
   gsize n_ranges;
-  gboolean moved;   /* some of its survivors */
-  gboolean applied; /* the model has ended it already */
+  gboolean described; /* by Tenure, more exactly than the clock can */
+  gboolean moved;     /* some of its survivors */
+  gboolean applied;   /* the model has ended it already */
 } TnLogCollection;
 
 typedef struct {
@@ -30,6 +31,7 @@ typedef struct {
   guint n_open;
   guint32 n_collections;
   GArray *ranges;
+  GStringChunk *reasons;
 
   TnLogRegions *regions; /* NULL from the first `b` */
   GArray *loose_runs;    /* survivors outside any pair of `b` */
@@ -47,6 +49,11 @@ void tn_log_heap_clear(TnLogHeap *self);
 void tn_log_heap_apply(TnLogHeap *self, const TnLogRecord *record);
 void tn_log_heap_prepare_allocation(TnLogHeap *self, guint64 address, guint64 size_bytes);
 void tn_log_heap_prepare_mark(TnLogHeap *self);
+
+/* From Tenure's extensions. */
+gboolean tn_log_heap_describe_collection(TnLogHeap *self, const gint64 *figures,
+                                         const char *reason);
+void tn_log_heap_end_dump(TnLogHeap *self, gboolean complete, gint64 pause_ns);
 
 /* Whether a `b` or `g` with no line break after it can be seen to be whole. */
 gboolean tn_log_heap_is_whole(const TnLogHeap *self, const TnLogRecord *record);

@@ -50,6 +50,10 @@ static TnTypeId add_type(TnLogNames *self, guint64 id, const char *name, TnTypeF
   return *type = tn_model_add_type(self->model, name, NULL, flags);
 }
 
+static gboolean is_array_suffix(TnLogSpan text) {
+  return text.start[0] == '[' && (text.start[1] == ']' || text.start[1] == ',');
+}
+
 gboolean tn_log_names_define_type(TnLogNames *self, TnLogSpan text) {
   guint64 id, finalizable;
   if (!tn_log_take_number(&text, &id) || text.start == text.end)
@@ -57,7 +61,7 @@ gboolean tn_log_names_define_type(TnLogNames *self, TnLogSpan text) {
   /* The oldest logs have no flag, and a name may start with a digit. */
   TnLogSpan rest = text;
   TnTypeFlags flags = 0;
-  if (tn_log_take_number(&rest, &finalizable) && rest.start < rest.end && *rest.start != '[') {
+  if (tn_log_take_number(&rest, &finalizable) && rest.start < rest.end && !is_array_suffix(rest)) {
     text = rest;
     flags = finalizable != 0 ? TN_TYPE_FINALIZABLE : 0;
   }
@@ -68,6 +72,12 @@ gboolean tn_log_names_define_type(TnLogNames *self, TnLogSpan text) {
   return TRUE;
 }
 
+void tn_log_names_name_program(TnLogNames *self, const char *name) {
+  if (!self->program_named)
+    tn_model_set_name(self->model, name);
+  self->program_named = TRUE;
+}
+
 gboolean tn_log_names_define_module(TnLogNames *self, TnLogSpan text) {
   guint64 id;
   if (!tn_log_take_number(&text, &id) || !tn_log_text_find_module_name(text, &text))
@@ -76,10 +86,9 @@ gboolean tn_log_names_define_module(TnLogNames *self, TnLogSpan text) {
   const char **module = tn_sparse_array_add(&self->modules, id);
   *module = *name != '\0' ? g_string_chunk_insert(self->strings, name) : NULL;
   gsize length = strlen(name);
-  if (!self->program_named && length > 4 && g_ascii_strcasecmp(name + length - 4, ".exe") == 0) {
+  if (length > 4 && g_ascii_strcasecmp(name + length - 4, ".exe") == 0) {
     name[length - 4] = '\0';
-    tn_model_set_name(self->model, name);
-    self->program_named = TRUE;
+    tn_log_names_name_program(self, name);
   }
   return TRUE;
 }

@@ -21,6 +21,9 @@ gboolean tn_log_names_define_type(TnLogNames *self, TnLogSpan text);
 gboolean tn_log_names_define_module(TnLogNames *self, TnLogSpan text);
 gboolean tn_log_names_define_function(TnLogNames *self, TnLogSpan text, TnLogCompilation *out);
 
+/* Only the first name counts. A module that is a program gives one. */
+void tn_log_names_name_program(TnLogNames *self, const char *name);
+
 /* An id that is not defined is reported as damage, and gives the unknown type or function. */
 TnTypeId tn_log_names_get_type(TnLogNames *self, guint64 id);
 TnFunctionId tn_log_names_get_function(TnLogNames *self, guint64 id);

@@ -9,7 +9,7 @@ static const guint8 shapes[256] = {
     ['!'] = 4,    ['a'] = 3,    ['b'] = 4,    ['c'] = 3,    ['e'] = 4,    ['g'] = 1,
     ['h'] = 4,    ['i'] = 2,    ['j'] = 3,    ['l'] = 3,    ['n'] = 3,    ['o'] = 4,
     ['r'] = 1,    ['s'] = 2,    ['u'] = 4,    ['v'] = 3,    ['d'] = TEXT, ['f'] = TEXT,
-    ['m'] = TEXT, ['t'] = TEXT, ['y'] = TEXT, ['z'] = TEXT,
+    ['m'] = TEXT, ['t'] = TEXT, ['y'] = TEXT, ['z'] = TEXT, ['~'] = TEXT,
 };
 
 /* Each digit's value, plus one. */

@@ -27,7 +27,7 @@ static inline const guint64 *tn_log_record_read(TnLogRecord *self, const guint64
   return self->values + self->n_values;
 }
 
-/* What follows the letter of a `t`, `f`, `m`, `y`, `d` or `z`, in the text that was tokenized. */
+/* What follows the letter of a `t`, `f`, `m`, `y`, `d`, `z` or `~`, in the tokenized text. */
 static inline TnLogSpan tn_log_record_get_text(const TnLogRecord *self) {
   return (TnLogSpan){(const char *)(guintptr)self->values[0],
                      (const char *)(guintptr)self->values[1]};
