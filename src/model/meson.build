@@ -1,4 +1,15 @@
-model_sources = files()
+model_sources = files(
+  'census.c',
+  'collections.c',
+  'handles.c',
+  'interner.c',
+  'live-table.c',
+  'model.c',
+  'names.c',
+  'objects.c',
+  'range-map.c',
+  'tally.c',
+)
 model_deps = [store_dep]
 subdir('heap')
 

@@ -13,6 +13,8 @@ typedef struct TnModel TnModel;
 TnModel *tn_model_new(TnStoreWriter *store, gint64 pid, const char *name);
 /* Writes all that is known so far, and commits it. */
 gboolean tn_model_checkpoint(TnModel *self, GError **error);
+/* Whether someone is likely to be waiting for one: at the start, and after a snapshot. */
+gboolean tn_model_wants_checkpoint(TnModel *self);
 gboolean tn_model_finish(TnModel *self, GError **error);
 void tn_model_free(TnModel *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TnModel, tn_model_free)
@@ -109,5 +111,5 @@ void tn_model_adopt_snapshot_objects(TnModel *self);
 guint tn_model_begin_census(TnModel *self);
 /* Appends to tn_table_objects. */
 void tn_model_count_object(TnModel *self, guint64 address, TnTypeId type, guint64 size_bytes);
-/* Lists the snapshot, and makes a live recording show it at once. */
+/* Lists the snapshot. */
 void tn_model_end_census(TnModel *self, gint64 pause_ns, gboolean complete);

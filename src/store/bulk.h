@@ -21,6 +21,8 @@ typedef struct TnBulkWriter TnBulkWriter;
 /* `part` divides a table within a process: by snapshot, say. */
 TnBulkWriter *tn_bulk_writer_new(TnStoreWriter *store, guint process, const TnBulkTable *table,
                                  guint part);
+/* Its rows last until the process's next checkpoint. */
+void tn_bulk_writer_set_provisional(TnBulkWriter *self);
 void tn_bulk_writer_append(TnBulkWriter *self, const guint64 *row);
 void tn_bulk_writer_flush(TnBulkWriter *self);
 /* Flushes first. */

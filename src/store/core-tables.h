@@ -23,6 +23,10 @@ enum {
   TN_FACTS_AMOUNT,
 };
 
+/* The allocations of the whole run by site, written when it ends. Rows are ids in order. */
+extern const TnBulkTable tn_table_site_totals;
+enum { TN_TOTALS_SITE, TN_TOTALS_COUNT };
+
 /* Parts of the tables that are not divided by snapshot. Open rows, such as those of objects still
  * alive, are replaced at each checkpoint. */
 enum { TN_PART_SETTLED, TN_PART_OPEN };
@@ -54,7 +58,8 @@ enum {
   TN_OBJECTS_GENERATION,
 };
 
-/* The heap's ranges after a collection, where they differ from the time before. */
+/* The heap's ranges from a tick on: at each snapshot, at the end, and around collections as
+ * often as their number allows. */
 extern const TnBulkTable tn_table_heap_ranges;
 enum {
   TN_RANGES_TICK,

@@ -1,7 +1,39 @@
-store_sources = files('error.c')
-store_deps = [declare_dependency(include_directories: src_include), gio_dep, math_dep, sqlite_dep, zstd_dep]
+store_sources = files(
+  'block.c',
+  'bulk-scan.c',
+  'bulk-writer.c',
+  'core-tables.c',
+  'error.c',
+  'recording.c',
+  'recording-derived.c',
+  'recording-names.c',
+  'recording-outline.c',
+  'statement.c',
+  'store-file.c',
+  'store-writer.c',
+  'user-sql.c',
+)
+foreach name : ['heap-tables.c', 'event-tables.c']
+  if fs.exists(name)
+    store_sources += files(name)
+  endif
+endforeach
+store_sources += gnome.compile_resources('store-resources', 'schema/store.gresource.xml',
+  source_dir: 'schema',
+  c_name: 'tn_store',
+)
+store_deps = [
+  declare_dependency(include_directories: src_include),
+  gio_dep,
+  math_dep,
+  sqlite_dep,
+  zstd_dep,
+]
 
 store_dep = declare_dependency(
-  link_with: static_library('tenure-store', store_sources, dependencies: store_deps),
+  link_with: static_library('tenure-store', store_sources,
+    dependencies: store_deps,
+    c_args: cc.get_supported_arguments('-fvect-cost-model=dynamic'),
+  ),
   dependencies: store_deps,
 )

@@ -87,6 +87,8 @@ TnRecording *tn_recording_open(const char *path, gint64 pid, GError **error);
 TnRecording *tn_recording_open_process(TnRecording *self, gint64 pid, GError **error);
 /* The file is deleted once no recording uses it. */
 void tn_recording_mark_temporary(TnRecording *self);
+/* Its writer is known to be at work, so being under way is no loss. Call before sharing it. */
+void tn_recording_mark_live(TnRecording *self);
 TnRecording *tn_recording_ref(TnRecording *self);
 void tn_recording_unref(TnRecording *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TnRecording, tn_recording_unref)

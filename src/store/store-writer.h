@@ -15,6 +15,9 @@ TnStoreWriter *tn_store_writer_new(const char *path, TnStoreFlags flags, GError 
 
 /* Where the file is now: `path` once finished. */
 const char *tn_store_writer_get_path(TnStoreWriter *self);
+gboolean tn_store_writer_is_live(TnStoreWriter *self);
+/* Grows with each commit. */
+guint tn_store_writer_get_revision(TnStoreWriter *self);
 
 /* Runs `sql`, a string constant, with one argument for each letter of `types`:
  *   i  int, guint32 or gboolean    l  gint64 or guint64; TN_UNKNOWN is NULL
@@ -30,6 +33,6 @@ gboolean tn_store_writer_check(TnStoreWriter *self, GError **error);
 gboolean tn_store_writer_commit(TnStoreWriter *self, GError **error);
 gboolean tn_store_writer_finish(TnStoreWriter *self, GError **error);
 
-/* Removes the file, unless it was finished, or is live and holds a process. */
+/* Removes the file, unless it was finished, or is live and has had a commit. */
 void tn_store_writer_free(TnStoreWriter *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TnStoreWriter, tn_store_writer_free)

@@ -1,0 +1,235 @@
+/* The birth and death of followed objects. */
+#include "model/model-private.h"
+
+#define LARGE_OBJECT_BYTES 85000
+#define FIRST_SAMPLE_STRIDE 1024
+#define SAMPLES_PER_DOUBLING 131072
+#define ADOPTING_THREAD G_MAXUINT32
+
+static guint free_entries(guint64 base, TnLiveEntry *entries, guint n_entries, gpointer data) {
+  TnModel *self = data;
+  for (guint i = 0; i < n_entries; i++)
+    tn_model_vacate(self, self->ranges, base + entries[i].offset, &entries[i], FALSE);
+  return 0;
+}
+
+static guint64 get_entry_size(const TnLiveEntry *entry, gpointer data) {
+  return tn_model_get_object_size(data, entry);
+}
+
+void tn_model_init_objects(TnModel *self) {
+  tn_live_table_init(&self->live, free_entries, get_entry_size, self);
+  self->n_cohorts = 1;
+  self->sample_stride = FIRST_SAMPLE_STRIDE;
+}
+
+void tn_model_clear_objects(TnModel *self) {
+  tn_live_table_clear(&self->live);
+  g_free(self->cohorts);
+  g_free(self->counted_cohorts);
+}
+
+static void start_cohort(TnModel *self, TnSiteId site, TnThreadId thread) {
+  guint32 id = self->free_cohort;
+  if (id != 0) {
+    self->free_cohort = self->cohorts[id].site;
+  } else {
+    id = self->n_cohorts++;
+    if (id >= self->cohort_capacity) {
+      self->cohort_capacity = MAX(id * 2, 1024);
+      self->cohorts = g_renew(TnCohort, self->cohorts, self->cohort_capacity);
+      self->counted_cohorts = g_renew(guint32, self->counted_cohorts, self->cohort_capacity);
+    }
+  }
+  self->cohorts[id] = (TnCohort){site, thread, self->tick};
+  TnSiteState *state = &self->site_states[site];
+  state->cohort = id;
+  state->thread = thread;
+  state->tick = self->tick;
+}
+
+/* A cohort is freed only as a tick ends, so one of this tick is still there. */
+static inline TnSiteState *join_cohort(TnModel *self, TnSiteId site, TnThreadId thread) {
+  TnSiteState *state = &self->site_states[site];
+  if (state->tick != self->tick || state->thread != thread || state->cohort == 0)
+    start_cohort(self, site, thread);
+  self->cohorts[state->cohort].n_objects++;
+  return state;
+}
+
+static void write_counted(TnCohort *cohort, TnBulkWriter *writer, TnTick end_tick) {
+  TnFactKey key = {cohort->site, cohort->thread, cohort->tick, end_tick,
+                   cohort->counted_generation};
+  if (!cohort->adopted)
+    tn_fact_write(writer, &key, cohort->n_counted, 0);
+  if (end_tick != 0)
+    cohort->n_objects -= cohort->n_counted;
+  cohort->n_counted = 0;
+}
+
+/* Counts an object towards a row of `writer`: dead at `end_tick`, or alive if that is 0. */
+static inline void count_object(TnModel *self, guint32 id, TnGeneration generation,
+                                TnBulkWriter *writer, TnTick end_tick) {
+  TnCohort *cohort = &self->cohorts[id];
+  if (!cohort->listed) {
+    cohort->listed = TRUE;
+    self->counted_cohorts[self->n_counted_cohorts++] = id;
+  } else if (G_UNLIKELY(cohort->counted_generation != generation)) {
+    write_counted(cohort, writer, end_tick);
+  }
+  cohort->counted_generation = generation;
+  cohort->n_counted++;
+}
+
+static void write_counted_cohorts(TnModel *self, TnBulkWriter *writer, TnTick end_tick) {
+  for (guint32 i = 0; i < self->n_counted_cohorts; i++) {
+    guint32 id = self->counted_cohorts[i];
+    TnCohort *cohort = &self->cohorts[id];
+    write_counted(cohort, writer, end_tick);
+    cohort->listed = FALSE;
+    if (cohort->n_objects == 0) {
+      cohort->site = self->free_cohort;
+      self->free_cohort = id;
+    }
+  }
+  self->n_counted_cohorts = 0;
+}
+
+static inline TnSiteState *count_allocation(TnModel *self, TnThreadId thread, TnSiteId site) {
+  TnSiteState *state = join_cohort(self, site, thread);
+  state->n_allocated++;
+  self->allocated_bytes += state->size_bytes;
+  return state;
+}
+
+void tn_model_allocate_unfollowed(TnModel *self, TnThreadId thread, TnSiteId site) {
+  count_object(self, count_allocation(self, thread, site)->cohort, TN_GENERATION_UNKNOWN,
+               self->facts[TN_FACT_ALLOCATION], self->tick + 1);
+}
+
+void tn_model_allocate(TnModel *self, TnThreadId thread, TnSiteId site, guint64 address) {
+  guint64 size_bytes = self->site_states[site].size_bytes;
+  if (G_UNLIKELY(address + size_bytes <= address)) {
+    tn_model_allocate_unfollowed(self, thread, site);
+    return;
+  }
+  guint32 cohort = count_allocation(self, thread, site)->cohort;
+  self->heap_bytes += size_bytes;
+  tn_live_table_place(&self->live, address, size_bytes, cohort, self->tick);
+}
+
+void tn_model_adopt_object(TnModel *self, TnSiteId site, guint64 address, TnTick tick) {
+  guint64 size_bytes = self->site_states[site].size_bytes;
+  if (address + size_bytes <= address)
+    return;
+  guint32 id = join_cohort(self, site, ADOPTING_THREAD)->cohort;
+  self->cohorts[id].adopted = TRUE;
+  self->cohorts[id].thread = 0;
+  self->cohorts[id].tick = tick;
+  tn_live_table_place(&self->live, address, size_bytes, id, self->tick);
+}
+
+TnGeneration tn_model_get_generation_by_age(TnModel *self, const TnCohort *cohort) {
+  gboolean survived = cohort->tick < self->promoted_before[0];
+  if (survived && self->unmapped_is_frozen)
+    return TN_GENERATION_FROZEN;
+  if (cohort->adopted)
+    return TN_GENERATION_UNKNOWN;
+  if (self->site_states[cohort->site].size_bytes >= LARGE_OBJECT_BYTES)
+    return TN_GENERATION_LARGE;
+  return survived + (cohort->tick < self->promoted_before[1]);
+}
+
+static inline gboolean is_sampled(const TnModel *self, guint64 address, guint64 size_bytes) {
+  return ((address - 1) ^ (address + size_bytes - 1)) >= self->sample_stride;
+}
+
+static void write_sample(TnModel *self, TnBulkWriter *writer, guint64 address,
+                         const TnLiveEntry *entry, TnGeneration generation, TnTick end_tick) {
+  const TnCohort *cohort = &self->cohorts[entry->cohort];
+  tn_bulk_writer_append(writer,
+                        (guint64[]){address, cohort->site, cohort->thread, cohort->tick,
+                                    entry->since, end_tick, generation, self->sample_stride});
+}
+
+void tn_model_vacate(TnModel *self, TnRangeMap *ranges, guint64 address, const TnLiveEntry *entry,
+                     gboolean moving) {
+  const TnCohort *cohort = &self->cohorts[entry->cohort];
+  TnGeneration generation = tn_model_get_generation(self, ranges, address, cohort);
+  guint64 size_bytes = tn_model_get_object_size(self, entry);
+  TnTick next_tick = self->tick + 1;
+  if (!moving)
+    count_object(self, entry->cohort, generation, self->facts[TN_FACT_ALLOCATION], next_tick);
+  if (cohort->adopted)
+    return;
+  if (moving) {
+    TnFactKey key = {cohort->site, cohort->thread, next_tick, 0, generation};
+    tn_tally_add(&self->tallies[TN_FACT_RELOCATION], &key, 1, 0);
+  } else {
+    self->heap_bytes -= size_bytes;
+  }
+  if (G_UNLIKELY(is_sampled(self, address, size_bytes))) {
+    write_sample(self, self->sample_rows, address, entry, generation, next_tick);
+    if (++self->n_samples % SAMPLES_PER_DOUBLING == 0 && self->sample_stride < G_MAXUINT32)
+      self->sample_stride *= 2;
+  }
+}
+
+void tn_model_free_range(TnModel *self, guint64 start, guint64 end) {
+  tn_live_table_visit(&self->live, start, end, free_entries, self);
+}
+
+void tn_model_finalize(TnModel *self, guint64 address, gboolean critical) {
+  tn_live_table_flush(&self->live);
+  const TnLiveEntry *entry = tn_live_table_find(&self->live, address);
+  if (entry == NULL || self->cohorts[entry->cohort].adopted)
+    return;
+  const TnCohort *cohort = &self->cohorts[entry->cohort];
+  TnFactKey key = {cohort->site, cohort->thread, self->tick, 0,
+                   tn_model_get_generation(self, self->ranges, address, cohort)};
+  tn_tally_add(&self->tallies[critical ? TN_FACT_CRITICAL_FINALIZATION : TN_FACT_FINALIZATION],
+               &key, 1, 0);
+}
+
+void tn_model_write_deaths(TnModel *self) {
+  write_counted_cohorts(self, self->facts[TN_FACT_ALLOCATION], self->tick + 1);
+}
+
+typedef struct {
+  TnModel *model;
+  TnBulkWriter *facts;
+  TnBulkWriter *samples;
+  TnBulkWriter *objects; /* may be NULL */
+} Survey;
+
+static guint survey_entries(guint64 base, TnLiveEntry *entries, guint n_entries, gpointer data) {
+  const Survey *survey = data;
+  TnModel *self = survey->model;
+  for (const TnLiveEntry *entry = entries; entry < entries + n_entries; entry++) {
+    const TnCohort *cohort = &self->cohorts[entry->cohort];
+    if (cohort->adopted)
+      continue;
+    guint64 address = base + entry->offset;
+    TnGeneration generation = tn_model_get_generation(self, self->ranges, address, cohort);
+    count_object(self, entry->cohort, generation, survey->facts, 0);
+    if (is_sampled(self, address, tn_model_get_object_size(self, entry)))
+      write_sample(self, survey->samples, address, entry, generation, 0);
+    if (survey->objects != NULL)
+      tn_bulk_writer_append(survey->objects, (guint64[]){address, cohort->site, cohort->thread,
+                                                         cohort->tick, generation});
+  }
+  return n_entries;
+}
+
+/* Call as a tick begins, when no death waits to be written. */
+void tn_model_write_live_objects(TnModel *self, gboolean with_addresses) {
+  g_autoptr(TnBulkWriter) facts =
+      tn_model_new_open_writer(self, &tn_fact_tables[TN_FACT_ALLOCATION]);
+  g_autoptr(TnBulkWriter) samples = tn_model_new_open_writer(self, &tn_table_address_samples);
+  g_autoptr(TnBulkWriter) objects =
+      with_addresses ? tn_model_new_writer(self, &tn_table_objects, 0) : NULL;
+  if (self->heap_bytes > 0)
+    tn_live_table_visit(&self->live, 0, G_MAXUINT64, survey_entries,
+                        &(Survey){self, facts, samples, objects});
+  write_counted_cohorts(self, facts, 0);
+}

@@ -1,0 +1,61 @@
+#include "store/block.h"
+
+/* Padded, so that the columns do not all fall in the same cache sets. */
+#define COLUMN_STRIDE (TN_BULK_BLOCK_ROWS + 24)
+
+struct TnBulkWriter {
+  TnStoreWriter *store;
+  const TnBulkTable *table;
+  guint process;
+  guint part;
+  gboolean provisional;
+  guint n_columns;
+  guint difference_mask;
+  gsize n_rows;
+  guint64 *values;
+};
+
+TnBulkWriter *tn_bulk_writer_new(TnStoreWriter *store, guint process, const TnBulkTable *table,
+                                 guint part) {
+  TnBulkWriter *self = g_new(TnBulkWriter, 1);
+  *self = (TnBulkWriter){.store = store, .table = table, .process = process, .part = part};
+  g_auto(GStrv) columns = g_strsplit(table->columns, " ", -1);
+  for (; columns[self->n_columns] != NULL; self->n_columns++)
+    self->difference_mask |= (guint)(columns[self->n_columns][0] == '+') << self->n_columns;
+  g_assert(self->n_columns <= TN_BULK_MAX_COLUMNS);
+  self->values = g_new(guint64, (gsize)self->n_columns * COLUMN_STRIDE);
+  tn_store_write(store, "INSERT OR IGNORE INTO bulk_tables VALUES (?, replace(?, '+', ''))", "ss",
+                 table->name, table->columns);
+  return self;
+}
+
+void tn_bulk_writer_set_provisional(TnBulkWriter *self) {
+  self->provisional = TRUE;
+}
+
+void tn_bulk_writer_append(TnBulkWriter *self, const guint64 *row) {
+  guint64 *value = self->values + self->n_rows;
+  for (guint column = 0; column < self->n_columns; column++, value += COLUMN_STRIDE)
+    *value = row[column];
+  if (++self->n_rows == TN_BULK_BLOCK_ROWS)
+    tn_bulk_writer_flush(self);
+}
+
+void tn_bulk_writer_flush(TnBulkWriter *self) {
+  if (self->n_rows == 0)
+    return;
+  g_autoptr(GByteArray) block = g_byte_array_new();
+  for (gsize column = 0; column < self->n_columns; column++)
+    tn_block_encode_column(block, self->values + column * COLUMN_STRIDE, self->n_rows,
+                           self->difference_mask >> column & 1);
+  tn_store_write(self->store, "INSERT INTO bulk_blocks VALUES (NULL, ?, ?, ?, ?, ?, ?)", "isiiib",
+                 self->process, self->table->name, self->part, self->provisional, (int)self->n_rows,
+                 block->data, (gsize)block->len);
+  self->n_rows = 0;
+}
+
+void tn_bulk_writer_free(TnBulkWriter *self) {
+  tn_bulk_writer_flush(self);
+  g_free(self->values);
+  g_free(self);
+}

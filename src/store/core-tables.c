@@ -1,0 +1,28 @@
+#include "store/core-tables.h"
+
+#define FACT_COLUMNS "site thread +tick +end_tick generation count amount"
+
+const TnBulkTable tn_table_frames = {"frames", "+id +parent function"};
+const TnBulkTable tn_table_sites = {"sites", "+id type +stack size_bytes"};
+const TnBulkTable tn_table_ticks = {"ticks", "+id +time_ns +allocated_bytes +heap_bytes"};
+const TnBulkTable tn_table_site_totals = {"site_totals", "+site count"};
+const TnBulkTable tn_table_objects = {"objects", "+address site thread +tick generation"};
+const TnBulkTable tn_table_heap_ranges = {"heap_ranges",
+                                          "+tick +address used_bytes reserved_bytes generation"};
+const TnBulkTable tn_table_address_samples = {
+    "address_samples", "+address site thread +tick +since_tick +end_tick generation stride"};
+
+const TnBulkTable tn_fact_tables[TN_N_FACT_KINDS] = {
+    [TN_FACT_ALLOCATION] = {"allocations", FACT_COLUMNS},
+    [TN_FACT_SAMPLED_ALLOCATION] = {"sampled_allocations", FACT_COLUMNS},
+    [TN_FACT_RELOCATION] = {"relocations", FACT_COLUMNS},
+    [TN_FACT_FINALIZATION] = {"finalizations", FACT_COLUMNS},
+    [TN_FACT_CRITICAL_FINALIZATION] = {"critical_finalizations", FACT_COLUMNS},
+    [TN_FACT_RESIDENT] = {"residents", FACT_COLUMNS},
+    [TN_FACT_HANDLE] = {"handles", FACT_COLUMNS},
+    [TN_FACT_HANDLE_FREE] = {"handle_frees", FACT_COLUMNS},
+    [TN_FACT_COMPILATION] = {"compilations", FACT_COLUMNS},
+    [TN_FACT_ASSEMBLY_LOAD] = {"assembly_loads", FACT_COLUMNS},
+    [TN_FACT_CALL] = {"calls", FACT_COLUMNS},
+    [TN_FACT_CPU_SAMPLE] = {"cpu_samples", FACT_COLUMNS},
+};

@@ -1,0 +1,104 @@
+/* Loads types, functions, stacks and sites, and checks every id in them. */
+#include <glib/gi18n.h>
+
+#include "store/core-tables.h"
+#include "store/recording-private.h"
+
+static gboolean add_type(sqlite3_stmt *row, gpointer data, GError **error) {
+  TnLoad *load = data;
+  TnType type = {tn_recording_keep_text(load->recording, row, 0, ""),
+                 tn_recording_keep_text(load->recording, row, 1, NULL), sqlite3_column_int(row, 2)};
+  g_array_append_val(load->items, type);
+  return TRUE;
+}
+
+static gboolean add_function(sqlite3_stmt *row, gpointer data, GError **error) {
+  TnLoad *load = data;
+  TnFunction function = {tn_recording_keep_text(load->recording, row, 0, ""),
+                         sqlite3_column_int(row, 1),
+                         tn_recording_keep_text(load->recording, row, 2, NULL),
+                         tn_recording_keep_text(load->recording, row, 3, NULL)};
+  if (!g_utf8_validate_len(function.name, function.class_length, NULL))
+    function.class_length = 0;
+  g_array_append_val(load->items, function);
+  return TRUE;
+}
+
+static gboolean add_frames(const TnBulkBlock *block, gpointer data, GError **error) {
+  TnLoad *load = data;
+  g_array_set_size(load->items, block->first_row + block->n_rows);
+  for (guint row = 0; row < block->n_rows; row++) {
+    guint64 id = block->first_row + row;
+    guint64 parent = block->columns[TN_FRAMES_PARENT][row];
+    guint64 function = block->columns[TN_FRAMES_FUNCTION][row];
+    if (parent >= MAX(id, 1) || function >= load->recording->names.n_functions)
+      return tn_recording_fail_damaged(load->recording, error);
+    g_array_index(load->items, TnFrame, id) = (TnFrame){parent, function};
+  }
+  return TRUE;
+}
+
+static gboolean add_sites(const TnBulkBlock *block, gpointer data, GError **error) {
+  TnLoad *load = data;
+  const TnNames *names = &load->recording->names;
+  g_array_set_size(load->items, block->first_row + block->n_rows);
+  for (guint row = 0; row < block->n_rows; row++) {
+    guint64 type = block->columns[TN_SITES_TYPE][row];
+    guint64 stack = block->columns[TN_SITES_STACK][row];
+    if (type >= names->n_types || stack >= names->n_frames)
+      return tn_recording_fail_damaged(load->recording, error);
+    g_array_index(load->items, TnSite, block->first_row + row) =
+        (TnSite){type, stack, block->columns[TN_SITES_SIZE][row]};
+  }
+  return TRUE;
+}
+
+static void group_types(GArray *types) {
+  g_autoptr(GHashTable) first_by_name = g_hash_table_new(g_str_hash, g_str_equal);
+  for (TnTypeId id = 0; id < types->len; id++) {
+    TnType *type = &g_array_index(types, TnType, id);
+    const TnType *first = g_hash_table_lookup(first_by_name, type->name);
+    type->group = first != NULL ? first->group : id;
+    if (first == NULL)
+      g_hash_table_insert(first_by_name, (char *)type->name, type);
+  }
+}
+
+static gboolean load_names(TnRecording *self, GError **error) {
+  TnNames *names = &self->names;
+  g_autoptr(GArray) types = g_array_new(FALSE, FALSE, sizeof(TnType));
+  g_autoptr(GArray) functions = g_array_new(FALSE, FALSE, sizeof(TnFunction));
+  g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(TnFrame));
+  g_autoptr(GArray) sites = g_array_new(FALSE, FALSE, sizeof(TnSite));
+  g_array_append_vals(types, &(TnType){_("(unknown type)")}, 1);
+  g_array_append_vals(functions, &(TnFunction){_("(unknown method)")}, 1);
+
+  if (!tn_recording_select(self, add_type, &(TnLoad){self, types}, NULL, error,
+                           "SELECT name, module, flags FROM types WHERE process = ?1 ORDER BY id",
+                           "") ||
+      !tn_recording_select(self, add_function, &(TnLoad){self, functions}, NULL, error,
+                           "SELECT name, class_length, signature, module FROM functions"
+                           " WHERE process = ?1 ORDER BY id",
+                           ""))
+    return FALSE;
+  group_types(types);
+  names->types = tn_recording_keep_array(self, &types, &names->n_types);
+  names->functions = tn_recording_keep_array(self, &functions, &names->n_functions);
+
+  if (!tn_bulk_scan(self, &tn_table_frames, 0, ~(1U << TN_FRAMES_ID), add_frames,
+                    &(TnLoad){self, frames}, NULL, error))
+    return FALSE;
+  names->frames = tn_recording_keep_array(self, &frames, &names->n_frames);
+  if (!tn_bulk_scan(self, &tn_table_sites, 0, ~(1U << TN_SITES_ID), add_sites,
+                    &(TnLoad){self, sites}, NULL, error))
+    return FALSE;
+  if (sites->len == 0)
+    return tn_recording_fail_damaged(self, error);
+  names->sites = tn_recording_keep_array(self, &sites, &names->n_sites);
+  return TRUE;
+}
+
+const TnNames *tn_recording_get_names(TnRecording *self, GError **error) {
+  g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&self->names_lock);
+  return self->names.sites != NULL || load_names(self, error) ? &self->names : NULL;
+}

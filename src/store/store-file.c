@@ -1,0 +1,92 @@
+#include "store/store-file.h"
+
+#include <glib/gi18n.h>
+#include <glib/gstdio.h>
+
+#include "store/format.h"
+#include "store/statement.h"
+
+#define APPLICATION_ID_OFFSET 68
+#define STEPS_BETWEEN_CANCEL_CHECKS 10000
+
+gboolean tn_store_file_recognize(const guint8 *head, gsize length) {
+  static const char magic[] = "SQLite format 3";
+  guint32 id = GUINT32_TO_BE(TN_STORE_APPLICATION_ID);
+  return length >= APPLICATION_ID_OFFSET + sizeof id && memcmp(head, magic, sizeof magic) == 0 &&
+         memcmp(head + APPLICATION_ID_OFFSET, &id, sizeof id) == 0;
+}
+
+static gboolean has_log(const TnStoreFile *self) {
+  g_autofree char *log = g_strconcat(self->path, "-wal", NULL);
+  return g_file_test(log, G_FILE_TEST_EXISTS);
+}
+
+static int is_cancelled(void *data) {
+  return g_cancellable_is_cancelled(g_cancellable_get_current());
+}
+
+sqlite3 *tn_store_file_connect(TnStoreFile *self, GError **error) {
+  /* As immutable, a file is read without creating anything beside it. */
+  g_autofree char *absolute = g_canonicalize_filename(self->path, NULL);
+  g_autofree char *escaped = g_uri_escape_string(absolute, "/", FALSE);
+  g_autofree char *uri = g_strconcat("file://", escaped, has_log(self) ? "" : "?immutable=1", NULL);
+  sqlite3 *connection = NULL;
+  if (sqlite3_open_v2(uri, &connection,
+                      SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_FULLMUTEX,
+                      NULL) != SQLITE_OK) {
+    tn_fail(error, TN_ERROR_FAILED, _("cannot open %s: %s"), self->path,
+            g_strerror(sqlite3_system_errno(connection)));
+    sqlite3_close(connection);
+    return NULL;
+  }
+  sqlite3_db_config(connection, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
+  sqlite3_db_config(connection, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
+  sqlite3_limit(connection, SQLITE_LIMIT_ATTACHED, 0);
+  sqlite3_busy_timeout(connection, 10000);
+  sqlite3_progress_handler(connection, STEPS_BETWEEN_CANCEL_CHECKS, is_cancelled, NULL);
+  return connection;
+}
+
+static gboolean check_stamp(TnStoreFile *self, GError **error) {
+  g_autoptr(sqlite3_stmt) stamp = NULL;
+  sqlite3_prepare_v2(self->connection, "SELECT * FROM pragma_application_id, pragma_user_version",
+                     -1, &stamp, NULL);
+  if (stamp == NULL || sqlite3_step(stamp) != SQLITE_ROW)
+    return tn_fail(error, TN_ERROR_DAMAGED, _("%s is damaged or cut short: %s"), self->path,
+                   sqlite3_errmsg(self->connection));
+  if (sqlite3_column_int(stamp, 0) != TN_STORE_APPLICATION_ID)
+    return tn_fail(error, TN_ERROR_FORMAT, _("%s is not a Tenure recording"), self->path);
+  if (sqlite3_column_int(stamp, 1) > TN_STORE_VERSION)
+    return tn_fail(error, TN_ERROR_FORMAT,
+                   _("%s was written by a newer Tenure (format %d); update Tenure to open it"),
+                   self->path, sqlite3_column_int(stamp, 1));
+  return TRUE;
+}
+
+TnStoreFile *tn_store_file_open(const char *path, GError **error) {
+  g_autoptr(TnStoreFile) self = g_atomic_rc_box_new0(TnStoreFile);
+  self->path = g_strdup(path);
+  gboolean being_written = has_log(self);
+  self->connection = tn_store_file_connect(self, error);
+  if (self->connection == NULL || !check_stamp(self, error))
+    return NULL;
+  if (being_written)
+    g_clear_pointer(&self->connection, sqlite3_close);
+  return g_steal_pointer(&self);
+}
+
+TnStoreFile *tn_store_file_ref(TnStoreFile *self) {
+  return g_atomic_rc_box_acquire(self);
+}
+
+static void clear_file(gpointer data) {
+  TnStoreFile *self = data;
+  sqlite3_close(self->connection);
+  if (self->temporary)
+    g_unlink(self->path);
+  g_free(self->path);
+}
+
+void tn_store_file_unref(TnStoreFile *self) {
+  g_atomic_rc_box_release_full(self, clear_file);
+}

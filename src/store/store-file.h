@@ -1,0 +1,25 @@
+/* A .tenure file opened for reading, shared by the recordings of its processes. */
+#pragma once
+
+#include <sqlite3.h>
+
+#include "store/error.h"
+
+typedef struct {
+  char *path;
+  gboolean temporary;
+  /* NULL while the file has a write-ahead log: its writer cannot finish while anyone holds it. */
+  sqlite3 *connection;
+} TnStoreFile;
+
+/* By its first bytes. */
+gboolean tn_store_file_recognize(const guint8 *head, gsize length);
+
+TnStoreFile *tn_store_file_open(const char *path, GError **error);
+TnStoreFile *tn_store_file_ref(TnStoreFile *self);
+void tn_store_file_unref(TnStoreFile *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TnStoreFile, tn_store_file_unref)
+
+/* A read-only connection of the caller's own. Its statements stop when the GCancellable that is
+ * current on their thread is cancelled. */
+sqlite3 *tn_store_file_connect(TnStoreFile *self, GError **error);
