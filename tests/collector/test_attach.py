@@ -1,0 +1,300 @@
+"""tenure ps, attach and snapshot, on processes that were started without Tenure."""
+
+import json
+import os
+import re
+import shutil
+import signal
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+import pytest
+
+from collector.stage import (COLLECT, HERE, LIBRARY, count, descendants, memory, nodes,
+                             puppet_command, read_line, reset_peak_memory, wait_for)
+from support import dotnet
+from support.tenure import TENURE, failure, report, sql, tenure
+
+OUT = "out.tenure"
+NOBODY = {"user": 65534, "group": 65534, "extra_groups": []}
+SANDBOX = ["bwrap", "--dev-bind", "/", "/", "--unshare-pid", "--tmpfs", "/tmp"]
+
+
+def listed(pid):
+    rows = [row for row in json.loads(tenure("ps", "--format", "json").stdout) if row["pid"] == pid]
+    return rows[0] if rows else None
+
+
+def has_library(pid):
+    return LIBRARY.name in Path(f"/proc/{pid}/maps").read_text()
+
+
+def stop(recorder):
+    recorder.terminate()
+    status, errors = recorder.finish()
+    assert status == 0, errors
+
+
+@pytest.mark.parametrize("version", dotnet.VERSIONS)
+def test_snapshots_in_a_row_all_have_names(stage, version):
+    puppet = stage.puppet(version=version)
+    for number in range(1, 6 if version == 10 else 3):
+        puppet.tell("hold 1000")
+        done = tenure("snapshot", puppet.pid)
+        heap = report("heap", done.stdout.strip())
+        assert [row["objects"] for row in heap if row["type"] == "Stage.Node"] == [1000 * number]
+        assert not [row for row in heap if re.search(r"^$|unknown|0x|\?", row["type"] or "", re.I)]
+        assert "EventPipe" not in done.stderr
+    assert puppet.finish() == (0, "")
+
+
+def test_the_heap_and_the_pause_are_stated_before_and_after(stage):
+    puppet = stage.puppet("hold 500000", "collect")
+    before, after, _ = tenure("snapshot", puppet.pid, "-o", OUT).stderr.splitlines()
+    assert 20 <= int(re.search(r"heap of about (\d+) MB; expect a pause", before)[1]) < 25
+    assert re.search(r"50\d{4} objects, with a pause of [\d.]+ m?s", after)
+    assert sql(OUT, "SELECT pause_ns FROM snapshots")[0]["pause_ns"] > 0
+    assert report("summary", OUT)["total_pause_ms"] in (0, None)
+
+
+def test_a_slow_reader_does_not_swell_the_target(stage):
+    puppet = stage.puppet("hold 4000000", "collect")
+    resident = reset_peak_memory(puppet.pid)
+    reader = stage.start(TENURE, "snapshot", puppet.pid, "-o", OUT)
+    read_line(reader.stderr)
+    for _ in range(10):
+        time.sleep(0.01)
+        reader.send_signal(signal.SIGSTOP)
+        time.sleep(0.2)
+        reader.send_signal(signal.SIGCONT)
+    assert reader.finish()[0] == 0
+    assert memory(puppet.pid, "VmHWM") - resident < 50e6
+    assert nodes(OUT) == 4000000
+
+
+@pytest.mark.parametrize("server", "01")
+def test_a_snapshot_is_whole_while_threads_allocate(stage, server):
+    puppet = stage.puppet("hold 200000", "churn 4", env={"DOTNET_gcServer": server})
+    tenure("snapshot", puppet.pid, "-o", OUT)
+    assert nodes(OUT) == 200000
+    assert report("summary", OUT)["complete"]
+
+
+def test_attach_records_until_told_to_stop(stage):
+    puppet = stage.puppet("hold 100")
+    recorder = stage.attach(puppet.pid, "-o", OUT)
+    puppet.tell("split 100000", "collect")
+    tenure("snapshot", puppet.pid)
+    stop(recorder)
+    summary = report("summary", OUT)
+    assert summary["estimated"] and summary["complete"]
+    assert summary["allocated_bytes"] == pytest.approx(100.8e6, rel=0.2)
+    assert report("stacks", OUT)[0]["frames"][0] == "Stage.Puppet.Major"
+    assert nodes(OUT) == 100
+    tenure("attach", puppet.pid, "-o", "timed.tenure", "--duration", "0.2")
+    assert report("summary", "timed.tenure")["complete"]
+
+
+def test_attach_ends_with_the_target(stage):
+    puppet = stage.puppet("hold 100")
+    recorder = stage.attach(puppet.pid, "-o", OUT, "--snapshot-at-exit")
+    assert puppet.finish() == (0, "")
+    status, errors = recorder.finish()
+    assert status == 0 and "exited" in errors
+    assert nodes(OUT) == 100
+
+
+def test_a_process_that_is_just_starting_is_waited_for(stage):
+    tenure("snapshot", stage.start(*puppet_command()).pid, "-o", OUT)
+    assert report("summary", OUT)["snapshots"] == 1
+
+
+def test_strings_are_kept_only_when_asked_for(stage):
+    puppet = stage.puppet("keep-text 4711")
+    for options in ([], ["--string-values"]):
+        subprocess.run([COLLECT, "snapshot", str(puppet.pid), "-f", "-o", "journal", *options],
+                       check=True)
+        data = Path("journal").read_bytes()
+        found = any("secret-4711".encode(encoding) in data for encoding in ("utf-8", "utf-16-le"))
+        assert found == bool(options)
+
+
+def test_twenty_visits_with_some_killed_midway(stage):
+    puppet = stage.puppet("hold 200000", "churn 1")
+    for visit in range(20):
+        if visit % 4 == 1:
+            doomed = stage.start(TENURE, "snapshot" if visit < 12 else "attach", puppet.pid)
+            read_line(doomed.stderr)
+            time.sleep(visit / 1000)
+            doomed.kill()
+            doomed.wait()
+        else:
+            done = tenure("snapshot", puppet.pid, "-o", OUT, "--force")
+            assert "EventPipe" not in done.stderr
+    assert nodes(OUT) == 200000
+    assert puppet.finish() == (0, "")
+
+
+def test_a_target_that_dies_midway_is_said_to(stage):
+    puppet = stage.puppet("hold 3000000")
+    reader = stage.start(TENURE, "snapshot", puppet.pid, "-o", OUT)
+    read_line(reader.stderr)
+    puppet.kill()
+    status, errors = reader.finish()
+    assert status == 1 and len(errors.splitlines()) == 1 and "exited" in errors
+    assert os.listdir() == []
+
+
+def test_ps_describes_without_touching(stage):
+    puppet = stage.puppet(version=8, env={"TMPDIR": ""})
+    puppet.send_signal(signal.SIGSTOP)
+    row = listed(puppet.pid)
+    assert (row["name"], row["state"], row["container"]) == ("Puppet", "ready", False)
+    assert row["runtime"] == dotnet.framework(8)[1].name
+    assert re.search(rf"^ *{puppet.pid}  Puppet .* ready .*Puppet\.dll$", tenure("ps").stdout, re.M)
+    assert listed(os.getpid()) is None
+
+
+def test_a_hostile_name_stays_text(stage):
+    host, program = puppet_command()
+    name = b'../a"b\\c\n\x1b[2J\xff'
+    puppet = stage.start(os.fsdecode(name), program, executable=host)
+    puppet.tell("pid")
+    assert listed(puppet.pid)["name"] == 'a"b\\c  [2J?'
+    assert tenure("snapshot", puppet.pid).stdout.startswith("a_b_c___2J_-")
+
+
+@pytest.mark.parametrize("relative", [False, True])
+def test_a_target_with_its_own_tmpdir(stage, relative):
+    folder = Path(stage.enter_context(tempfile.TemporaryDirectory()))
+    puppet = stage.puppet("hold 10", env={"TMPDIR": folder.name if relative else f"{folder}/"},
+                          cwd=folder.parent)
+    assert listed(puppet.pid)["state"] == "ready"
+    tenure("snapshot", puppet.pid, "-o", OUT)
+    assert nodes(OUT) == 10 and has_library(puppet.pid)
+
+
+def contain(stage, *options):
+    """The puppet in a sandbox that hides the library, and its outer pid."""
+    if subprocess.run(["sh", "-c", '"$@"', "sh", *SANDBOX, "true"]).returncode != 0:
+        pytest.skip("bwrap is missing or cannot make namespaces")
+    program = puppet_command()[1].parent
+    puppet = stage.puppet("hold 700", before=[*SANDBOX, "--ro-bind", program, program,
+                                              "--tmpfs", LIBRARY.parent, *options])
+    return puppet, descendants(puppet.pid)[-1]
+
+
+@pytest.mark.parametrize("options", [["--proc", "/proc", "--unshare-net"], []])
+def test_a_target_in_a_container(stage, options):
+    puppet, pid = contain(stage, *options)
+    assert int(puppet.tell("pid")) != pid
+    assert listed(pid)["container"]
+    assert "EventPipe" not in tenure("snapshot", pid, "-o", OUT).stderr
+    assert nodes(OUT) == 700 and has_library(pid)
+    assert not list(Path(f"/proc/{pid}/root/tmp").glob("*.so"))
+    recorder = stage.attach(pid, "-o", "attached.tenure")
+    tenure("snapshot", pid)
+    stop(recorder)
+    assert nodes("attached.tenure") == 700
+
+
+def test_a_single_file_gives_the_same_names(stage, tmp_path):
+    root, compiler = dotnet.csc()[0].parent, dotnet.csc()[1]
+    model = compiler.parents[2] / "Microsoft.NET.HostModel.dll"
+    hosts = list(root.glob("packs/Microsoft.NETCore.App.Host.*/10.*/**/singlefilehost"))
+    if not hosts:
+        pytest.skip("the SDK has no single-file host")
+    bundler = dotnet.build(HERE / "Bundle.cs", options=(f"-r:{model}", "-nowarn:1701"),
+                           web=True)
+    shutil.copy(model, bundler.parent)
+    subprocess.run([dotnet.host(10), bundler, hosts[0], dotnet.framework(10)[1],
+                    puppet_command()[1], tmp_path], check=True)
+    stacks = []
+    for command in ([tmp_path / "Puppet"], puppet_command()):
+        tenure("run", "-o", OUT, "--force", "--", *command, "hold 30", "exit 0")
+        stacks.append(report("stacks", OUT, "--type", "Stage.Node"))
+    assert stacks[0] == stacks[1] and stacks[0][0]["objects"] == 30
+    single = stage.start(tmp_path / "Puppet")
+    single.tell("hold 40")
+    assert "libcoreclr" not in Path(f"/proc/{single.pid}/maps").read_text()
+    assert listed(single.pid)["name"] == "Puppet"
+    tenure("snapshot", single.pid, "-o", OUT, "--force")
+    assert nodes(OUT) == 40
+
+
+def test_each_obstacle_has_its_own_message(stage):
+    off = stage.puppet(env={"DOTNET_EnableDiagnostics": "0"})
+    assert listed(off.pid)["state"] == "diagnostics off"
+    assert "diagnostics turned off" in failure("snapshot", off.pid)
+    lost = stage.puppet(env={"TMPDIR": "/nowhere"})
+    assert "no diagnostics socket in /nowhere" in failure("attach", lost.pid)
+    other = stage.start("sleep", "100")
+    assert "not a .NET process" in failure("snapshot", other.pid)
+    other.kill()
+    other.wait()
+    assert f"no process {other.pid}" in failure("control", other.pid, "stop")
+    assert os.listdir() == []
+
+
+@pytest.fixture
+def public(stage):
+    """A folder that another user can use."""
+    if os.geteuid() != 0:
+        pytest.skip("acting as two users needs root")
+    folder = Path(stage.enter_context(tempfile.TemporaryDirectory()))
+    folder.chmod(0o777)
+    return folder
+
+
+def test_another_users_process_needs_permission(stage, public):
+    puppet = stage.puppet()
+    done = subprocess.run([shutil.copy(COLLECT, public), "snapshot", str(puppet.pid)], cwd=public,
+                          capture_output=True, text=True, **NOBODY)
+    assert done.returncode == 1
+    assert re.fullmatch(r".*No permission.* belongs to root.*\n", done.stderr)
+
+
+def test_root_reaches_another_users_process(stage, public):
+    host, program = puppet_command()
+    if not all(folder.stat().st_mode & 1 for folder in host.parents):
+        pytest.skip("other users cannot run this .NET")
+    shutil.copytree(program.parent, public / "program")
+    puppet = stage.start(host, public / "program" / program.name, cwd=public, **NOBODY)
+    puppet.tell("hold 20")
+    tenure("snapshot", puppet.pid, "-o", OUT)
+    assert nodes(OUT) == 20 and has_library(puppet.pid)
+
+
+@pytest.mark.parametrize("version", [8, 10])
+def test_eventpipe_stands_in_where_profilers_are_barred(stage, version):
+    puppet = stage.puppet("hold 50000", version=version,
+                          env={"DOTNET_EnableDiagnostics_Profiler": "0"})
+    for _ in range(2):
+        assert "through EventPipe" in tenure("snapshot", puppet.pid, "-o", OUT, "--force").stderr
+        assert nodes(OUT) == 50000
+    assert not has_library(puppet.pid)
+    assert "leave out" in failure("snapshot", puppet.pid, "--string-values")
+
+
+@pytest.mark.parametrize("version", [8, 10])
+def test_attach_through_eventpipe(stage, version):
+    puppet = stage.puppet("hold 100", version=version)
+    recorder = stage.attach(puppet.pid, "-o", OUT, "--eventpipe", "--snapshot-every", "0.3")
+    puppet.tell("split 100000")
+    wait_for(lambda: int(puppet.tell("full-collections")) >= 2)
+    stop(recorder)
+    summary = report("summary", OUT)
+    assert summary["estimated"] and summary["complete"] and summary["snapshots"] >= 2
+    assert report("stacks", OUT)[0]["frames"][0] == "Stage.Puppet.Major"
+    assert nodes(OUT) == 100 and not has_library(puppet.pid)
+
+
+def test_a_snapshot_to_its_own_file_during_a_recording(stage):
+    recorder, pid = stage.record("-o", OUT)
+    recorder.tell("hold 300")
+    tenure("snapshot", pid, "-o", "apart.tenure")
+    assert recorder.finish()[0] == 0
+    assert nodes("apart.tenure") == count("allocations", OUT, "Stage.Node") == 300
+    assert report("summary", OUT)["complete"]
