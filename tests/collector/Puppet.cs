@@ -25,6 +25,7 @@ static class Puppet
     public static Node Held;
     public static object Last;
     static readonly List<object> Kept = new();
+    static long longestStall;
 
     [MethodImpl(MethodImplOptions.NoInlining)]
     static void Hold(int count)
@@ -50,6 +51,16 @@ static class Puppet
     {
         for (; ; Thread.Sleep(1))
             Drop(5000);
+    }
+
+    static void Watch()
+    {
+        for (long before = Stopwatch.GetTimestamp(); ; Thread.Sleep(1))
+        {
+            long now = Stopwatch.GetTimestamp();
+            longestStall = Math.Max(longestStall, now - before);
+            before = now;
+        }
     }
 
     static Process StartAnother(string order, string last = "exit 0")
@@ -82,6 +93,13 @@ static class Puppet
                 for (int index = 0; index < number; index++)
                     new Thread(Churn) { IsBackground = true }.Start();
                 break;
+            case "watch":
+                new Thread(Watch) { IsBackground = true }.Start();
+                Thread.Sleep(50);
+                break;
+            case "longest-stall":
+                Thread.Sleep(50);
+                return (longestStall * 1000 / Stopwatch.Frequency).ToString();
             case "children":
                 Process first = StartAnother("drop 111"), second = StartAnother("drop 222");
                 first.WaitForExit();

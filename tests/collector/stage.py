@@ -15,7 +15,6 @@ HERE = Path(__file__).parent
 COLLECT = BUILD / "src/collector/tenure-collect"
 LIBRARY = BUILD / "src/profiler/libtenure-profiler.so"
 SAMPLE = BUILD / "data/sample/Shop.dll"
-NODE_BYTES = 40
 
 
 def puppet_command(version=10):
