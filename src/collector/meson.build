@@ -1,7 +1,5 @@
 collector_dep = declare_dependency(
   link_with: static_library('collector',
-    '../journal/control.c',
-    '../journal/settings.c',
     'attach.c',
     'channel-posix.c',
     'collector.c',
