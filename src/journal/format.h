@@ -30,7 +30,7 @@ typedef enum {
    * It comes second, and nothing follows. The program runs on. */
   TN_RECORD_FAILURE = 2,
   TN_RECORD_END = 3,      /* time; the last record of a complete journal */
-  TN_RECORD_MODE = 4,     /* TnRecordAllocations */
+  TN_RECORD_MODE = 4,     /* TnRecordAllocations, 1 if the recording began with the process */
   TN_RECORD_PROPERTY = 5, /* key (text), value (text) */
   TN_RECORD_TIME = 6,     /* time; all that was allocated before it is in earlier records */
   TN_RECORD_MARK = 7,     /* time, text */

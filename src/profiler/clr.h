@@ -14,8 +14,9 @@ typedef const uint8_t *TnObject; /* The address of the object's class pointer. *
 
 enum { TN_S_OK = 0, TN_S_FALSE = 1 };
 #define TN_E_NOINTERFACE ((TnResult)0x80004002U)
-#define TN_E_CANCEL_ACTIVATION ((TnResult)0x80131375U) /* Declines to load, without a log entry.   \
-                                                        */
+#define TN_E_CANCEL_ACTIVATION                                                                     \
+  ((TnResult)0x80131375U) /* Declines to load, without a log entry.                                \
+                           */
 
 enum {
   TN_MONITOR_MODULE_LOADS = 0x4,

@@ -50,12 +50,12 @@ static void run_record(Request *request) {
     return;
   if (!tn_destination_is_named(&settings)) {
     reply(request, "ok");
-    tn_recorder_start(&settings, request->client);
+    tn_recorder_start(&settings, request->client, false);
     request->client = TN_OS_NO_STREAM;
     return;
   }
   TnOsStream stream = tn_destination_open(&settings);
-  if (stream != TN_OS_NO_STREAM && tn_recorder_start(&settings, stream))
+  if (stream != TN_OS_NO_STREAM && tn_recorder_start(&settings, stream, false))
     reply(request, "ok");
   else
     reply(request, "error " TN_CONTROL_ERROR_FAILED " The process could not start a journal at %s.",

@@ -35,9 +35,9 @@ static bool open_destination(void) {
   return stream != TN_OS_NO_STREAM;
 }
 
-static TnResult start(void *self) {
+static TnResult start(bool at_launch) {
   if (stream != TN_OS_NO_STREAM)
-    tn_recorder_start(&settings, stream);
+    tn_recorder_start(&settings, stream, at_launch);
   /* Nothing could take a snapshot, or stop the recording. */
   if (!tn_control_server_start() && tn_recorder_get_current() != 0)
     tn_recorder_stop();
@@ -73,7 +73,7 @@ static TnResult on_launch(void *self, TnUnknown *unknown) {
   }
   tn_os_control_open();
   tn_recorder_init(settings.allocations == TN_RECORD_ALLOCATIONS_EXACT);
-  return start(self);
+  return start(true);
 }
 
 /* A refused attach may be tried again, and the library is still loaded then. */
@@ -93,6 +93,10 @@ static TnResult on_attach(void *self, TnUnknown *unknown, const char *data, uint
   }
   tn_recorder_init(false);
   return TN_S_OK;
+}
+
+static TnResult on_attached(void *self) {
+  return start(false);
 }
 
 /* Native code can end the process without the runtime shutting down. */
@@ -149,7 +153,7 @@ static TnResult create_instance(void *self, void *outer, const TnGuid *id, void 
   methods.query_interface = query_interface;
   methods.initialize = on_launch;
   methods.initialize_for_attach = on_attach;
-  methods.attach_complete = start;
+  methods.attach_complete = on_attached;
   methods.shutdown = on_shutdown;
   methods.object_allocated = tn_allocations_on_object;
   methods.event_delivered = tn_events_on_event;

@@ -84,7 +84,7 @@ void tn_recorder_refuse(TnOsStream stream, const char *reason) {
     write_failure(reason);
 }
 
-bool tn_recorder_start(const TnSettings *settings, TnOsStream stream) {
+bool tn_recorder_start(const TnSettings *settings, TnOsStream stream, bool at_launch) {
   if (!tn_destination_begin_journal(stream))
     return false;
   recorder.settings = *settings;
@@ -99,7 +99,7 @@ bool tn_recorder_start(const TnSettings *settings, TnOsStream stream) {
     write_failure("The runtime refused to send its events to the profiler.");
     return false;
   }
-  tn_output_write(TN_RECORD_MODE, TN_NUMBERS(recorder.settings.allocations), NULL, 0);
+  tn_output_write(TN_RECORD_MODE, TN_NUMBERS(recorder.settings.allocations, at_launch), NULL, 0);
   write_runtime_version();
   set_current(++recorder.count);
   tn_code_write_loaded_modules(recorder.current);

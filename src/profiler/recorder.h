@@ -10,7 +10,7 @@ void tn_recorder_init(bool allows_exact);
 
 /* These are for one thread at a time: the one that loads the library, and then the control thread.
  * `stream` is taken over. A failure to start is written to it. */
-bool tn_recorder_start(const TnSettings *settings, TnOsStream stream);
+bool tn_recorder_start(const TnSettings *settings, TnOsStream stream, bool at_launch);
 void tn_recorder_refuse(TnOsStream stream, const char *reason);
 void tn_recorder_stop(void);
 void tn_recorder_set_paused(bool paused);

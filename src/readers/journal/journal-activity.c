@@ -1,0 +1,117 @@
+/* The records of what the program and its runtime did. */
+#include "readers/journal/journal.h"
+
+static void read_jump(TnJournal *self, TnJournalThread *thread, TnJournalCursor *entries) {
+  thread->next_address =
+      tn_journal_unfold_address(tn_journal_get_number(entries) >> 1, thread->next_address);
+  thread->time_us += tn_journal_get_number(entries);
+  entries->overrun |= thread->time_us > G_MAXINT64 / 2000 || thread->next_address > G_MAXINT64;
+  if (!entries->overrun)
+    tn_model_set_time(self->model, (gint64)thread->time_us * 1000);
+}
+
+static void read_size(TnJournal *self, TnJournalSite *site, TnJournalCursor *entries) {
+  guint64 size_words = tn_journal_get_below(entries, TN_JOURNAL_MAX_WORDS);
+  entries->overrun |= size_words == 0;
+  if (size_words == site->size_words || entries->overrun)
+    return;
+  site->size_words = size_words;
+  site->id =
+      tn_model_intern_site(self->model, site->type, size_words * TN_JOURNAL_WORD_SIZE, site->stack);
+}
+
+void tn_journal_read_allocations(TnJournal *self, TnJournalCursor *payload) {
+  TnJournalThread *thread = tn_journal_get_thread(self, payload);
+  TnJournalCursor entries = tn_journal_get_bytes(payload);
+  while (tn_journal_has_more(&entries)) {
+    guint64 step = tn_journal_get_number(&entries);
+    thread->last_site += (guint64)tn_journal_unfold_sign(step >> 1);
+    entries.overrun |= thread->last_site == 0 || thread->last_site >= self->sites->len;
+    if (entries.overrun)
+      break;
+    TnJournalSite *site = &g_array_index(self->sites, TnJournalSite, thread->last_site);
+    if (step & 1)
+      read_jump(self, thread, &entries);
+    if (site->size_varies)
+      read_size(self, site, &entries);
+    if (!entries.overrun)
+      tn_model_allocate(self->model, thread->id, site->id, thread->next_address);
+    thread->next_address += site->size_words * TN_JOURNAL_WORD_SIZE;
+  }
+  payload->overrun |= entries.overrun;
+}
+
+void tn_journal_read_event(TnJournal *self, TnJournalCursor *payload) {
+  TnClrEvent event = {.time_ns = tn_journal_get_time(payload), .pointer_size = 8};
+  event.thread = tn_journal_get_thread(self, payload)->id;
+  guint64 provider = tn_journal_get_number(payload);
+  event.id = (guint16)tn_journal_get_below(payload, G_MAXUINT16 + 1);
+  event.version = (guint8)tn_journal_get_below(payload, G_MAXUINT8 + 1);
+  self->event_type = TN_JOURNAL_GET(TnJournalType, self->types, payload)->id;
+  event.stack = *TN_JOURNAL_GET(TnStackId, self->stacks, payload);
+  TnJournalCursor bytes = tn_journal_get_bytes(payload);
+  event.payload = bytes.next;
+  event.size = (gsize)(bytes.end - bytes.next);
+  if (payload->overrun || provider != TN_JOURNAL_PROVIDER_RUNTIME)
+    return;
+  if (self->in_snapshot)
+    tn_journal_watch_snapshot_event(self, &event);
+  tn_clr_decoder_feed(self->decoder, &event);
+}
+
+static TnThreadId read_time_and_thread(TnJournal *self, TnJournalCursor *payload) {
+  tn_model_set_time(self->model, tn_journal_get_time(payload));
+  return tn_journal_get_thread(self, payload)->id;
+}
+
+void tn_journal_read_finalization(TnJournal *self, TnJournalCursor *payload) {
+  TnThreadId thread = read_time_and_thread(self, payload);
+  const TnJournalType *type = TN_JOURNAL_GET(TnJournalType, self->types, payload);
+  guint64 size_bytes = tn_journal_get_below(payload, TN_JOURNAL_MAX_WORDS) * TN_JOURNAL_WORD_SIZE;
+  guint64 address = tn_journal_get_number(payload);
+  gboolean critical = (type->flags & TN_JOURNAL_CRITICAL) != 0;
+  if (self->follows_every_object)
+    tn_model_finalize(self->model, address, critical);
+  else
+    tn_model_add_fact(self->model, critical ? TN_FACT_CRITICAL_FINALIZATION : TN_FACT_FINALIZATION,
+                      thread, tn_model_intern_site(self->model, type->id, size_bytes, 0), 1,
+                      size_bytes);
+}
+
+/* The runtime reports every store to a handle, and the first is its creation. */
+void tn_journal_read_handle_set(TnJournal *self, TnJournalCursor *payload) {
+  TnThreadId thread = read_time_and_thread(self, payload);
+  TnStackId stack = *TN_JOURNAL_GET(TnStackId, self->stacks, payload);
+  guint64 handle = tn_journal_get_number(payload);
+  if (g_hash_table_add(self->live_handles, GSIZE_TO_POINTER(handle)))
+    tn_model_create_handle(self->model, thread, stack, handle);
+}
+
+void tn_journal_read_handle_free(TnJournal *self, TnJournalCursor *payload) {
+  TnThreadId thread = read_time_and_thread(self, payload);
+  TnStackId stack = *TN_JOURNAL_GET(TnStackId, self->stacks, payload);
+  guint64 handle = tn_journal_get_number(payload);
+  g_hash_table_remove(self->live_handles, GSIZE_TO_POINTER(handle));
+  tn_model_destroy_handle(self->model, thread, stack, handle);
+}
+
+void tn_journal_read_compilation(TnJournal *self, TnJournalCursor *payload) {
+  TnThreadId thread = read_time_and_thread(self, payload);
+  TnStackId caller = *TN_JOURNAL_GET(TnStackId, self->stacks, payload);
+  TnFunctionId function = TN_JOURNAL_GET(TnJournalMethod, self->methods, payload)->id;
+  guint64 code_bytes = tn_journal_get_below(payload, G_MAXUINT32);
+  TnStackId stack = tn_model_intern_stack(self->model, caller, function);
+  tn_model_add_fact(self->model, TN_FACT_COMPILATION, thread,
+                    tn_model_intern_site(self->model, 0, code_bytes, stack), 1, code_bytes);
+}
+
+void tn_journal_read_module_load(TnJournal *self, TnJournalCursor *payload) {
+  TnThreadId thread = read_time_and_thread(self, payload);
+  TnStackId stack = *TN_JOURNAL_GET(TnStackId, self->stacks, payload);
+  const char *name = *TN_JOURNAL_GET(const char *, self->modules, payload);
+  if (name == NULL)
+    return;
+  TnTypeId label = tn_model_add_type(self->model, name, name, TN_TYPE_LABEL);
+  tn_model_add_fact(self->model, TN_FACT_ASSEMBLY_LOAD, thread,
+                    tn_model_intern_site(self->model, label, 0, stack), 1, 0);
+}

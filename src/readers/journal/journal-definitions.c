@@ -1,0 +1,128 @@
+/* The records that give names and ids to things. */
+#include "readers/journal/journal.h"
+
+char *tn_journal_dup_text(TnJournalCursor *payload) {
+  TnJournalCursor text = tn_journal_get_bytes(payload);
+  return g_utf8_make_valid((const char *)text.next, text.end - text.next);
+}
+
+static GArray *new_table(guint element_size) {
+  return g_array_set_size(g_array_new(FALSE, TRUE, element_size), 1);
+}
+
+void tn_journal_init_definitions(TnJournal *self) {
+  self->modules = new_table(sizeof(const char *));
+  self->types = new_table(sizeof(TnJournalType));
+  self->methods = new_table(sizeof(TnJournalMethod));
+  self->stacks = new_table(sizeof(TnStackId));
+  self->sites = new_table(sizeof(TnJournalSite));
+  self->texts = g_string_chunk_new(1 << 16);
+  self->threads = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+  self->managed_threads = g_hash_table_new(NULL, NULL);
+  self->thread_names = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+}
+
+void tn_journal_clear_definitions(TnJournal *self) {
+  g_array_unref(self->modules);
+  g_array_unref(self->types);
+  g_array_unref(self->methods);
+  g_array_unref(self->stacks);
+  g_array_unref(self->sites);
+  g_string_chunk_free(self->texts);
+  g_hash_table_unref(self->threads);
+  g_hash_table_unref(self->managed_threads);
+  g_hash_table_unref(self->thread_names);
+}
+
+void tn_journal_read_module(TnJournal *self, TnJournalCursor *payload) {
+  tn_journal_get_number(payload);
+  g_autofree char *name = tn_journal_dup_text(payload);
+  const char *kept = *name != '\0' ? g_string_chunk_insert_const(self->texts, name) : NULL;
+  g_array_append_val(self->modules, kept);
+}
+
+void tn_journal_read_type(TnJournal *self, TnJournalCursor *payload) {
+  const char *module = *TN_JOURNAL_GET(const char *, self->modules, payload);
+  TnJournalType type = {.flags = (TnJournalFlags)tn_journal_get_number(payload)};
+  g_autofree char *name = tn_journal_dup_text(payload);
+  type.id = tn_model_add_type(self->model, name, module,
+                              (type.flags & TN_JOURNAL_ARRAY ? TN_TYPE_ARRAY : 0) |
+                                  (type.flags & TN_JOURNAL_FINALIZABLE ? TN_TYPE_FINALIZABLE : 0) |
+                                  (type.flags & TN_JOURNAL_COLLECTIBLE ? TN_TYPE_COLLECTIBLE : 0));
+  g_array_append_val(self->types, type);
+}
+
+void tn_journal_read_method(TnJournal *self, TnJournalCursor *payload) {
+  const char *module = *TN_JOURNAL_GET(const char *, self->modules, payload);
+  tn_journal_get_number(payload);
+  g_autofree char *class_name = tn_journal_dup_text(payload);
+  g_autofree char *name = tn_journal_dup_text(payload);
+  gboolean has_class = *class_name != '\0';
+  g_autofree char *full_name = g_strconcat(class_name, has_class ? "." : "", name, NULL);
+  TnJournalMethod method = {
+      tn_model_intern_function(self->model, has_class ? class_name : NULL, name, NULL, module),
+      g_string_chunk_insert_const(self->texts, full_name)};
+  g_array_append_val(self->methods, method);
+}
+
+void tn_journal_read_stack(TnJournal *self, TnJournalCursor *payload) {
+  guint64 distance = tn_journal_get_below(payload, (guint64)self->stacks->len + 1);
+  TnFunctionId function = TN_JOURNAL_GET(TnJournalMethod, self->methods, payload)->id;
+  payload->overrun |= distance == 0;
+  if (payload->overrun)
+    return;
+  TnStackId caller = g_array_index(self->stacks, TnStackId, self->stacks->len - distance);
+  TnStackId stack = tn_model_intern_stack(self->model, caller, function);
+  g_array_append_val(self->stacks, stack);
+}
+
+void tn_journal_read_site(TnJournal *self, TnJournalCursor *payload) {
+  TnJournalSite site = {.type = TN_JOURNAL_GET(TnJournalType, self->types, payload)->id};
+  site.stack = *TN_JOURNAL_GET(TnStackId, self->stacks, payload);
+  site.size_words = tn_journal_get_below(payload, TN_JOURNAL_MAX_WORDS);
+  site.size_varies = site.size_words == 0;
+  if (!site.size_varies)
+    site.id = tn_model_intern_site(self->model, site.type, site.size_words * TN_JOURNAL_WORD_SIZE,
+                                   site.stack);
+  g_array_append_val(self->sites, site);
+}
+
+TnJournalThread *tn_journal_get_thread(TnJournal *self, TnJournalCursor *payload) {
+  guint64 os_id = tn_journal_get_number(payload);
+  TnJournalThread *thread = g_hash_table_lookup(self->threads, GSIZE_TO_POINTER(os_id));
+  if (thread == NULL) {
+    thread = g_new0(TnJournalThread, 1);
+    thread->id = os_id != 0 ? tn_model_intern_thread(self->model, os_id) : 0;
+    g_hash_table_insert(self->threads, GSIZE_TO_POINTER(os_id), thread);
+  }
+  return thread;
+}
+
+/* A thread may be named before it starts or at any time after. */
+static void apply_thread_name(TnJournal *self, gpointer managed_id) {
+  TnThreadId thread = GPOINTER_TO_UINT(g_hash_table_lookup(self->managed_threads, managed_id));
+  const char *name = g_hash_table_lookup(self->thread_names, managed_id);
+  if (thread != 0 && name != NULL)
+    tn_model_name_thread(self->model, thread, name);
+}
+
+void tn_journal_read_thread(TnJournal *self, TnJournalCursor *payload) {
+  TnJournalThread *thread = tn_journal_get_thread(self, payload);
+  *thread = (TnJournalThread){.id = thread->id};
+  gpointer managed_id = GSIZE_TO_POINTER(tn_journal_get_number(payload));
+  g_hash_table_insert(self->managed_threads, managed_id, GUINT_TO_POINTER(thread->id));
+  apply_thread_name(self, managed_id);
+}
+
+/* An empty name also says that the thread has ended, and its id may be used again. */
+void tn_journal_read_thread_name(TnJournal *self, TnJournalCursor *payload) {
+  gpointer managed_id = GSIZE_TO_POINTER(tn_journal_get_number(payload));
+  g_autofree char *name = tn_journal_dup_text(payload);
+  if (*name == '\0') {
+    g_hash_table_remove(self->thread_names, managed_id);
+    g_hash_table_remove(self->managed_threads, managed_id);
+    return;
+  }
+  g_hash_table_insert(self->thread_names, managed_id, g_steal_pointer(&name));
+  apply_thread_name(self, managed_id);
+}

@@ -1,0 +1,206 @@
+/* Reads the journal that the profiler library writes: see docs/journal.md. */
+#include "journal/settings.h"
+#include "readers/journal/journal.h"
+#include "readers/reader.h"
+#include "store/error.h"
+
+#include <glib/gi18n.h>
+
+enum { MAX_RECORD_SIZE = TN_JOURNAL_MAX_PAYLOAD_SIZE + 2 * TN_JOURNAL_MAX_NUMBER_SIZE };
+
+typedef enum { STATE_READING, STATE_ENDED, STATE_DAMAGED, STATE_REFUSED } State;
+
+typedef struct {
+  TnJournal journal;
+  TnSource *source;
+  State state;
+  gint64 pid;
+  char *name;
+  char *command;
+  char *refusal;
+} Reader;
+
+static gboolean recognize(const guint8 *head, gsize length) {
+  return length >= 8 && memcmp(head, TN_JOURNAL_MAGIC, MIN(length, TN_JOURNAL_MAGIC_SIZE)) == 0;
+}
+
+static void read_property(TnJournal *self, TnJournalCursor *payload) {
+  g_autofree char *key = tn_journal_dup_text(payload);
+  g_autofree char *value = tn_journal_dup_text(payload);
+  tn_model_set_property(self->model, key, value);
+}
+
+static void read_time(TnJournal *self, TnJournalCursor *payload) {
+  tn_model_set_time(self->model, tn_journal_get_time(payload));
+}
+
+static void read_mark(TnJournal *self, TnJournalCursor *payload) {
+  read_time(self, payload);
+  g_autofree char *text = tn_journal_dup_text(payload);
+  tn_model_add_mark(self->model, text);
+}
+
+static void read_pause(TnJournal *self, TnJournalCursor *payload) {
+  read_time(self, payload);
+  gboolean paused = tn_journal_get_number(payload) != 0;
+  self->follows_every_object = FALSE;
+  tn_model_add_mark(self->model, paused ? _("Recording paused") : _("Recording resumed"));
+}
+
+static TnJournalRecordReader *const record_readers[] = {
+    [TN_RECORD_END] = read_time,
+    [TN_RECORD_PROPERTY] = read_property,
+    [TN_RECORD_TIME] = read_time,
+    [TN_RECORD_MARK] = read_mark,
+    [TN_RECORD_PAUSE] = read_pause,
+    [TN_RECORD_MODULE] = tn_journal_read_module,
+    [TN_RECORD_TYPE] = tn_journal_read_type,
+    [TN_RECORD_METHOD] = tn_journal_read_method,
+    [TN_RECORD_STACK] = tn_journal_read_stack,
+    [TN_RECORD_SITE] = tn_journal_read_site,
+    [TN_RECORD_THREAD] = tn_journal_read_thread,
+    [TN_RECORD_THREAD_NAME] = tn_journal_read_thread_name,
+    [TN_RECORD_ALLOCATIONS] = tn_journal_read_allocations,
+    [TN_RECORD_EVENT] = tn_journal_read_event,
+    [TN_RECORD_FINALIZATION] = tn_journal_read_finalization,
+    [TN_RECORD_HANDLE_SET] = tn_journal_read_handle_set,
+    [TN_RECORD_HANDLE_FREE] = tn_journal_read_handle_free,
+    [TN_RECORD_COMPILATION] = tn_journal_read_compilation,
+    [TN_RECORD_MODULE_LOAD] = tn_journal_read_module_load,
+    [TN_RECORD_SNAPSHOT_BEGIN] = tn_journal_read_snapshot_begin,
+    [TN_RECORD_LAYOUT] = tn_journal_read_layout,
+    [TN_RECORD_FROZEN_RANGE] = tn_journal_read_frozen_range,
+    [TN_RECORD_SNAPSHOT_END] = tn_journal_read_snapshot_end,
+};
+
+static void read_process(Reader *self, TnJournalCursor *payload) {
+  self->pid = (gint64)tn_journal_get_below(payload, G_MAXINT64);
+  self->name = tn_journal_dup_text(payload);
+  self->command = tn_journal_dup_text(payload);
+}
+
+static void add_process(Reader *self) {
+  TnModel *model = tn_source_add_process(self->source, self->pid, self->name ? self->name : "");
+  if (self->command != NULL)
+    tn_model_set_property(model, "command", self->command);
+  self->journal.model = model;
+}
+
+static TnTypeId find_event_type(guint64 class_id, gpointer data) {
+  return ((TnJournal *)data)->event_type;
+}
+
+static void read_mode(Reader *self, TnJournalCursor *payload) {
+  TnJournal *journal = &self->journal;
+  guint64 allocations = tn_journal_get_number(payload);
+  gboolean exact = allocations == TN_RECORD_ALLOCATIONS_EXACT;
+  gboolean sampled = allocations == TN_RECORD_ALLOCATIONS_SAMPLED;
+  add_process(self);
+  tn_model_declare(journal->model, TN_CONTENTS_COLLECTIONS | TN_CONTENTS_SURVIVAL |
+                                       TN_CONTENTS_FINALIZATION | TN_CONTENTS_COMPILATIONS |
+                                       TN_CONTENTS_ASSEMBLIES | TN_CONTENTS_SNAPSHOTS |
+                                       (exact ? TN_CONTENTS_ALLOCATIONS | TN_CONTENTS_HANDLES : 0) |
+                                       (sampled ? TN_CONTENTS_SAMPLED_ALLOCATIONS : 0));
+  tn_model_adopt_snapshot_objects(journal->model);
+  journal->follows_every_object = exact && tn_journal_get_number(payload) != 0;
+  journal->decoder = tn_clr_decoder_new(
+      journal->model, TN_CLR_FOLLOW_OBJECTS | (sampled ? TN_CLR_SAMPLE_ALLOCATIONS : 0));
+  tn_clr_decoder_set_type_finder(journal->decoder, find_event_type, journal);
+}
+
+/* A process that could not be recorded is not added. */
+static void read_opening_record(Reader *self, guint64 kind, TnJournalCursor *payload) {
+  if (kind == TN_RECORD_PROCESS && self->name == NULL) {
+    read_process(self, payload);
+  } else if (kind == TN_RECORD_MODE) {
+    read_mode(self, payload);
+  } else if (kind == TN_RECORD_FAILURE) {
+    self->refusal = tn_journal_dup_text(payload);
+    self->state = STATE_REFUSED;
+  }
+}
+
+static void read_record(Reader *self, guint64 kind, TnJournalCursor *payload) {
+  if (self->journal.model == NULL)
+    read_opening_record(self, kind, payload);
+  else if (kind >= TN_RECORD_OBJECTS && kind <= TN_RECORD_DEPENDENT_HANDLES)
+    tn_journal_keep_snapshot_record(&self->journal, (TnRecordKind)kind, payload);
+  else if (kind < G_N_ELEMENTS(record_readers) && record_readers[kind] != NULL)
+    record_readers[kind](&self->journal, payload);
+  if (payload->overrun)
+    self->state = STATE_DAMAGED;
+  else if (kind == TN_RECORD_END)
+    self->state = STATE_ENDED;
+}
+
+static gboolean read_records(Reader *self, GError **error) {
+  for (gsize wanted = 1; self->state == STATE_READING;) {
+    const guint8 *bytes = NULL;
+    gsize length = 0;
+    if (!tn_source_peek(self->source, wanted, &bytes, &length, error))
+      return FALSE;
+    if (length < wanted)
+      break;
+    TnJournalCursor stream = {bytes, bytes + length};
+    TnJournalCursor payload;
+    guint64 kind = 0;
+    while (self->state == STATE_READING && tn_journal_get_record(&stream, &kind, &payload))
+      read_record(self, kind, &payload);
+    tn_source_consume(self->source, (gsize)(stream.next - bytes));
+    wanted = (gsize)(stream.end - stream.next) + 1;
+    if (self->state == STATE_READING && wanted > MAX_RECORD_SIZE)
+      self->state = STATE_DAMAGED;
+  }
+  return TRUE;
+}
+
+static gboolean read_header(TnSource *source, GError **error) {
+  const guint8 *bytes = NULL;
+  gsize length = 0;
+  if (!tn_source_peek(source, TN_JOURNAL_HEADER_SIZE, &bytes, &length, error))
+    return FALSE;
+  if (length >= TN_JOURNAL_HEADER_SIZE && bytes[TN_JOURNAL_MAGIC_SIZE] > TN_JOURNAL_VERSION)
+    return tn_fail(error, TN_ERROR_FORMAT,
+                   _("This journal has format %u, and this Tenure reads up to %u. Update Tenure."),
+                   bytes[TN_JOURNAL_MAGIC_SIZE], TN_JOURNAL_VERSION);
+  tn_source_consume(source, MIN(length, TN_JOURNAL_HEADER_SIZE));
+  return TRUE;
+}
+
+static gboolean conclude(Reader *self, GError **error) {
+  if (self->state == STATE_REFUSED)
+    return tn_fail(error, TN_ERROR_FAILED, "%s", self->refusal);
+  if (self->journal.model == NULL)
+    add_process(self);
+  TnModel *model = self->journal.model;
+  if (self->state == STATE_DAMAGED)
+    tn_model_note_loss(model, _("The journal is damaged near byte %llu; the rest was not read."),
+                       (unsigned long long)tn_source_get_offset(self->source));
+  else if (self->state == STATE_READING)
+    tn_model_note_loss(model, _("The recording breaks off: the program was killed or crashed, or "
+                                "its journal was cut short."));
+  if (!g_queue_is_empty(&self->journal.snapshot_records))
+    tn_model_note_loss(model, _("A snapshot was cut short, and is left out."));
+  return TRUE;
+}
+
+static gboolean read_journal(TnSource *source, GError **error) {
+  Reader self = {.source = source, .pid = TN_UNKNOWN};
+  TnJournal *journal = &self.journal;
+  tn_journal_init_definitions(journal);
+  journal->live_handles = g_hash_table_new(NULL, NULL);
+  journal->snapshot_ranges = g_array_new(FALSE, FALSE, sizeof(TnHeapRange));
+  gboolean done =
+      read_header(source, error) && read_records(&self, error) && conclude(&self, error);
+  g_clear_pointer(&journal->decoder, tn_clr_decoder_free);
+  tn_journal_drop_snapshot(journal);
+  g_array_unref(journal->snapshot_ranges);
+  g_hash_table_unref(journal->live_handles);
+  tn_journal_clear_definitions(journal);
+  g_free(self.name);
+  g_free(self.command);
+  g_free(self.refusal);
+  return done;
+}
+
+const TnReader tn_reader_journal = {"Tenure journal", recognize, read_journal};

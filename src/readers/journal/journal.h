@@ -1,0 +1,105 @@
+/* What the parts of the journal reader share. Each tn_journal_read_* takes one record's payload,
+ * and marks that as overrun if it is too short or holds something impossible. */
+#pragma once
+
+#include "journal/format.h"
+#include "readers/clr-events/decoder.h"
+
+/* No object or range is this large, so sums of addresses and sizes cannot overflow. */
+#define TN_JOURNAL_MAX_WORDS (G_GUINT64_CONSTANT(1) << 40)
+
+typedef struct {
+  TnTypeId id;
+  TnJournalFlags flags;
+  gboolean has_layout;
+  TnLayoutKind layout_kind;
+  guint64 layout_size_bytes;
+} TnJournalType;
+
+typedef struct {
+  TnFunctionId id;
+  const char *full_name;
+} TnJournalMethod;
+
+/* The model's sites have one size each, so of one whose size varies this is the last. */
+typedef struct {
+  TnSiteId id;
+  TnTypeId type;
+  TnStackId stack;
+  guint32 size_varies;
+  guint64 size_words;
+} TnJournalSite;
+
+typedef struct {
+  TnThreadId id;
+  guint64 last_site;
+  guint64 next_address;
+  guint64 time_us;
+} TnJournalThread;
+
+typedef struct {
+  TnModel *model;
+  TnClrDecoder *decoder;
+  gboolean follows_every_object;
+  TnTypeId event_type; /* of the event that the decoder has in hand */
+
+  /* By their ids in the journal. Each has an element 0, which stands for none. */
+  GArray *modules; /* const char *: the assembly's name */
+  GArray *types;
+  GArray *methods;
+  GArray *stacks; /* TnStackId */
+  GArray *sites;
+  GStringChunk *texts;
+
+  GHashTable *threads;         /* operating-system id to TnJournalThread */
+  GHashTable *managed_threads; /* the runtime's id to TnThreadId */
+  GHashTable *thread_names;    /* the runtime's id to a name */
+  GHashTable *live_handles;
+
+  /* A snapshot's records come before the end of its collection, and wait here for that. */
+  gboolean in_snapshot;
+  GQueue snapshot_records;
+  GArray *snapshot_ranges; /* TnHeapRange */
+} TnJournal;
+
+typedef void TnJournalRecordReader(TnJournal *self, TnJournalCursor *payload);
+
+/* Reads an id, and gives that element of one of the journal's arrays. */
+#define TN_JOURNAL_GET(type, array, payload)                                                       \
+  (&g_array_index(array, type, tn_journal_get_below(payload, (array)->len)))
+
+static inline guint64 tn_journal_get_below(TnJournalCursor *payload, guint64 limit) {
+  guint64 value = tn_journal_get_number(payload);
+  payload->overrun |= value >= limit;
+  return value < limit ? value : 0;
+}
+
+static inline gint64 tn_journal_get_time(TnJournalCursor *payload) {
+  return (gint64)tn_journal_get_below(payload, G_MAXINT64 / 2);
+}
+
+static inline gboolean tn_journal_has_more(const TnJournalCursor *entries) {
+  return entries->next < entries->end && !entries->overrun;
+}
+
+char *tn_journal_dup_text(TnJournalCursor *payload);
+
+/* journal-definitions.c */
+void tn_journal_init_definitions(TnJournal *self);
+void tn_journal_clear_definitions(TnJournal *self);
+TnJournalRecordReader tn_journal_read_module, tn_journal_read_type, tn_journal_read_method,
+    tn_journal_read_stack, tn_journal_read_site, tn_journal_read_thread,
+    tn_journal_read_thread_name;
+TnJournalThread *tn_journal_get_thread(TnJournal *self, TnJournalCursor *payload);
+
+/* journal-activity.c */
+TnJournalRecordReader tn_journal_read_allocations, tn_journal_read_event,
+    tn_journal_read_finalization, tn_journal_read_handle_set, tn_journal_read_handle_free,
+    tn_journal_read_compilation, tn_journal_read_module_load;
+
+/* journal-snapshot.c */
+TnJournalRecordReader tn_journal_read_snapshot_begin, tn_journal_read_snapshot_end,
+    tn_journal_read_layout, tn_journal_read_frozen_range;
+void tn_journal_keep_snapshot_record(TnJournal *self, TnRecordKind kind, TnJournalCursor *payload);
+void tn_journal_watch_snapshot_event(TnJournal *self, const TnClrEvent *event);
+void tn_journal_drop_snapshot(TnJournal *self);
