@@ -11,7 +11,7 @@
 enum { MAX_STACKS = 786000, MAX_SITES = 393000 };
 
 /* Beside TnJournalFlags in a table's values. */
-enum { FLAG_KNOWN = 1 << 16, FLAG_EXIT_METHOD = 1 << 17, FLAGS_SHIFT = 32 };
+enum { FLAG_KNOWN = 1 << 16, FLAGS_SHIFT = 32 };
 
 typedef struct {
   TnMap ids;
@@ -167,18 +167,11 @@ static TnDefinition define_method(TnFunctionId function) {
   for (uint32_t i = 0; i < count && i < TN_MAX_TYPE_ARGUMENTS; i++)
     flags |= get_collectible_flag(arguments[i]);
   tn_names_append_method(&catalog.first_text, &catalog.second_text, module_id, token);
-  if (tn_buffer_equals(&catalog.second_text, "OnProcessExit") &&
-      tn_buffer_equals(&catalog.first_text, "System.AppContext"))
-    flags |= FLAG_EXIT_METHOD;
   return write_method(module.id, token, flags);
 }
 
 TnDefinition tn_catalog_get_method(TnFunctionId function) {
   return look_up(&catalog.methods, function, define_method);
-}
-
-bool tn_catalog_is_exit_method(TnFunctionId function) {
-  return tn_catalog_get_method(function).flags & FLAG_EXIT_METHOD;
 }
 
 /* Returns 0 if the pair is new; its id is then the table's count. */

@@ -31,8 +31,6 @@ TnDefinition tn_catalog_get_type(TnClassId class);
 TnDefinition tn_catalog_get_method(TnFunctionId function);
 uint32_t tn_catalog_get_stack(uint32_t caller, uint32_t method);
 uint32_t tn_catalog_get_site(uint32_t type, uint32_t stack, uint32_t size_words);
-/* Whether this is the method that the runtime calls as the program begins an orderly exit. */
-bool tn_catalog_is_exit_method(TnFunctionId function);
 
 /* These lock for themselves. */
 void tn_catalog_forget_module(TnModuleId module);

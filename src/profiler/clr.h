@@ -127,6 +127,7 @@ typedef const union {
           TnChar16 *version);
   TN_SLOT(70, get_module_info, TnModuleId module, const uint8_t **base, uint32_t capacity,
           uint32_t *length, TnChar16 *path, uintptr_t *assembly, uint32_t *flags);
+  TN_SLOT(71, enum_threads, TnUnknown **out);
   TN_SLOT(80, get_object_size, TnObject object, size_t *size);
   TN_SLOT(82, set_event_mask, uint32_t low, uint32_t high);
   TN_SLOT(87, is_function_dynamic, TnFunctionId function, int32_t *dynamic);

@@ -98,10 +98,7 @@ TnResult tn_code_on_compilation_end(void *self, TnFunctionId function, TnResult 
     tn_output_write(TN_RECORD_COMPILATION,
                     TN_NUMBERS(time_ns, thread->id, stack, method, code_bytes, duration_ns), NULL,
                     0);
-  bool exits = tn_catalog_is_exit_method(function);
   tn_catalog_unlock();
-  if (exits)
-    tn_recorder_note_exit();
   return TN_S_OK;
 }
 

@@ -28,7 +28,7 @@ bool tn_events_start(const TnSettings *settings) {
   if (sample_event == TN_EVENT_ALLOCATION_SAMPLED)
     provider.keywords |= TN_KEYWORD_ALLOCATION_SAMPLING;
   if (settings->snapshot_at_exit)
-    provider.keywords |= TN_KEYWORD_COMPILATION_DIAGNOSTICS;
+    provider.keywords |= TN_KEYWORD_LOADER;
   is_suspended = false;
   return TN_CALL(tn_clr, start_event_session, 1, &provider, false, &session) >= 0;
 }
@@ -95,12 +95,6 @@ static void write_handle(uint32_t recording, const TnEvent *event, uint64_t time
   tn_catalog_unlock();
 }
 
-static void watch_for_exit(const TnEvent *event) {
-  static const TnChar16 names[] = u"System.AppContext\0OnProcessExit";
-  if (event->size >= 8 + sizeof names && memcmp(event->payload + 8, names, sizeof names) == 0)
-    tn_recorder_note_exit();
-}
-
 TnResult tn_events_on_event(void *self, uintptr_t provider, uint32_t id, uint32_t version,
                             uint32_t metadata_size, const uint8_t *metadata, uint32_t size,
                             const uint8_t *payload) {
@@ -119,10 +113,9 @@ TnResult tn_events_on_event(void *self, uintptr_t provider, uint32_t id, uint32_
   case TN_EVENT_DESTROY_HANDLE:
     write_handle(recording, &event, time_ns);
     return TN_S_OK;
-  case TN_EVENT_PRECOMPILED_METHOD:
-    watch_for_exit(&event);
-    return TN_S_OK;
-  case TN_EVENT_PRECOMPILED_METHOD_SEARCH:
+  case TN_EVENT_DOMAIN_UNLOAD:
+    /* The last word before the runtime closes its event sessions, and so the last chance. */
+    tn_recorder_note_exit();
     return TN_S_OK;
   case TN_EVENT_ALLOCATION_TICK:
   case TN_EVENT_ALLOCATION_SAMPLED:
@@ -144,7 +137,8 @@ TnResult tn_events_on_event(void *self, uintptr_t provider, uint32_t id, uint32_
     note_heap_stats(&event);
     break;
   default:
-    break;
+    if (id >= TN_EVENT_FIRST_OF_LOADER && id < TN_EVENT_DOMAIN_UNLOAD)
+      return TN_S_OK;
   }
   tn_output_write(TN_RECORD_EVENT,
                   TN_NUMBERS(time_ns, tn_os_get_thread_id(), TN_JOURNAL_PROVIDER_RUNTIME, id,

@@ -82,6 +82,10 @@ uint64_t tn_os_get_thread_id(void) {
   return id;
 }
 
+void tn_os_sleep(unsigned duration_ms) {
+  poll(NULL, 0, (int)duration_ms);
+}
+
 bool tn_os_get_stack_bounds(uintptr_t *low, uintptr_t *high) {
   pthread_attr_t attributes;
   if (pthread_getattr_np(pthread_self(), &attributes) != 0)
@@ -288,7 +292,7 @@ TnOsStream tn_os_control_wait(int timeout_ms) {
   if (client >= 0)
     prepare_for_sending(client);
   else
-    poll(NULL, 0, 100); /* The program may be out of descriptors, or have closed ours. */
+    tn_os_sleep(100); /* The program may be out of descriptors, or have closed ours. */
   return client;
 }
 

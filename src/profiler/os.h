@@ -30,6 +30,7 @@ void tn_condition_wake_all(TnCondition *condition);
 /* Threads. Ours are detached and take none of the program's signals. */
 bool tn_os_start_thread(const char *name, void *(*run)(void *));
 uint64_t tn_os_get_thread_id(void);
+void tn_os_sleep(unsigned duration_ms);
 bool tn_os_get_stack_bounds(uintptr_t *low, uintptr_t *high);
 /* Has `release(data)` called as this thread ends. There is one such function for all threads. */
 void tn_os_call_at_thread_end(void (*release)(void *), void *data);

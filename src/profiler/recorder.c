@@ -24,8 +24,6 @@ static struct {
   _Atomic uint64_t heap_limit_bytes; /* 0 once it has been passed */
   atomic_bool wants_snapshot;
 
-  TnLock exit_lock;
-  TnCondition exit_changed;
   atomic_bool wants_exit_snapshot;
 } recorder;
 
@@ -50,7 +48,6 @@ static bool set_event_mask(bool recording) {
 
 void tn_recorder_init(bool allows_exact) {
   recorder.allows_exact = allows_exact;
-  tn_condition_init(&recorder.exit_changed);
   tn_os_call_after_fork(forget_after_fork);
   set_event_mask(false);
 }
@@ -181,7 +178,6 @@ int tn_recorder_catch_up(void) {
   if (at_exit) {
     recorder.settings.snapshot_interval_ms = 0;
     recorder.wants_exit_snapshot = false;
-    tn_condition_wake_all(&recorder.exit_changed);
   }
   return get_timer_ms();
 }
@@ -206,14 +202,23 @@ void tn_recorder_note_heap_size(uint64_t size_bytes) {
   tn_os_control_wake();
 }
 
+/* The exiting thread may be in a state that keeps the runtime from suspending. Listing threads
+ * needs a lock that a collection holds, and leaves that state while it waits. */
+static void give_way_to_collection(void) {
+  TnUnknown *threads = NULL;
+  if (TN_CALL(tn_clr, enum_threads, &threads) >= 0)
+    TN_CALL(threads, release);
+}
+
 void tn_recorder_note_exit(void) {
-  enum { POLL_MS = 50 };
   if (!recorder.settings.snapshot_at_exit)
     return;
   recorder.wants_exit_snapshot = true;
   tn_os_control_wake();
-  tn_lock(&recorder.exit_lock);
-  while (recorder.wants_exit_snapshot && recorder.current != 0)
-    tn_condition_wait(&recorder.exit_changed, &recorder.exit_lock, POLL_MS);
-  tn_unlock(&recorder.exit_lock);
+  for (int waited_ms = 0;
+       recorder.wants_exit_snapshot && recorder.current != 0 && waited_ms < MAX_EXIT_WAIT_MS;
+       waited_ms++) {
+    give_way_to_collection();
+    tn_os_sleep(1);
+  }
 }

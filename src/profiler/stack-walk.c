@@ -50,7 +50,7 @@ static TnResult visit_frame(TnFunctionId function, uintptr_t ip, uintptr_t frame
   while (search->candidates > 0 && frames[search->candidates - 1].slot < slot)
     search->candidates--;
   const TnWalkFrame *candidate = search->candidates > 0 ? &frames[search->candidates - 1] : NULL;
-  search->joined = candidate != NULL && candidate->slot == slot && candidate->ip == ip;
+  search->joined = candidate != NULL && candidate->slot == slot && candidate->function == function;
   if (search->joined)
     return TN_S_FALSE;
   add_found(search->walk, (TnWalkFrame){slot, ip, function});
@@ -127,6 +127,16 @@ static void remember_found(TnWalk *self, size_t kept) {
   self->found.length = 0;
 }
 
+/* For a method that is calling native code, the runtime gives a nearby address instead. */
+static bool adopt_return_address(TnWalkFrame *frame) {
+  if (*frame->slot == frame->ip)
+    return true;
+  TnFunctionId function = 0;
+  frame->ip = *frame->slot;
+  TN_CALL(tn_clr, get_static_function_from_ip, frame->ip, &function);
+  return function == frame->function;
+}
+
 void tn_walk_take(TnWalk *self, const TnFrameLink *link) {
   bool on_stack = tn_walk_has_link(self, link);
   Search search = {self, on_stack ? count_intact_frames(self, link) : 0};
@@ -138,7 +148,7 @@ void tn_walk_take(TnWalk *self, const TnFrameLink *link) {
   for (size_t i = 0; i < count; i++) {
     in_order = in_order && (uintptr_t)found[i].slot < self->stack_high &&
                found[i].slot > (i > 0 ? found[i - 1].slot : &link->return_address);
-    found[i].is_unverifiable = !in_order || *found[i].slot != found[i].ip;
+    found[i].is_unverifiable = !in_order || !adopt_return_address(&found[i]);
   }
   if (in_order && search.joined)
     find_dynamic_frames(self, link, tn_walk_get_frames(self)[search.candidates - 1].slot);
