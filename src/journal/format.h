@@ -21,8 +21,8 @@ enum {
 };
 
 /* Fields are numbers unless marked. A time is nanoseconds since the recording began. Modules,
- * types, methods, stacks and sites take ids from 1 in the order of their records, which come before
- * any use; 0 is none. A thread is its operating-system id. */
+ * types, methods, stacks, sites and providers take ids from 1 in the order of their records, which
+ * come before any use; 0 is none. A thread is its operating-system id. */
 typedef enum {
   /* Always first: pid, name (text), command line (text), start (microseconds since 1970). */
   TN_RECORD_PROCESS = 1,
@@ -43,6 +43,9 @@ typedef enum {
   TN_RECORD_SITE = 14,        /* type, stack, size in words or 0 if it varies */
   TN_RECORD_THREAD = 15,      /* thread, the runtime's id for it; restarts its allocations */
   TN_RECORD_THREAD_NAME = 16, /* the runtime's id, name (text) */
+
+  TN_RECORD_PROVIDER = 17,       /* name (text) */
+  TN_RECORD_EVENT_METADATA = 18, /* provider, event id, version, metadata (bytes) */
 
   TN_RECORD_ALLOCATIONS = 20, /* thread, entries (bytes) */
   TN_RECORD_EVENT = 21, /* time, thread, provider, id, version, type, stack, payload (bytes) */
@@ -66,8 +69,10 @@ typedef enum {
 
 enum {
   TN_JOURNAL_WORD_SIZE = 8,
-  TN_JOURNAL_PROVIDER_RUNTIME = 0, /* Microsoft-Windows-DotNETRuntime */
+  TN_JOURNAL_PROVIDER_RUNTIME = 0,
 };
+
+#define TN_JOURNAL_RUNTIME_PROVIDER_NAME "Microsoft-Windows-DotNETRuntime"
 
 typedef enum {
   TN_JOURNAL_COLLECTIBLE = 1 << 0,

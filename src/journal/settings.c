@@ -6,15 +6,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef enum { KIND_PATH, KIND_ALLOCATIONS, KIND_SWITCH, KIND_NUMBER } Kind;
+typedef enum { KIND_TEXT, KIND_ALLOCATIONS, KIND_SWITCH, KIND_NUMBER } Kind;
 
 static const struct {
   const char *name;
   Kind kind;
   size_t offset;
 } fields[] = {
-    {TN_SETTING_SOCKET, KIND_PATH, offsetof(TnSettings, socket_path)},
-    {TN_SETTING_OUTPUT, KIND_PATH, offsetof(TnSettings, output_path)},
+    {TN_SETTING_SOCKET, KIND_TEXT, offsetof(TnSettings, socket_path)},
+    {TN_SETTING_OUTPUT, KIND_TEXT, offsetof(TnSettings, output_path)},
+    {TN_SETTING_PROVIDERS, KIND_TEXT, offsetof(TnSettings, providers)},
     {TN_SETTING_ALLOCATIONS, KIND_ALLOCATIONS, offsetof(TnSettings, allocations)},
     {TN_SETTING_PAUSED, KIND_SWITCH, offsetof(TnSettings, paused)},
     {TN_SETTING_SNAPSHOT_AT_EXIT, KIND_SWITCH, offsetof(TnSettings, snapshot_at_exit)},
@@ -43,7 +44,7 @@ static bool parse_allocations(const char *text, TnRecordAllocations *out) {
 static bool parse_value(Kind kind, const char *text, void *out) {
   size_t length = strlen(text);
   switch (kind) {
-  case KIND_PATH:
+  case KIND_TEXT:
     if (length < TN_SETTINGS_PATH_SIZE)
       memcpy(out, text, length + 1);
     return length < TN_SETTINGS_PATH_SIZE;

@@ -36,8 +36,10 @@
 #define TN_SETTING_STRING_VALUES "TENURE_STRING_VALUES"
 /* 1: compare every cached stack with the runtime's own walk, and record the counts. Slow. */
 #define TN_SETTING_CHECK_STACKS "TENURE_CHECK_STACKS"
+/* Further events to record: NAME:0xKEYWORDS:LEVEL, with commas between. */
+#define TN_SETTING_PROVIDERS "TENURE_PROVIDERS"
 
-enum { TN_SETTINGS_PATH_SIZE = 4096, TN_SETTINGS_TEXT_SIZE = 2 * TN_SETTINGS_PATH_SIZE + 512 };
+enum { TN_SETTINGS_PATH_SIZE = 4096, TN_SETTINGS_TEXT_SIZE = 3 * TN_SETTINGS_PATH_SIZE + 512 };
 
 typedef enum {
   TN_RECORD_ALLOCATIONS_EXACT,
@@ -49,6 +51,7 @@ typedef enum {
 typedef struct {
   char socket_path[TN_SETTINGS_PATH_SIZE];
   char output_path[TN_SETTINGS_PATH_SIZE];
+  char providers[TN_SETTINGS_PATH_SIZE];
   TnRecordAllocations allocations;
   bool paused;
   bool snapshot_at_exit;

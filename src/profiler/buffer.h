@@ -17,6 +17,11 @@ static inline bool tn_buffer_reserve(TnBuffer *self, size_t more) {
   return self->capacity - self->length >= more || tn_buffer_grow(self, more);
 }
 
+/* Never NULL. */
+static inline const void *tn_buffer_get_bytes(const TnBuffer *self) {
+  return self->data != NULL ? self->data : (const void *)"";
+}
+
 void tn_buffer_append(TnBuffer *self, const void *bytes, size_t size);
 void tn_buffer_append_string(TnBuffer *self, const char *string);
 /* As UTF-8. A lone surrogate becomes U+FFFD. */

@@ -21,10 +21,12 @@ enum {
   TN_EVENT_SET_HANDLE = 30,
   TN_EVENT_DESTROY_HANDLE = 31,
   TN_EVENT_STATICS = 38,
-  TN_EVENT_FIRST_OF_LOADER = 151,
   TN_EVENT_DOMAIN_UNLOAD = 157,
   TN_EVENT_ALLOCATION_SAMPLED = 303,
 };
+
+/* The runtime's own sessions drop events of more than 64 KB. */
+enum { TN_MAX_EVENT_SIZE = 512 << 10 };
 
 #define TN_KEYWORD_GC 0x1ULL
 #define TN_KEYWORD_HANDLES 0x2ULL

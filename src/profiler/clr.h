@@ -144,6 +144,8 @@ typedef const union {
   TN_SLOT(101, start_event_session, uint32_t count, const TnClrProvider *providers,
           int32_t rundown, uint64_t *session);
   TN_SLOT(103, stop_event_session, uint64_t session);
+  TN_SLOT(105, get_provider_name, uintptr_t provider, uint32_t capacity, uint32_t *length,
+          TnChar16 *name);
 } *TnClr;
 
 /* ICorProfilerCallback10, which Tenure implements. */
@@ -166,6 +168,7 @@ typedef union {
   TN_SLOT(94, dynamic_method_unloaded, TnFunctionId function);
   TN_SLOT(95, event_delivered, uintptr_t provider, uint32_t id, uint32_t version,
           uint32_t metadata_size, const uint8_t *metadata, uint32_t size, const uint8_t *payload);
+  TN_SLOT(96, provider_created, uintptr_t provider);
 } TnClrCallbacks;
 /* clang-format on */
 

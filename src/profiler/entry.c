@@ -4,6 +4,7 @@
 #include "profiler/code.h"
 #include "profiler/control-server.h"
 #include "profiler/destination.h"
+#include "profiler/event-providers.h"
 #include "profiler/events.h"
 #include "profiler/output.h"
 #include "profiler/recorder.h"
@@ -116,8 +117,8 @@ static TnResult on_thread_name(void *self, uintptr_t thread, uint32_t length,
   TnBuffer text = {0};
   tn_buffer_append_utf16(&text, name, length < MAX_CHARS ? length : MAX_CHARS);
   if (tn_recorder_get_current() != 0)
-    tn_output_write(TN_RECORD_THREAD_NAME, TN_NUMBERS(thread),
-                    text.length > 0 ? text.data : (const void *)"", text.length);
+    tn_output_write(TN_RECORD_THREAD_NAME, TN_NUMBERS(thread), tn_buffer_get_bytes(&text),
+                    text.length);
   tn_buffer_free(&text);
   return TN_S_OK;
 }
@@ -157,6 +158,7 @@ static TnResult create_instance(void *self, void *outer, const TnGuid *id, void 
   methods.shutdown = on_shutdown;
   methods.object_allocated = tn_allocations_on_object;
   methods.event_delivered = tn_events_on_event;
+  methods.provider_created = tn_event_providers_on_created;
   methods.module_attached = tn_code_on_module_load;
   methods.module_unload_started = tn_code_on_module_unload;
   methods.compilation_started = tn_code_on_compilation_start;

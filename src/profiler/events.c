@@ -1,13 +1,14 @@
 #include "profiler/events.h"
 
 #include "profiler/catalog.h"
+#include "profiler/event-providers.h"
 #include "profiler/output.h"
 #include "profiler/recorder.h"
 #include "profiler/site-cache.h"
 #include "profiler/snapshot.h"
 #include "profiler/thread.h"
 
-enum { LEVEL_VERBOSE = 5, FIRST_VERSION_WITH_SAMPLING = 10 };
+enum { FIRST_VERSION_WITH_SAMPLING = 10 };
 
 static uint64_t session;
 static uint32_t sample_event; /* 0 unless allocations are sampled */
@@ -16,21 +17,20 @@ static _Atomic uint64_t heap_bytes;
 
 bool tn_events_start(const TnSettings *settings) {
   /* The heap dump keyword costs nothing until a collection is forced for diagnosis. */
-  TnClrProvider provider = {u"Microsoft-Windows-DotNETRuntime",
-                            TN_KEYWORD_GC | TN_KEYWORD_SURVIVAL | TN_KEYWORD_HEAP_DUMP,
-                            LEVEL_VERBOSE};
+  uint64_t keywords = TN_KEYWORD_GC | TN_KEYWORD_SURVIVAL | TN_KEYWORD_HEAP_DUMP;
   sample_event = 0;
   if (settings->allocations == TN_RECORD_ALLOCATIONS_EXACT)
-    provider.keywords |= TN_KEYWORD_HANDLES;
+    keywords |= TN_KEYWORD_HANDLES;
   if (settings->allocations == TN_RECORD_ALLOCATIONS_SAMPLED)
     sample_event = tn_clr_major_version >= FIRST_VERSION_WITH_SAMPLING ? TN_EVENT_ALLOCATION_SAMPLED
                                                                        : TN_EVENT_ALLOCATION_TICK;
   if (sample_event == TN_EVENT_ALLOCATION_SAMPLED)
-    provider.keywords |= TN_KEYWORD_ALLOCATION_SAMPLING;
+    keywords |= TN_KEYWORD_ALLOCATION_SAMPLING;
   if (settings->snapshot_at_exit)
-    provider.keywords |= TN_KEYWORD_LOADER;
+    keywords |= TN_KEYWORD_LOADER;
   is_suspended = false;
-  return TN_CALL(tn_clr, start_event_session, 1, &provider, false, &session) >= 0;
+  session = tn_event_providers_enable(keywords, settings->providers);
+  return session != 0;
 }
 
 void tn_events_stop(void) {
@@ -95,33 +95,26 @@ static void write_handle(uint32_t recording, const TnEvent *event, uint64_t time
   tn_catalog_unlock();
 }
 
-TnResult tn_events_on_event(void *self, uintptr_t provider, uint32_t id, uint32_t version,
-                            uint32_t metadata_size, const uint8_t *metadata, uint32_t size,
-                            const uint8_t *payload) {
-  const TnEvent event = {id, payload, size};
-  uint32_t recording = tn_recorder_get_current();
-  uint64_t time_ns = tn_output_get_time_ns();
-  uint32_t type = 0;
-  uint32_t stack = 0;
-  if (recording == 0 || tn_snapshot_handle_event(&event, time_ns))
-    return TN_S_OK;
-  switch (id) {
+/* Returns whether the event is also to be written as it is. */
+static bool handle_runtime_event(uint32_t recording, const TnEvent *event, uint64_t time_ns,
+                                 uint32_t *type, uint32_t *stack) {
+  if (tn_snapshot_handle_event(event, time_ns))
+    return false;
+  switch (event->id) {
   case TN_EVENT_FINALIZE_OBJECT:
-    write_finalization(recording, &event, time_ns);
-    return TN_S_OK;
+    write_finalization(recording, event, time_ns);
+    return false;
   case TN_EVENT_SET_HANDLE:
   case TN_EVENT_DESTROY_HANDLE:
-    write_handle(recording, &event, time_ns);
-    return TN_S_OK;
+    write_handle(recording, event, time_ns);
+    return false;
   case TN_EVENT_DOMAIN_UNLOAD:
     /* The last word before the runtime closes its event sessions, and so the last chance. */
     tn_recorder_note_exit();
-    return TN_S_OK;
+    return true;
   case TN_EVENT_ALLOCATION_TICK:
   case TN_EVENT_ALLOCATION_SAMPLED:
-    if (id != sample_event || !describe_sample(recording, &event, &type, &stack))
-      return TN_S_OK;
-    break;
+    return event->id == sample_event && describe_sample(recording, event, type, stack);
   case TN_EVENT_SUSPEND_END:
     /* The reader must have every object before it hears which of them moved. */
     is_suspended = true;
@@ -129,20 +122,40 @@ TnResult tn_events_on_event(void *self, uintptr_t provider, uint32_t id, uint32_
     tn_threads_gather();
     tn_output_unlock();
     tn_site_cache_tidy(recording);
-    break;
+    return true;
   case TN_EVENT_RESTART_BEGIN:
     is_suspended = false;
-    break;
+    return true;
   case TN_EVENT_HEAP_STATS:
-    note_heap_stats(&event);
-    break;
+    note_heap_stats(event);
+    return true;
   default:
-    if (id >= TN_EVENT_FIRST_OF_LOADER && id < TN_EVENT_DOMAIN_UNLOAD)
+    return true;
+  }
+}
+
+TnResult tn_events_on_event(void *self, uintptr_t provider, uint32_t id, uint32_t version,
+                            uint32_t metadata_size, const uint8_t *metadata, uint32_t size,
+                            const uint8_t *payload) {
+  const TnEvent event = {id, size > 0 ? payload : (const uint8_t *)"", size};
+  uint32_t recording = tn_recorder_get_current();
+  uint64_t time_ns = tn_output_get_time_ns();
+  uint32_t provider_id = TN_JOURNAL_PROVIDER_RUNTIME;
+  uint32_t type = 0;
+  uint32_t stack = 0;
+  if (recording == 0 || size > TN_MAX_EVENT_SIZE)
+    return TN_S_OK;
+  if (tn_event_providers_is_runtime(provider)) {
+    if (!handle_runtime_event(recording, &event, time_ns, &type, &stack))
       return TN_S_OK;
+  } else {
+    if (!tn_catalog_lock(recording))
+      return TN_S_OK;
+    provider_id = tn_event_providers_define(provider, &event, version, metadata, metadata_size);
+    tn_catalog_unlock();
   }
   tn_output_write(TN_RECORD_EVENT,
-                  TN_NUMBERS(time_ns, tn_os_get_thread_id(), TN_JOURNAL_PROVIDER_RUNTIME, id,
-                             version, type, stack),
-                  size > 0 ? payload : (const void *)"", size);
+                  TN_NUMBERS(time_ns, tn_os_get_thread_id(), provider_id, id, version, type, stack),
+                  event.payload, size);
   return TN_S_OK;
 }

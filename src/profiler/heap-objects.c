@@ -102,7 +102,7 @@ static Layout define_layout(TnObject object, TnClassId class, uint64_t size_byte
     add_fields(&fields, class, is_value_type(class) ? sizeof(TnClassId) : 0, 0);
   }
   tn_output_write(TN_RECORD_LAYOUT, TN_NUMBERS(layout.type, layout.kind, size_bytes),
-                  fields.length > 0 ? fields.data : (const void *)"", fields.length);
+                  tn_buffer_get_bytes(&fields), fields.length);
   tn_buffer_free(&fields);
   tn_map_set(&heap.layouts, class, layout.packed);
   return layout;

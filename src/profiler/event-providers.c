@@ -1,0 +1,98 @@
+#include "profiler/event-providers.h"
+
+#include "journal/settings.h"
+#include "profiler/catalog.h"
+#include "profiler/map.h"
+#include "profiler/output.h"
+#include "profiler/recorder.h"
+
+#include <stdlib.h>
+
+enum { MAX_PROVIDERS = 64, MAX_NAME_CHARS = 256, LEVEL_VERBOSE = 5 };
+
+static const TnChar16 runtime_name[] = u"" TN_JOURNAL_RUNTIME_PROVIDER_NAME;
+static atomic_uintptr_t runtime_provider;
+
+/* Guarded by the catalog's lock. */
+static TnMap ids, described_events;
+static uint32_t provider_count;
+
+uint64_t tn_event_providers_enable(uint64_t runtime_keywords, const char *others) {
+  static TnChar16 names[TN_SETTINGS_PATH_SIZE];
+  TnClrProvider providers[MAX_PROVIDERS] = {{runtime_name, runtime_keywords, LEVEL_VERBOSE}};
+  uint32_t count = 1;
+  for (size_t at = 0; others[at] != '\0' && count < MAX_PROVIDERS; at += others[at] == ',') {
+    TnClrProvider provider = {&names[at], UINT64_MAX, LEVEL_VERBOSE};
+    size_t length = strcspn(others + at, ":,");
+    for (size_t i = 0; i < length; i++)
+      names[at + i] = (uint8_t)others[at + i];
+    names[at + length] = 0;
+    char *rest = (char *)others + at + length;
+    if (*rest == ':')
+      provider.keywords = strtoull(rest + 1, &rest, 16);
+    if (*rest == ':')
+      provider.level = (uint32_t)strtoul(rest + 1, NULL, 10);
+    if ((length + 1) * sizeof *names == sizeof runtime_name &&
+        memcmp(provider.name, runtime_name, sizeof runtime_name) == 0)
+      providers[0].keywords |= provider.keywords;
+    else if (length > 0)
+      providers[count++] = provider;
+    at += strcspn(others + at, ",");
+  }
+  tn_map_clear(&ids);
+  tn_map_clear(&described_events);
+  provider_count = 0;
+  uint64_t session = 0;
+  return TN_CALL(tn_clr, start_event_session, count, providers, false, &session) >= 0 ? session : 0;
+}
+
+/* Returns the length. */
+static size_t get_name(uintptr_t provider, TnChar16 name[MAX_NAME_CHARS]) {
+  uint32_t size = 0;
+  if (TN_CALL(tn_clr, get_provider_name, provider, MAX_NAME_CHARS, &size, name) < 0 || size == 0 ||
+      size > MAX_NAME_CHARS)
+    return 0;
+  return size - 1;
+}
+
+bool tn_event_providers_is_runtime(uintptr_t provider) {
+  TnChar16 name[MAX_NAME_CHARS];
+  if (runtime_provider == 0 &&
+      (get_name(provider, name) + 1) * sizeof *name == sizeof runtime_name &&
+      memcmp(name, runtime_name, sizeof runtime_name) == 0)
+    runtime_provider = provider;
+  return provider == runtime_provider;
+}
+
+static uint32_t define_provider(uintptr_t provider) {
+  TnChar16 name[MAX_NAME_CHARS];
+  TnBuffer text = {0};
+  tn_buffer_append_utf16(&text, name, get_name(provider, name));
+  tn_output_write(TN_RECORD_PROVIDER, NULL, 0, tn_buffer_get_bytes(&text), text.length);
+  tn_buffer_free(&text);
+  tn_map_set(&ids, provider, ++provider_count);
+  return provider_count;
+}
+
+uint32_t tn_event_providers_define(uintptr_t provider, const TnEvent *event, uint32_t version,
+                                   const uint8_t *metadata, uint32_t metadata_size) {
+  uint32_t id = (uint32_t)tn_map_get(&ids, provider);
+  if (id == 0)
+    id = define_provider(provider);
+  uint64_t key = (uint64_t)id << 40 | (uint64_t)(uint8_t)version << 32 | event->id;
+  if (metadata_size > 0 && metadata_size <= TN_MAX_EVENT_SIZE &&
+      tn_map_get(&described_events, key) == 0) {
+    tn_map_set(&described_events, key, 1);
+    tn_output_write(TN_RECORD_EVENT_METADATA, TN_NUMBERS(id, event->id, version), metadata,
+                    metadata_size);
+  }
+  return id;
+}
+
+TnResult tn_event_providers_on_created(void *self, uintptr_t provider) {
+  if (tn_catalog_lock(tn_recorder_get_current())) {
+    tn_map_set(&ids, provider, 0);
+    tn_catalog_unlock();
+  }
+  return TN_S_OK;
+}
