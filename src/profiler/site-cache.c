@@ -36,14 +36,10 @@ static struct {
   uint32_t first_recording;
 } cache;
 
-static inline uint64_t make_key(const TnWalk *walk, const TnFrameLink *link, uint32_t recording,
+static inline uint64_t make_key(TnWalk *walk, const TnFrameLink *link, uint32_t recording,
                                 TnClassId class) {
-  /* Addresses have 47 bits, which leaves the rest for the size of the frame. */
-  uint64_t key = tn_hash_mix((uint64_t)recording << 47, class);
-  for (const TnFrameLink *caller; (caller = tn_frame_link_get_caller(link, walk->stack_high));
-       link = caller)
-    key = tn_hash_mix(key, link->return_address ^ ((uintptr_t)caller - (uintptr_t)link) << 44);
-  return tn_hash_mix(key, link->return_address);
+  uint64_t chain = tn_frame_chain_hash(&walk->chain, link, walk->stack_high);
+  return tn_hash_mix(tn_hash_mix((uint64_t)recording << 47, class), chain);
 }
 
 static inline const Entry *find_entry(const Index *index, uint64_t key) {
@@ -87,8 +83,8 @@ static inline const Entry *search(const Index *index, const TnWalk *walk, const 
   }
 }
 
-const TnCachedSite *tn_site_cache_find(const TnWalk *walk, const TnFrameLink *link,
-                                       uint32_t recording, TnClassId class) {
+const TnCachedSite *tn_site_cache_find(TnWalk *walk, const TnFrameLink *link, uint32_t recording,
+                                       TnClassId class) {
   const Index *index = atomic_load_explicit(&cache.index, memory_order_acquire);
   if (index == NULL || !tn_walk_has_link(walk, link))
     return NULL;
@@ -145,8 +141,8 @@ static uint32_t list_checks(const TnWalk *walk, const TnFrameLink *base, Check *
   return count;
 }
 
-void tn_site_cache_add(const TnWalk *walk, const TnFrameLink *link, uint32_t recording,
-                       TnClassId class, TnCachedSite site, bool can_unload) {
+void tn_site_cache_add(TnWalk *walk, const TnFrameLink *link, uint32_t recording, TnClassId class,
+                       TnCachedSite site, bool can_unload) {
   Index *index = tn_walk_has_link(walk, link) ? get_index_with_room() : NULL;
   if (index == NULL)
     return;

@@ -15,10 +15,10 @@ typedef struct {
 } TnCachedSite;
 
 /* `link` is the callback's own frame. NULL if the stack is new. */
-const TnCachedSite *tn_site_cache_find(const TnWalk *walk, const TnFrameLink *link,
-                                       uint32_t recording, TnClassId class);
+const TnCachedSite *tn_site_cache_find(TnWalk *walk, const TnFrameLink *link, uint32_t recording,
+                                       TnClassId class);
 /* With the catalog locked, once `walk` has been taken from `link` and named. */
-void tn_site_cache_add(const TnWalk *walk, const TnFrameLink *link, uint32_t recording,
-                       TnClassId class, TnCachedSite site, bool can_unload);
+void tn_site_cache_add(TnWalk *walk, const TnFrameLink *link, uint32_t recording, TnClassId class,
+                       TnCachedSite site, bool can_unload);
 /* Starts afresh if it is full or from another recording. Call while the runtime is suspended. */
 void tn_site_cache_tidy(uint32_t recording);

@@ -208,6 +208,7 @@ uint64_t tn_walk_take_fingerprint(void) {
 }
 
 void tn_walk_clear(TnWalk *self) {
+  tn_buffer_free(&self->chain.steps);
   tn_buffer_free(&self->frames);
   tn_buffer_free(&self->found);
   self->named_count = 0;

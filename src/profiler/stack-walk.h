@@ -2,8 +2,7 @@
  * address lies. A thread remembers its last walk, and the next one stops where the two join. */
 #pragma once
 
-#include "profiler/buffer.h"
-#include "profiler/cpu.h"
+#include "profiler/frame-chain.h"
 
 typedef struct {
   const uintptr_t *slot; /* holds `ip` for as long as the frame makes this call */
@@ -20,6 +19,7 @@ typedef struct {
 
 typedef struct {
   uintptr_t stack_low, stack_high;
+  TnFrameChain chain;
   TnBuffer frames; /* TnWalkFrames, outermost first */
   size_t named_count;
   TnBuffer found; /* work space */
