@@ -28,6 +28,7 @@ typedef struct {
   guint64 min_address, max_address;
   gint64 thread;     /* a TnThreadId, or -1 for all */
   gint64 generation; /* or -1 for all */
+  gint64 fate;       /* or -1 for all */
 } TnFilter;
 
 TnFilter *tn_filter_new(const TnQuery *query, TnMeasure measure, GError **error);
@@ -48,6 +49,10 @@ static inline gboolean tn_filter_matches(const TnFilter *self, guint64 site, gui
       thread >= self->outline->n_threads || generation > TN_GENERATION_UNKNOWN ||
       (self->thread >= 0 && thread != (guint64)self->thread) ||
       (self->generation >= 0 && generation != (guint64)self->generation))
+    return FALSE;
+  if (self->fate >= 0 && self->fate != (end_tick != 0     ? TN_FATE_FREED
+                                        : generation != 0 ? TN_FATE_SURVIVING
+                                                          : TN_FATE_UNCOLLECTED))
     return FALSE;
   gint64 age_ns = tn_filter_get_age_ns(self, tick, end_tick);
   return age_ns >= self->min_age_ns && age_ns < self->max_age_ns;

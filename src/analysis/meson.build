@@ -1,5 +1,20 @@
-analysis_sources = files()
-analysis_deps = [store_dep, json_dep]
+analysis_sources = files(
+  'facts.c',
+  'filter.c',
+  'measures.c',
+  'selection.c',
+  'selection-text.c',
+  'summary.c',
+  'table.c',
+  'table-cells.c',
+  'table-data.c',
+  'table-output.c',
+  'table-text.c',
+  'units.c',
+  'user-query.c',
+  'weights.c',
+)
+analysis_deps = [store_dep, collector_dep]
 subdir('population')
 subdir('stacks')
 subdir('heap')

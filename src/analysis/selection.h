@@ -22,6 +22,12 @@ typedef enum {
   TN_N_MEASURES
 } TnMeasure;
 
+typedef enum {
+  TN_FATE_FREED,
+  TN_FATE_SURVIVING,   /* not freed, and past generation 0 */
+  TN_FATE_UNCOLLECTED, /* not freed, and still in generation 0 */
+} TnFate;
+
 /* Ranges include their start and exclude their end. */
 typedef enum {
   TN_FACET_NONE,
@@ -36,11 +42,12 @@ typedef enum {
   TN_FACET_MAX_ADDRESS,
   TN_FACET_GENERATION, /* when freed, moved or seen in a snapshot, or else at the end */
   TN_FACET_THREAD,     /* the system's id */
-  TN_FACET_STACK,      /* this stack and those that it calls */
+  TN_FACET_STACK,      /* stacks that start with the same method names as this one */
   TN_FACET_SNAPSHOT,   /* the last, if not set */
   TN_FACET_NEW_SINCE,  /* allocated after this snapshot */
   TN_FACET_OBJECT,     /* the address of an object of the snapshot */
   TN_FACET_FINALIZABLE,
+  TN_FACET_FATE,
   /* Lists of names or globs. '!' before one excludes, and the last that matches decides. */
   TN_FACET_TYPE,
   TN_FACET_FUNCTION, /* anywhere on the stack; "assembly:NAME" matches by module */
@@ -71,6 +78,15 @@ void tn_selection_set_option(TnSelection *self, const char *key, const char *val
 /* Takes over every facet and option that `link` has. */
 void tn_selection_merge(TnSelection *self, const TnSelection *link);
 
+/* Whether the patterns of TN_FACET_FUNCTION name this function, and do not exclude it. */
+gboolean tn_selection_matches_function(const TnSelection *self, const TnFunction *function);
+
+/* Sets a facet from what a user typed: "85 kB", "gen2", "1.5s" or a mark's text. */
+gboolean tn_selection_parse(TnSelection *self, TnFacet facet, const char *text,
+                            TnRecording *recording, GError **error);
+/* The last mark with this text, or else a time. */
+gboolean tn_parse_instant(TnRecording *recording, const char *text, gint64 *out_ns, GError **error);
+
 /* A chip is a facet, or the two facets of a range, in words. */
 typedef struct {
   TnFacet facet;
@@ -93,3 +109,9 @@ typedef struct {
 TnMeasure tn_query_get_measure(const TnQuery *query);
 /* The selected snapshot; fails if there is no such one. */
 const TnSnapshotInfo *tn_query_get_snapshot(const TnQuery *query, GError **error);
+const TnSnapshotInfo *tn_recording_find_snapshot(TnRecording *recording, gint64 number,
+                                                 GError **error);
+
+/* A sentence on the first type or method pattern that names nothing in the recording, with a near
+ * name if there is one; NULL if all match. */
+char *tn_query_explain_unmatched(const TnQuery *query);

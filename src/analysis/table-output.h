@@ -10,5 +10,8 @@ typedef enum { TN_FORMAT_TABLE, TN_FORMAT_CSV, TN_FORMAT_JSON } TnFormat;
  * rows come depth first, each with a `depth`. The caller checks `out` for errors. */
 void tn_table_write(const TnTable *self, TnFormat format, guint max_rows, FILE *out);
 
+/* The text with control characters made visible, so that it stays on its line. */
+char *tn_dup_one_line(const char *text);
+
 /* Quoted where needed, and never taken for a formula by a spreadsheet. */
 void tn_csv_write_text(const char *text, FILE *out);

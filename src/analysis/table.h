@@ -32,12 +32,16 @@ typedef union {
   TnTable *table;
 } TnCell;
 
+gboolean tn_cell_is_unknown(TnCell cell, TnCellKind kind);
+
 typedef enum {
   TN_COLUMN_HIDDEN = 1 << 0,   /* only for links and charts */
   TN_COLUMN_DETAIL = 1 << 1,   /* in CSV and JSON, but not in tables for people */
   TN_COLUMN_SIGNED = 1 << 2,   /* a difference, shown with its sign */
   TN_COLUMN_WEIGHT = 1 << 3,   /* the table's main figure, which the window draws as a bar */
   TN_COLUMN_ESTIMATE = 1 << 4, /* marked "~" when the table is an estimate */
+  TN_COLUMN_DERIVED =
+      1 << 5, /* a help to people that follows from other cells: not in CSV or JSON */
 } TnColumnFlags;
 
 typedef struct {
@@ -45,7 +49,7 @@ typedef struct {
   const char *title; /* translatable: N_() */
   TnCellKind kind;
   TnColumnFlags flags;
-  TnFacet facet; /* what choosing a row selects, from this cell */
+  TnFacet facet; /* what choosing a row selects, from this cell unless it is unknown */
 } TnColumn;
 
 #define TN_NO_ROW G_MAXUINT
@@ -71,6 +75,10 @@ void tn_table_add_note(TnTable *self, const char *format, ...) G_GNUC_PRINTF(2, 
 TnSelection *tn_table_get_common_link(TnTable *self);
 /* Reorders a table that is not a tree. Equal rows keep their order. */
 void tn_table_sort(TnTable *self, guint column, gboolean descending);
+
+/* Lets a chart reuse what the analysis of its table worked out. */
+void tn_table_set_data(TnTable *self, const char *key, gpointer data, GDestroyNotify destroy);
+gpointer tn_table_get_data(const TnTable *self, const char *key);
 
 TnRecording *tn_table_get_recording(const TnTable *self);
 guint tn_table_get_n_rows(const TnTable *self);

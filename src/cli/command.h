@@ -15,6 +15,8 @@ typedef struct {
   int (*run)(int argc, char **argv, GError **error);
 } TnCommand;
 
+/* NULL-terminated. */
+const TnCommand *const *tn_commands_get_all(void);
 const TnCommand *tn_command_find(const char *name);
 
 /* Parses options out of `*arguments`, a copy of argv; --help prints and exits. What remains starts

@@ -1,3 +1,14 @@
-cli_sources = files()
+cli_sources = files(
+  'command.c',
+  'export-command.c',
+  'import-command.c',
+  'main.c',
+  'query-options.c',
+  'report-command.c',
+  'sql-command.c',
+)
 subdir('record')
+command_names += ['import', 'report', 'export', 'sql']
 subdir('clr-profiler')
+
+tenure = executable('tenure', cli_sources, dependencies: [session_dep, exports_dep], install: true)

@@ -1,4 +1,4 @@
-exports_sources = files()
+exports_sources = files('export.c')
 exports_deps = [reports_dep]
 subdir('clr-log')
 subdir('gcdump')

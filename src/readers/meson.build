@@ -1,4 +1,4 @@
-readers_sources = files()
+readers_sources = files('import.c', 'registry.c', 'source.c')
 readers_deps = [model_dep, journal_dep]
 subdir('clr-events')
 subdir('journal')

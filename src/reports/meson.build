@@ -1,4 +1,5 @@
-reports_sources = files()
+reports_sources = files('overview.c', 'report.c')
+report_names += ['summary', 'allocations', 'marks']
 reports_deps = [charts_dep]
 subdir('population')
 subdir('stacks')

@@ -9,7 +9,8 @@ typedef struct {
   const char *title; /* translatable */
 } TnChoice;
 
-/* A drop-down in the window, and --KEY VALUE on the command line. */
+/* A drop-down in the window, and --KEY VALUE on the command line. Without choices it takes any
+ * text, and with the choices "no" and "yes" it is a switch, given as --KEY alone. */
 typedef struct {
   const char *key;
   const char *title;       /* translatable */

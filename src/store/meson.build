@@ -4,6 +4,7 @@ store_sources = files(
   'bulk-writer.c',
   'core-tables.c',
   'error.c',
+  'output-file.c',
   'recording.c',
   'recording-derived.c',
   'recording-names.c',
@@ -13,7 +14,7 @@ store_sources = files(
   'store-writer.c',
   'user-sql.c',
 )
-foreach name : ['heap-tables.c', 'event-tables.c']
+foreach name : ['heap-tables.c', 'event-tables.c', 'payload.c', 'event-log.c']
   if fs.exists(name)
     store_sources += files(name)
   endif

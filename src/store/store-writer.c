@@ -1,13 +1,10 @@
 #include "store/store-writer.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <glib/gi18n.h>
 #include <glib/gstdio.h>
-#include <unistd.h>
 
 #include "store-resources.h"
 #include "store/format.h"
+#include "store/output-file.h"
 #include "store/statement.h"
 
 #define SCHEMA_FOLDER "/io/github/tenure_profiler/Tenure/schema/"
@@ -17,26 +14,15 @@ struct TnStoreWriter {
   GRecMutex lock;
   sqlite3 *database;
   GHashTable *statements; /* by the address of their SQL */
-  char *final_path;
-  char *path;
+  TnOutputFile *output;
   TnStoreFlags flags;
   GError *failure;
   guint revision;
-  gboolean finished;
 };
-
-static gboolean fail_to_write(GError **error, const char *path, const char *cause) {
-  return tn_fail(error, TN_ERROR_FAILED, _("cannot write %s: %s"), path, cause);
-}
-
-static gboolean fail_as_existing(GError **error, const char *path) {
-  return tn_fail(error, TN_ERROR_FAILED, _("%s exists; choose another name, or pass --force"),
-                 path);
-}
 
 static void keep_failure(TnStoreWriter *self) {
   if (self->failure == NULL)
-    fail_to_write(&self->failure, self->final_path, sqlite3_errmsg(self->database));
+    tn_output_file_fail(self->output, sqlite3_errmsg(self->database), &self->failure);
 }
 
 static void execute(TnStoreWriter *self, const char *sql) {
@@ -50,27 +36,6 @@ static void remove_log_files(const char *path) {
   g_autofree char *index = g_strconcat(path, "-shm", NULL);
   g_unlink(log);
   g_unlink(index);
-}
-
-/* A live file takes its name at once if that is free. Any other takes it when finished. */
-static gboolean create_file(TnStoreWriter *self, GError **error) {
-  const char *final_path = self->final_path;
-  gboolean exists = g_file_test(final_path, G_FILE_TEST_EXISTS | G_FILE_TEST_IS_SYMLINK);
-  if (exists && !g_file_test(final_path, G_FILE_TEST_IS_REGULAR))
-    return fail_to_write(error, final_path, _("it is not an ordinary file"));
-  if (exists && !(self->flags & TN_STORE_REPLACE))
-    return fail_as_existing(error, final_path);
-
-  gboolean in_place = !exists && (self->flags & TN_STORE_LIVE);
-  g_autofree char *path = g_strconcat(final_path, in_place ? "" : ".part-XXXXXX", NULL);
-  int file = in_place ? g_open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600)
-                      : g_mkstemp_full(path, O_RDWR | O_CLOEXEC, 0600);
-  if (file < 0)
-    return fail_to_write(error, final_path, g_strerror(errno));
-  close(file);
-  remove_log_files(path);
-  self->path = g_steal_pointer(&path);
-  return TRUE;
 }
 
 static void create_tables(TnStoreWriter *self) {
@@ -91,13 +56,15 @@ TnStoreWriter *tn_store_writer_new(const char *path, TnStoreFlags flags, GError 
   g_autoptr(TnStoreWriter) self = g_new0(TnStoreWriter, 1);
   g_rec_mutex_init(&self->lock);
   self->statements = g_hash_table_new_full(NULL, NULL, NULL, finalize_statement);
-  self->final_path = g_strdup(path);
   self->flags = flags;
-  if (!create_file(self, error))
+  self->output = tn_output_file_new(path, (flags & TN_STORE_REPLACE) != 0,
+                                    tn_store_writer_is_live(self), error);
+  if (self->output == NULL)
     return NULL;
+  remove_log_files(self->output->path);
 
   /* An absolute name is never taken for a URI or ":memory:". */
-  g_autofree char *absolute = g_canonicalize_filename(self->path, NULL);
+  g_autofree char *absolute = g_canonicalize_filename(self->output->path, NULL);
   if (sqlite3_open_v2(absolute, &self->database, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX,
                       NULL) != SQLITE_OK)
     keep_failure(self);
@@ -114,7 +81,7 @@ TnStoreWriter *tn_store_writer_new(const char *path, TnStoreFlags flags, GError 
 }
 
 const char *tn_store_writer_get_path(TnStoreWriter *self) {
-  return self->path;
+  return self->output->path;
 }
 
 gboolean tn_store_writer_is_live(TnStoreWriter *self) {
@@ -191,45 +158,33 @@ static void close_database(TnStoreWriter *self) {
   g_clear_pointer(&self->database, sqlite3_close_v2);
 }
 
-static gboolean take_final_name(TnStoreWriter *self, GError **error) {
-  if (g_str_equal(self->path, self->final_path))
-    return TRUE;
-  g_autoptr(GFile) from = g_file_new_for_path(self->path);
-  g_autoptr(GFile) to = g_file_new_for_path(self->final_path);
-  g_autoptr(GError) cause = NULL;
-  GFileCopyFlags flags = self->flags & TN_STORE_REPLACE ? G_FILE_COPY_OVERWRITE : G_FILE_COPY_NONE;
-  if (!g_file_move(from, to, flags, NULL, NULL, NULL, &cause))
-    return cause->code == G_IO_ERROR_EXISTS
-               ? fail_as_existing(error, self->final_path)
-               : fail_to_write(error, self->final_path, cause->message);
-  remove_log_files(self->final_path);
-  g_free(self->path);
-  self->path = g_strdup(self->final_path);
-  return TRUE;
-}
-
 gboolean tn_store_writer_finish(TnStoreWriter *self, GError **error) {
   g_autoptr(GRecMutexLocker) locker G_GNUC_UNUSED = g_rec_mutex_locker_new(&self->lock);
   execute(self, "COMMIT");
   if (self->flags & TN_STORE_LIVE)
     leave_log_mode(self);
   close_database(self);
-  self->finished = tn_store_writer_check(self, error) && take_final_name(self, error);
-  g_atomic_int_add(&self->revision, self->finished);
-  return self->finished;
+  if (!tn_store_writer_check(self, error))
+    return FALSE;
+  gboolean renamed = !g_str_equal(self->output->path, self->output->final_path);
+  if (!tn_output_file_commit(self->output, error))
+    return FALSE;
+  if (renamed)
+    remove_log_files(self->output->path);
+  g_atomic_int_inc(&self->revision);
+  return TRUE;
 }
 
 void tn_store_writer_free(TnStoreWriter *self) {
   close_database(self);
-  gboolean keep = self->finished || (tn_store_writer_is_live(self) && self->revision > 0);
-  if (self->path != NULL && !keep) {
-    g_unlink(self->path);
-    remove_log_files(self->path);
+  if (self->output != NULL) {
+    self->output->keep |= tn_store_writer_is_live(self) && self->revision > 0;
+    if (!self->output->keep)
+      remove_log_files(self->output->path);
+    tn_output_file_free(self->output);
   }
   g_hash_table_unref(self->statements);
   g_rec_mutex_clear(&self->lock);
   g_clear_error(&self->failure);
-  g_free(self->final_path);
-  g_free(self->path);
   g_free(self);
 }

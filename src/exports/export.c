@@ -1,0 +1,39 @@
+#include "exports/export.h"
+
+#include "config.h"
+#include "store/output-file.h"
+
+#define DECLARE(name) extern const TnExport tn_export_##name;
+#define LIST(name) &tn_export_##name,
+TN_EACH_EXPORT(DECLARE)
+
+#define BUFFER_BYTES 262144
+
+const TnExport *const *tn_exports_get_all(void) {
+  static const TnExport *const exports[] = {TN_EACH_EXPORT(LIST) NULL};
+  return exports;
+}
+
+const TnExport *tn_export_find(const char *name) {
+  const TnExport *const *export = tn_exports_get_all();
+  while (*export != NULL && !g_str_equal((*export)->name, name))
+    export ++;
+  return *export;
+}
+
+gboolean tn_export_save(const TnExport *self, const TnQuery *query, const char *path,
+                        gboolean replace, GError **error) {
+  if (!tn_recording_require(query->recording, self->needs, error))
+    return FALSE;
+  g_autoptr(TnOutputFile) output = tn_output_file_new(path, replace, FALSE, error);
+  if (output == NULL)
+    return FALSE;
+  g_autoptr(GFile) file = g_file_new_for_path(output->path);
+  g_autoptr(GFileOutputStream) stream = g_file_append_to(file, 0, query->cancellable, error);
+  if (stream == NULL)
+    return FALSE;
+  g_autoptr(GOutputStream) out =
+      g_buffered_output_stream_new_sized(G_OUTPUT_STREAM(stream), BUFFER_BYTES);
+  return self->write(query, out, error) && g_output_stream_close(out, query->cancellable, error) &&
+         tn_output_file_commit(output, error);
+}

@@ -1,0 +1,31 @@
+#include "readers/registry.h"
+
+#include <glib/gi18n.h>
+
+#include "config.h"
+#include "store/store-file.h"
+
+#define DECLARE(name) extern const TnReader tn_reader_##name;
+#define LIST(name) &tn_reader_##name,
+TN_EACH_READER(DECLARE)
+static const TnReader *const readers[] = {TN_EACH_READER(LIST) NULL};
+
+const TnReader *tn_reader_recognize(const guint8 *head, gsize length, GError **error) {
+  if (length == 0) {
+    tn_fail(error, TN_ERROR_FORMAT, _("it is empty"));
+    return NULL;
+  }
+  if (tn_store_file_recognize(head, length)) {
+    tn_fail(error, TN_ERROR_FORMAT, _("it is a Tenure recording, which opens as it is, by name"));
+    return NULL;
+  }
+  g_autoptr(GString) titles = g_string_new(NULL);
+  for (const TnReader *const *reader = readers; *reader != NULL; reader++) {
+    if ((*reader)->recognize(head, length))
+      return *reader;
+    g_string_append_printf(titles, ", %s", (*reader)->title);
+  }
+  tn_fail(error, TN_ERROR_FORMAT, _("not a kind of file that Tenure reads (Tenure recording%s)"),
+          titles->str);
+  return NULL;
+}
