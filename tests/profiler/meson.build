@@ -1,0 +1,7 @@
+python_tests += files(
+  'test_control.py',
+  'test_exactness.py',
+  'test_journal.py',
+  'test_snapshots.py',
+  'test_stacks.py',
+)
