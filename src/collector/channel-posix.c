@@ -37,20 +37,6 @@ ptrdiff_t tn_channel_read(TnChannel channel, void *data, size_t size, TnWait wai
   return wait_until_readable(channel, wait) ? read((int)channel, data, size) : -1;
 }
 
-bool tn_channel_read_all(TnChannel channel, void *data, size_t size, TnWait wait) {
-  char *next = data;
-  while (size > 0) {
-    ptrdiff_t got = tn_channel_read(channel, next, size, wait);
-    if (got == 0)
-      errno = ECONNRESET;
-    if (got <= 0)
-      return false;
-    next += got;
-    size -= (size_t)got;
-  }
-  return true;
-}
-
 bool tn_channel_has_ended(TnChannel channel) {
   struct pollfd watched = {.fd = (int)channel, .events = POLLRDHUP};
   return poll(&watched, 1, 0) > 0;

@@ -21,9 +21,6 @@ bool tn_channel_write(TnChannel channel, const void *data, size_t size);
 /* Returns the bytes read, 0 at the end, or -1 with errno set, such as to ETIMEDOUT or ECANCELED. */
 ptrdiff_t tn_channel_read(TnChannel channel, void *data, size_t size, TnWait wait);
 
-/* The same, but all or nothing: an early end is ECONNRESET. */
-bool tn_channel_read_all(TnChannel channel, void *data, size_t size, TnWait wait);
-
 /* Whether the other side has closed the channel; data may still be waiting. */
 bool tn_channel_has_ended(TnChannel channel);
 

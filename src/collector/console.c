@@ -108,8 +108,11 @@ static bool snapshot(const TnConsole *self, const TnRecordOptions *options, TnFa
   TnTarget target;
   TnTargetStatus status;
   if (options->output != NULL || options->event_pipe ||
-      !tn_target_find(options->pid, &target, NULL) ||
-      !tn_control_get_status(&target, &status, self->cancel, NULL) || !status.recording)
+      !tn_target_find(options->pid, &target, NULL))
+    return snapshot_to_new_file(self, options, failure);
+  if (!tn_control_get_status(&target, &status, self->cancel, failure))
+    return false;
+  if (!status.recording)
     return snapshot_to_new_file(self, options, failure);
   if (options->settings.string_values)
     return tn_failure_set(failure, TN_FAILURE_USAGE,

@@ -7,17 +7,18 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { REPLY_SIZE = 512, ANSWER_TIMEOUT_MS = 20000, LONGEST_MARK = 4096 };
+enum { REPLY_SIZE = 512, LONGEST_MARK = 4096 };
 
 /* A snapshot's pause follows the number of objects, which is unknown beforehand. These rates are
  * those of tests/benchmarks/snapshot.py, whose objects are small, rounded up. */
 enum { PAUSE_BASE_NS = 20000000, PAUSE_NS_PER_BYTE = 5 };
 
 /* Byte by byte, because a journal may follow the line. */
-static bool read_line(TnChannel channel, char reply[REPLY_SIZE], TnWait wait) {
+static bool read_line(const TnTarget *target, TnChannel channel, char reply[REPLY_SIZE],
+                      TnWait wait) {
   size_t length = 0;
   char byte = 0;
-  while (tn_channel_read_all(channel, &byte, 1, wait) && byte != '\n')
+  while (tn_target_read(target, channel, &byte, 1, wait) && byte != '\n')
     if (length + 1 < REPLY_SIZE)
       reply[length++] = byte;
   reply[length] = '\0';
@@ -59,7 +60,7 @@ static TnChannel exchange(const TnTarget *target, const char *command, const cha
            argument != NULL ? argument : "");
   TnChannel channel = tn_target_connect_control(target);
   bool answered = channel != TN_CHANNEL_NONE && tn_channel_write(channel, line, strlen(line)) &&
-                  read_line(channel, reply, wait);
+                  read_line(target, channel, reply, wait);
   if (!(answered ? check_reply(target, reply, failure) : tn_target_fail(target, errno, failure)))
     tn_channel_close(&channel);
   return channel;
@@ -82,8 +83,8 @@ bool tn_control_get_status(const TnTarget *target, TnTargetStatus *status, TnCha
                            TnFailure *failure) {
   char reply[REPLY_SIZE] = "";
   bool loaded = target->control_pipe[0] != '\0';
-  if (loaded &&
-      !ask(target, TN_CONTROL_STATUS, NULL, (TnWait){ANSWER_TIMEOUT_MS, cancel}, reply, failure))
+  if (loaded && !ask(target, TN_CONTROL_STATUS, NULL, (TnWait){TN_TARGET_PATIENCE_MS, cancel},
+                     reply, failure))
     return false;
   uint64_t allocations = get_number(reply, "allocations", TN_RECORD_ALLOCATIONS_OFF);
   *status = (TnTargetStatus){
@@ -109,7 +110,7 @@ bool tn_control_send(const TnTarget *target, const char *command, const char *te
                           LONGEST_MARK);
   tn_text_flatten(flat);
   char reply[REPLY_SIZE];
-  return ask(target, command, text != NULL ? flat : NULL, (TnWait){ANSWER_TIMEOUT_MS, cancel},
+  return ask(target, command, text != NULL ? flat : NULL, (TnWait){TN_TARGET_PATIENCE_MS, cancel},
              reply, failure);
 }
 
@@ -129,6 +130,6 @@ TnChannel tn_control_record(const TnTarget *target, const TnSettings *settings, 
   char text[TN_SETTINGS_TEXT_SIZE];
   char reply[REPLY_SIZE];
   tn_settings_format(settings, '\t', text);
-  return exchange(target, TN_CONTROL_RECORD, text, (TnWait){ANSWER_TIMEOUT_MS, cancel}, reply,
+  return exchange(target, TN_CONTROL_RECORD, text, (TnWait){TN_TARGET_PATIENCE_MS, cancel}, reply,
                   failure);
 }

@@ -28,7 +28,6 @@ enum {
   COMMAND_PROCESS_INFO_2 = 0x0404,
 };
 enum { REPLY_OK = 0x00, FORMAT_NETTRACE = 1 };
-enum { ANSWER_TIMEOUT_MS = 10000, ATTACH_TIMEOUT_MS = 60000 };
 
 #define RESULT_UNKNOWN_COMMAND 0x80131385U
 #define RESULT_NOT_SUPPORTED 0x80131515U
@@ -107,7 +106,8 @@ static void take_ascii(Message *message, char *out, size_t size) {
   out[length] = '\0';
 }
 
-static bool send_and_receive(TnChannel channel, int command, Message *message, TnWait wait) {
+static bool send_and_receive(const TnTarget *target, TnChannel channel, int command,
+                             Message *message, TnWait wait) {
   Header *header = &message->header;
   *header = (Header){.size = (uint16_t)(sizeof *header + message->size),
                      .command_set = (uint8_t)(command >> 8),
@@ -115,13 +115,13 @@ static bool send_and_receive(TnChannel channel, int command, Message *message, T
   memcpy(header->magic, MAGIC, sizeof MAGIC);
   errno = E2BIG;
   if (message->broken || !tn_channel_write(channel, message, header->size) ||
-      !tn_channel_read_all(channel, header, sizeof *header, wait))
+      !tn_target_read(target, channel, header, sizeof *header, wait))
     return false;
   errno = EPROTO;
   if (memcmp(header->magic, MAGIC, sizeof MAGIC) != 0 || header->size < sizeof *header)
     return false;
   message->size = header->size - sizeof *header;
-  return tn_channel_read_all(channel, message->payload, message->size, wait);
+  return tn_target_read(target, channel, message->payload, message->size, wait);
 }
 
 /* Sends `message` on a new connection and replaces it with the reply. The connection stays open
@@ -129,7 +129,8 @@ static bool send_and_receive(TnChannel channel, int command, Message *message, T
 static bool exchange(const TnTarget *target, int command, Message *message, TnWait wait,
                      TnChannel *continuation, TnFailure *failure) {
   TnChannel channel = tn_target_connect_diagnostics(target);
-  bool answered = channel != TN_CHANNEL_NONE && send_and_receive(channel, command, message, wait);
+  bool answered =
+      channel != TN_CHANNEL_NONE && send_and_receive(target, channel, command, message, wait);
   if (!answered)
     tn_target_fail(target, errno, failure);
   if (answered && continuation != NULL)
@@ -153,7 +154,7 @@ static bool check_reply(const TnTarget *target, Message *reply, TnFailure *failu
 
 bool tn_diagnostics_read_version(TnTarget *target, TnChannel cancel, TnFailure *failure) {
   Message message = {0};
-  TnWait wait = {ANSWER_TIMEOUT_MS, cancel};
+  TnWait wait = {TN_TARGET_PATIENCE_MS, cancel};
   if (!exchange(target, COMMAND_PROCESS_INFO_2, &message, wait, NULL, failure) ||
       !check_reply(target, &message, failure))
     return false;
@@ -185,11 +186,11 @@ static bool fail_to_attach(uint32_t result, TnFailure *failure) {
 bool tn_diagnostics_attach_profiler(const TnTarget *target, const uint8_t class_id[16],
                                     const char *library, TnChannel cancel, TnFailure *failure) {
   Message message = {0};
-  put_u32(&message, ATTACH_TIMEOUT_MS);
+  put_u32(&message, TN_TARGET_PATIENCE_MS);
   put(&message, class_id, 16);
   put_string(&message, library);
   put_u32(&message, 0); /* No client data. */
-  TnWait wait = {ATTACH_TIMEOUT_MS, cancel};
+  TnWait wait = {TN_TARGET_PATIENCE_MS, cancel};
   if (!exchange(target, COMMAND_ATTACH_PROFILER, &message, wait, NULL, failure))
     return false;
   uint32_t result = take_u32(&message);

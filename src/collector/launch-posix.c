@@ -113,31 +113,30 @@ static void handle_signals(size_t count, void (*handler)(int, siginfo_t *, void 
   }
 }
 
+static void note_interrupt(int number, siginfo_t *info, void *context) {
+  interrupts = interrupts + 1;
+  if (interrupts >= OBEYED_INTERRUPT) {
+    signal(number, SIG_DFL);
+    raise(number);
+  }
+}
+
 static void forward_signal(int number, siginfo_t *info, void *context) {
-  (void)context;
   int saved = errno;
   /* The terminal sends Ctrl+C and Ctrl+\ to the program too: once is enough. */
   bool from_keyboard = info->si_code == SI_KERNEL && number != SIGHUP;
-  if (launched_pid == 0)
+  if (launched_pid == 0) {
     early_signal = number;
-  else if (!from_keyboard)
+    note_interrupt(number, info, context);
+  } else if (!from_keyboard) {
     kill(launched_pid, number);
+  }
   errno = saved;
 }
 
 void tn_launch_forward_signals(void) {
   signal(SIGCHLD, SIG_DFL); /* Were it ignored, the program's status would be thrown away. */
   handle_signals(FORWARDED_COUNT, forward_signal);
-}
-
-static void note_interrupt(int number, siginfo_t *info, void *context) {
-  (void)info;
-  (void)context;
-  interrupts = interrupts + 1;
-  if (interrupts >= OBEYED_INTERRUPT) {
-    signal(number, SIG_DFL);
-    raise(number);
-  }
 }
 
 void tn_launch_catch_interrupts(void) {

@@ -22,7 +22,8 @@ void tn_launch_reap(uint32_t pid);
 /* Asks the program to end, or with `force` ends it. */
 void tn_launch_terminate(uint32_t pid, bool force);
 
-/* From now on, signals go to the program that is launched next, and no longer end this process. */
+/* From now on, signals go to the program that is launched next, and no longer end this process.
+ * While there is no program, they count as interrupts. */
 void tn_launch_forward_signals(void);
 
 /* From now on, a request to end this process, such as Ctrl+C, is only noted. The third is obeyed.

@@ -37,17 +37,18 @@ static size_t read_proc_file(uint32_t pid, const char *name, char *out, size_t s
   return length;
 }
 
-/* Returns false for a process that is gone or only waits to be reaped. */
-static bool read_start_ticks(uint32_t pid, uint64_t *ticks) {
+/* Returns the letter of the state, or 0 for a process that is gone or only waits to be reaped. */
+static char read_state(uint32_t pid, uint64_t *start_ticks) {
   char stat[1024];
   read_proc_file(pid, "stat", stat, sizeof stat);
   const char *field = strrchr(stat, ')'); /* Field 2, the name, can hold anything. */
   if (field == NULL || strlen(field) < 3 || field[2] == 'Z' || field[2] == 'X')
-    return false;
+    return 0;
+  char state = field[2];
   for (int number = 2; number < STAT_START_FIELD && field != NULL; number++)
     field = strchr(field + 1, ' ');
-  *ticks = field != NULL ? strtoull(field, NULL, 10) : 0;
-  return true;
+  *start_ticks = field != NULL ? strtoull(field, NULL, 10) : 0;
+  return state;
 }
 
 /* Returns the number of threads. */
@@ -246,7 +247,7 @@ static TnTargetAccess examine(TnTarget *target) {
 
 static bool describe(uint32_t pid, TnTarget *target, bool only_dotnet) {
   *target = (TnTarget){.pid = pid, .inner_pid = pid, .access = TN_TARGET_NOT_DOTNET};
-  if (!read_start_ticks(pid, &target->start_ticks))
+  if (!read_state(pid, &target->start_ticks))
     return false;
   if (read_status(target) >= FEWEST_RUNTIME_THREADS)
     target->access = examine(target);
@@ -289,11 +290,17 @@ TnTarget *tn_target_list(size_t *count) {
 bool tn_target_is_ending(const TnTarget *target) {
   for (int waited_ms = 0; waited_ms < ENDING_WAIT_MS; waited_ms += ENDING_POLL_MS) {
     uint64_t ticks;
-    if (!read_start_ticks(target->pid, &ticks) || ticks != target->start_ticks)
+    if (!read_state(target->pid, &ticks) || ticks != target->start_ticks)
       return true;
     usleep(ENDING_POLL_MS * 1000);
   }
   return false;
+}
+
+bool tn_target_is_suspended(const TnTarget *target) {
+  uint64_t ticks;
+  char state = read_state(target->pid, &ticks);
+  return state == 'T' || state == 't';
 }
 
 TnChannel tn_target_connect_diagnostics(const TnTarget *target) {

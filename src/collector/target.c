@@ -4,6 +4,8 @@
 #include <errno.h>
 #include <string.h>
 
+enum { SLICE_MS = 500, SUSPENDED_PATIENCE_MS = 2000 };
+
 bool tn_target_is_build_tool(const TnTarget *target) {
   static const char *const TOOLS[] = {"dotnet",      "MSBuild", "VBCSCompiler",   "csc",
                                       "fsc",         "rzc",     "vstest.console", "datacollector",
@@ -58,6 +60,31 @@ bool tn_target_find(uint32_t pid, TnTarget *target, TnFailure *failure) {
         "Process %u (%s) has no diagnostics socket in %s, which was cleaned or is not "
         "writable; restart it with a writable TMPDIR",
         pid, target->name, target->temp_folder);
+  }
+  return true;
+}
+
+bool tn_target_read(const TnTarget *target, TnChannel channel, void *data, size_t size,
+                    TnWait wait) {
+  int waited_ms = 0;
+  int suspended_ms = 0;
+  for (size_t done = 0; done < size;) {
+    ptrdiff_t got =
+        tn_channel_read(channel, (char *)data + done, size - done, (TnWait){SLICE_MS, wait.cancel});
+    if (got > 0) {
+      done += (size_t)got;
+      continue;
+    }
+    if (got == 0)
+      errno = ECONNRESET;
+    if (errno != ETIMEDOUT)
+      return false;
+    waited_ms += SLICE_MS;
+    suspended_ms = tn_target_is_suspended(target) ? suspended_ms + SLICE_MS : 0;
+    errno = ETIMEDOUT;
+    if (suspended_ms >= SUSPENDED_PATIENCE_MS ||
+        (wait.timeout_ms != TN_WAIT_FOREVER && waited_ms >= wait.timeout_ms))
+      return false;
   }
   return true;
 }

@@ -53,6 +53,17 @@ bool tn_target_is_ending(const TnTarget *target);
 TnChannel tn_target_connect_diagnostics(const TnTarget *target);
 TnChannel tn_target_connect_control(const TnTarget *target);
 
+/* Whether a signal or a debugger has stopped it. */
+bool tn_target_is_suspended(const TnTarget *target);
+
+/* How long a process that runs may take over a quick request: a snapshot may be ahead of it. */
+enum { TN_TARGET_PATIENCE_MS = 120000 };
+
+/* Reads all of an answer. Gives up early, with ETIMEDOUT, on a process that stays suspended. An
+ * early end is ECONNRESET. */
+bool tn_target_read(const TnTarget *target, TnChannel channel, void *data, size_t size,
+                    TnWait wait);
+
 /* Explains the errno of a failed exchange with the process. Returns false. */
 bool tn_target_fail(const TnTarget *target, int error_number, TnFailure *failure);
 

@@ -155,6 +155,7 @@ def test_ps_describes_without_touching(stage):
     assert row["runtime"] == dotnet.framework(8)[1].name
     assert re.search(rf"^ *{puppet.pid}  Puppet .* ready .*Puppet\.dll$", tenure("ps").stdout, re.M)
     assert listed(os.getpid()) is None
+    assert "does not answer" in failure("snapshot", puppet.pid)
 
 
 def test_a_hostile_name_stays_text(stage):
