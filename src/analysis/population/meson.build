@@ -1,0 +1,10 @@
+analysis_sources += files(
+  'address-history.c',
+  'address-map.c',
+  'curve.c',
+  'heap-layout.c',
+  'histogram.c',
+  'lifetimes.c',
+  'population.c',
+  'timeline.c',
+)

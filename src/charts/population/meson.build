@@ -1,0 +1,11 @@
+charts_sources += files(
+  'address-history-chart.c',
+  'class-chart.c',
+  'heap-layout-chart.c',
+  'lifetimes-chart.c',
+  'object-detail.c',
+  'time-events.c',
+  'time-track.c',
+  'timeline-chart.c',
+  'type-colors.c',
+)

@@ -1,0 +1,61 @@
+/* The views of the whole run. */
+#include <glib/gi18n.h>
+
+#include "analysis/population/address-history.h"
+#include "analysis/population/timeline.h"
+#include "charts/population/population-charts.h"
+#include "reports/report.h"
+
+static const TnOption born_option = {
+    "allocated-in",
+    N_("Allocated In"),
+    (const TnChoice[]){{"run", N_("The Whole Run")}, {"range", N_("The Selected Time")}, {NULL}},
+};
+
+static const TnOption *const options[] = {&born_option, NULL};
+
+static gboolean is_range_only(const TnQuery *query) {
+  return tn_option_get_choice(&born_option, query->selection) == 1;
+}
+
+static TnTable *new_timeline_table(const TnQuery *query, GError **error) {
+  return tn_timeline_new_table(query, is_range_only(query), error);
+}
+
+/* Other reports borrow this chart, and pass their own table. */
+static TnChart *new_timeline_chart(const TnQuery *query, TnTable *table, GError **error) {
+  g_autoptr(TnTable) own = table != NULL && tn_timeline_from_table(table) != NULL
+                               ? tn_table_ref(table)
+                               : new_timeline_table(query, error);
+  return own != NULL ? tn_timeline_chart_new(query, own, error) : NULL;
+}
+
+const TnReport tn_report_timeline = {
+    .name = "timeline",
+    .title = N_("Timeline"),
+    .description = N_("How the heap grew, and when it was collected"),
+    .section = TN_SECTION_OVERVIEW,
+    .position = 20,
+    .flags = TN_REPORT_CHART_FIRST,
+    .needs = TN_CONTENTS_ALLOCATIONS | TN_CONTENTS_SAMPLED_ALLOCATIONS | TN_CONTENTS_COLLECTIONS,
+    .options = options,
+    .new_table = new_timeline_table,
+    .new_chart = new_timeline_chart,
+};
+
+static TnTable *new_address_table(const TnQuery *query, GError **error) {
+  return tn_address_history_new_table(query, is_range_only(query), error);
+}
+
+const TnReport tn_report_address_timeline = {
+    .name = "address-timeline",
+    .title = N_("Addresses over Time"),
+    .description = N_("What lay where in memory, as collections freed and moved it"),
+    .section = TN_SECTION_OBJECTS,
+    .position = 60,
+    .flags = TN_REPORT_CHART_FIRST,
+    .needs = TN_CONTENTS_SURVIVAL,
+    .options = options,
+    .new_table = new_address_table,
+    .new_chart = tn_address_history_chart_new,
+};
