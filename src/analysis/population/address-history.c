@@ -58,7 +58,8 @@ static void add_stay(Reader *reader, const TnStayDetail *detail, TnTick since, T
   TnAddressHistory *self = reader->history;
   const TnSite *site = &self->names->sites[detail->site];
   guint64 start = round_up(detail->address, detail->stride_log2);
-  guint64 stop = round_up(detail->address + MIN(site->size_bytes, MAX_OBJECT_BYTES), detail->stride_log2);
+  guint64 stop =
+      round_up(detail->address + MIN(site->size_bytes, MAX_OBJECT_BYTES), detail->stride_log2);
   if (stop == start)
     return;
   TnStay stay = {0, (stop - start) / TN_STAY_UNIT_BYTES, since,
@@ -68,7 +69,8 @@ static void add_stay(Reader *reader, const TnStayDetail *detail, TnTick since, T
   cover(reader, start, stop);
   gint64 end_ns = end != 0 ? self->outline->ticks[end].time_ns : self->end_ns;
   self->mean_bytes_by_type[stay.type] += (double)(stop - start) *
-      (double)(end_ns - self->outline->ticks[since].time_ns) / (double)self->end_ns;
+                                         (double)(end_ns - self->outline->ticks[since].time_ns) /
+                                         (double)self->end_ns;
 }
 
 static gboolean read_samples(const TnBulkBlock *block, gpointer data, GError **error) {
@@ -132,7 +134,8 @@ static gboolean place_stays(TnAddressHistory *self, GHashTable *covers, GError *
   }
   for (guint i = 0; i < self->stays->len; i++) {
     const TnStayDetail *detail = &g_array_index(self->details, TnStayDetail, i);
-    guint64 offset = tn_address_map_to_offset(self->map, round_up(detail->address, detail->stride_log2));
+    guint64 offset =
+        tn_address_map_to_offset(self->map, round_up(detail->address, detail->stride_log2));
     g_array_index(self->stays, TnStay, i).first_unit = offset / TN_STAY_UNIT_BYTES;
   }
   return TRUE;
@@ -149,7 +152,8 @@ static gboolean read_history(TnAddressHistory *self, const TnQuery *query, gbool
   self->is_narrowed = range_only || tn_population_is_narrowed(selection);
   g_autoptr(GHashTable) covers = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
   gint64 end_ns = tn_selection_get(query->selection, TN_FACET_END_NS, G_MAXINT64);
-  Reader reader = {self, filter, covers, .end_tick = tn_recording_find_tick(query->recording, end_ns)};
+  Reader reader = {self, filter, covers,
+                   .end_tick = tn_recording_find_tick(query->recording, end_ns)};
   for (guint part = TN_PART_SETTLED; part <= TN_PART_OPEN; part++) {
     if (!tn_bulk_scan(query->recording, &tn_table_address_samples, part, TN_BULK_ALL_COLUMNS,
                       read_samples, &reader, query->cancellable, error) ||
@@ -196,7 +200,8 @@ TnTable *tn_address_history_new_table(const TnQuery *query, gboolean range_only,
   const TnColumn columns[N_COLUMNS] = {
       {"type", N_("Type"), TN_CELL_TEXT, 0, TN_FACET_TYPE},
       {"objects", N_("Objects"), TN_CELL_COUNT},
-      {"bytes", self->measure == TN_MEASURE_LIVE ? N_("Live") : N_("Allocated"), TN_CELL_BYTES, TN_COLUMN_WEIGHT},
+      {"bytes", self->measure == TN_MEASURE_LIVE ? N_("Live") : N_("Allocated"), TN_CELL_BYTES,
+       TN_COLUMN_WEIGHT},
       {"mean_heap_bytes", N_("Mean in Heap (Estimate)"), TN_CELL_BYTES},
   };
   TnTable *table = tn_table_new(query->recording, columns, N_COLUMNS);
@@ -213,9 +218,12 @@ TnTable *tn_address_history_new_table(const TnQuery *query, gboolean range_only,
   tn_table_sort(table, BYTES, TRUE);
   tn_table_set_measure(table, self->measure, &self->total);
   const TnSelection *selection = query->selection;
-  if (tn_selection_has(selection, TN_FACET_MIN_AGE_NS) || tn_selection_has(selection, TN_FACET_MAX_AGE_NS) ||
-      tn_selection_has(selection, TN_FACET_GENERATION) || tn_selection_has(selection, TN_FACET_FATE))
-    tn_table_add_note(table, _("The chart takes an object's age, generation and fate as they were when it left each address."));
+  if (tn_selection_has(selection, TN_FACET_MIN_AGE_NS) ||
+      tn_selection_has(selection, TN_FACET_MAX_AGE_NS) ||
+      tn_selection_has(selection, TN_FACET_GENERATION) ||
+      tn_selection_has(selection, TN_FACET_FATE))
+    tn_table_add_note(table, _("The chart takes an object's age, generation and fate as they were "
+                               "when it left each address."));
   return table;
 }
 

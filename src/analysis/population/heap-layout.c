@@ -143,12 +143,13 @@ static void add_stretch_rows(const TnHeapLayout *self, TnGeneration generation, 
       TnWeight weight = get_weight(self, part, next);
       tn_weight_add(&sum, &weight);
     }
-    tn_table_add_row(table, (TnCell[]){{generation},
-                                       {(gint64)stretch->address},
-                                       {(gint64)end},
-                                       {(gint64)sum.count},
-                                       {(gint64)sum.amount},
-                                       {.real = MIN((double)sum.amount / (double)stretch->length_bytes, 1)}});
+    tn_table_add_row(
+        table, (TnCell[]){{generation},
+                          {(gint64)stretch->address},
+                          {(gint64)end},
+                          {(gint64)sum.count},
+                          {(gint64)sum.amount},
+                          {.real = MIN((double)sum.amount / (double)stretch->length_bytes, 1)}});
   }
 }
 
@@ -198,8 +199,9 @@ TnTable *tn_heap_layout_new_table(const TnQuery *query, TnMeasure measure, gbool
     return NULL;
   }
   TnTable *table =
-      lists_objects ? tn_table_new(query->recording, object_columns, G_N_ELEMENTS(object_columns))
-                    : tn_table_new(query->recording, stretch_columns, G_N_ELEMENTS(stretch_columns));
+      lists_objects
+          ? tn_table_new(query->recording, object_columns, G_N_ELEMENTS(object_columns))
+          : tn_table_new(query->recording, stretch_columns, G_N_ELEMENTS(stretch_columns));
   for (TnGeneration generation = 0; generation < TN_N_HEAP_PARTS; generation++)
     (lists_objects ? add_object_rows : add_stretch_rows)(self, generation, table);
   tn_table_set_measure(table, measure, &self->total);

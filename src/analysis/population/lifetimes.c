@@ -6,13 +6,20 @@ enum { UNCOLLECTED, FREED_0, FREED_1, FREED_2, FREED_LARGE, FREED_PINNED, FREED_
 #define N_OUTCOMES (ALIVE + 1)
 
 const TnOutcome tn_outcomes[] = {
-    [UNCOLLECTED] = {"uncollected_bytes", "uncollected_objects", N_("Not Yet Collected"), TN_FATE_UNCOLLECTED, -1},
-    [FREED_0] = {"gen0_bytes", "gen0_objects", N_("Freed in Gen 0"), TN_FATE_FREED, TN_GENERATION_0},
-    [FREED_1] = {"gen1_bytes", "gen1_objects", N_("Freed in Gen 1"), TN_FATE_FREED, TN_GENERATION_1},
-    [FREED_2] = {"gen2_bytes", "gen2_objects", N_("Freed in Gen 2"), TN_FATE_FREED, TN_GENERATION_2},
-    [FREED_LARGE] = {"large_bytes", "large_objects", N_("Freed Large"), TN_FATE_FREED, TN_GENERATION_LARGE},
-    [FREED_PINNED] = {"pinned_bytes", "pinned_objects", N_("Freed Pinned"), TN_FATE_FREED, TN_GENERATION_PINNED},
-    [FREED_UNKNOWN] = {"unknown_bytes", "unknown_objects", N_("Freed Elsewhere"), TN_FATE_FREED, TN_GENERATION_UNKNOWN},
+    [UNCOLLECTED] = {"uncollected_bytes", "uncollected_objects", N_("Not Yet Collected"),
+                     TN_FATE_UNCOLLECTED, -1},
+    [FREED_0] = {"gen0_bytes", "gen0_objects", N_("Freed in Gen 0"), TN_FATE_FREED,
+                 TN_GENERATION_0},
+    [FREED_1] = {"gen1_bytes", "gen1_objects", N_("Freed in Gen 1"), TN_FATE_FREED,
+                 TN_GENERATION_1},
+    [FREED_2] = {"gen2_bytes", "gen2_objects", N_("Freed in Gen 2"), TN_FATE_FREED,
+                 TN_GENERATION_2},
+    [FREED_LARGE] = {"large_bytes", "large_objects", N_("Freed Large"), TN_FATE_FREED,
+                     TN_GENERATION_LARGE},
+    [FREED_PINNED] = {"pinned_bytes", "pinned_objects", N_("Freed Pinned"), TN_FATE_FREED,
+                      TN_GENERATION_PINNED},
+    [FREED_UNKNOWN] = {"unknown_bytes", "unknown_objects", N_("Freed Elsewhere"), TN_FATE_FREED,
+                       TN_GENERATION_UNKNOWN},
     [ALIVE] = {"alive_bytes", "alive_objects", N_("Still Alive"), TN_FATE_SURVIVING, -1},
     [N_OUTCOMES] = {NULL},
 };

@@ -18,16 +18,17 @@ TnMeasure tn_population_get_heap_measure(const TnQuery *query) {
   if (measure == TN_MEASURE_LIVE || measure == TN_MEASURE_SNAPSHOT)
     return measure;
   TnContents followed = TN_CONTENTS_ALLOCATIONS | TN_CONTENTS_SURVIVAL;
-  if ((get_contents(query) & followed) != followed || tn_selection_has(selection, TN_FACET_SNAPSHOT))
+  if ((get_contents(query) & followed) != followed ||
+      tn_selection_has(selection, TN_FACET_SNAPSHOT))
     return TN_MEASURE_SNAPSHOT;
   return TN_MEASURE_LIVE;
 }
 
 gboolean tn_population_is_narrowed(const TnSelection *selection) {
   static const TnFacet facets[] = {
-      TN_FACET_MIN_SIZE,  TN_FACET_MAX_SIZE,    TN_FACET_MIN_AGE_NS, TN_FACET_MAX_AGE_NS,
-      TN_FACET_GENERATION, TN_FACET_THREAD,      TN_FACET_STACK,      TN_FACET_NEW_SINCE,
-      TN_FACET_FINALIZABLE, TN_FACET_TYPE,       TN_FACET_FUNCTION,   TN_FACET_FATE,
+      TN_FACET_MIN_SIZE,    TN_FACET_MAX_SIZE, TN_FACET_MIN_AGE_NS, TN_FACET_MAX_AGE_NS,
+      TN_FACET_GENERATION,  TN_FACET_THREAD,   TN_FACET_STACK,      TN_FACET_NEW_SINCE,
+      TN_FACET_FINALIZABLE, TN_FACET_TYPE,     TN_FACET_FUNCTION,   TN_FACET_FATE,
   };
   for (gsize i = 0; i < G_N_ELEMENTS(facets); i++) {
     if (tn_selection_has(selection, facets[i]))

@@ -162,7 +162,8 @@ static TnCurve *join_generation_sizes(const TnTimeline *self, TnGeneration gener
     if (points->len == 0 && self->heap_is_followed)
       add_point(points, 0, 0);
     if (!collection->background && (before >= 0 || points->len > 0))
-      add_point(points, collection->start_ns, llround(shown + (double)(MAX(before, reported) - reported)));
+      add_point(points, collection->start_ns,
+                llround(shown + (double)(MAX(before, reported) - reported)));
     reported = after;
     shown = (double)after * get_filled_share(self, collection);
     ever_used |= after > 0;
@@ -287,12 +288,16 @@ static void add_notes(const TnTimeline *self, const TnQuery *query, TnTable *tab
     if (self->outline->contents & TN_CONTENTS_SAMPLED_ALLOCATIONS)
       tn_table_set_estimated(table);
     else
-      tn_table_add_note(table, _("Allocated bytes are estimated from the heap's growth between collections."));
+      tn_table_add_note(
+          table, _("Allocated bytes are estimated from the heap's growth between collections."));
   }
   if (self->heap != NULL && !self->heap_is_followed)
-    tn_table_add_note(table, _("The heap's size is known at collections, and estimated between them."));
+    tn_table_add_note(table,
+                      _("The heap's size is known at collections, and estimated between them."));
   if (self->heap != NULL && !self->heap_is_narrowed && tn_population_is_narrowed(query->selection))
-    tn_table_add_note(table, _("This is the whole heap: the selected objects were not followed through collections."));
+    tn_table_add_note(
+        table,
+        _("This is the whole heap: the selected objects were not followed through collections."));
 }
 
 TnTable *tn_timeline_new_table(const TnQuery *query, gboolean range_only, GError **error) {
@@ -301,8 +306,10 @@ TnTable *tn_timeline_new_table(const TnQuery *query, gboolean range_only, GError
     return NULL;
   TnTable *table = tn_table_new(query->recording, columns, N_COLUMNS);
   tn_table_set_data(table, DATA_KEY, self, (GDestroyNotify)free_timeline);
-  gint64 start_ns = CLAMP(tn_selection_get(query->selection, TN_FACET_START_NS, 0), 0, self->end_ns);
-  gint64 end_ns = CLAMP(tn_selection_get(query->selection, TN_FACET_END_NS, self->end_ns), 0, self->end_ns);
+  gint64 start_ns =
+      CLAMP(tn_selection_get(query->selection, TN_FACET_START_NS, 0), 0, self->end_ns);
+  gint64 end_ns =
+      CLAMP(tn_selection_get(query->selection, TN_FACET_END_NS, self->end_ns), 0, self->end_ns);
   gint64 step_ns = tn_population_choose_step_ns(end_ns - start_ns, MAX_SLICES);
   while (start_ns < end_ns) {
     gint64 next_ns = (start_ns / step_ns + 1) * step_ns;

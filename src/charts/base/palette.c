@@ -12,11 +12,11 @@ static const TnPalette light_palette = {
     .dim_text = RGB(0x6b6b70),
     .grid = RGB(0xe8e8ea),
     .accent = RGB(0x3584e4),
-    .other = RGB(0xcfcfd4),
-    .series = {RGB(0x3584e4), RGB(0xf5a031), RGB(0x2fa58b), RGB(0xc8442f), RGB(0x613a9e),
-               RGB(0x86c8f2), RGB(0xf0d960), RGB(0xe58fb4), RGB(0x1d6b57), RGB(0x86294f)},
-    .generations = {RGB(0x86c8f2), RGB(0x3584e4), RGB(0x613a9e), RGB(0xf5a031), RGB(0xc8442f),
-                    RGB(0x2fa58b), RGB(0xa5a5ab)},
+    .other = RGB(0xdcdce0),
+    .series = {RGB(0x397fe2), RGB(0xf09920), RGB(0x26b785), RGB(0xca3a0f), RGB(0x613a9e),
+               RGB(0x95c6ff), RGB(0xfec944), RGB(0xc18fcd), RGB(0x2a7561), RGB(0x7a2247)},
+    .generations = {RGB(0x95c6ff), RGB(0x397fe2), RGB(0x613a9e), RGB(0xf09920), RGB(0xca3a0f),
+                    RGB(0x26b785), RGB(0xa5a5ab)},
 };
 
 static const TnPalette dark_palette = {
@@ -27,11 +27,11 @@ static const TnPalette dark_palette = {
     .dim_text = RGB(0xa4a4a8),
     .grid = RGB(0x343436),
     .accent = RGB(0x78aeed),
-    .other = RGB(0x4d4d52),
-    .series = {RGB(0x4f97ee), RGB(0xf0a13c), RGB(0x43bba0), RGB(0xd85a42), RGB(0x7d57c2),
-               RGB(0x9dd5f7), RGB(0xf2e07a), RGB(0xeb9fc0), RGB(0x2b7f69), RGB(0xa23d68)},
-    .generations = {RGB(0x9dd5f7), RGB(0x4f97ee), RGB(0x7d57c2), RGB(0xf0a13c), RGB(0xd85a42),
-                    RGB(0x43bba0), RGB(0x7c7c82)},
+    .other = RGB(0x404044),
+    .series = {RGB(0x5095ee), RGB(0xf5982b), RGB(0x38cc8a), RGB(0xd84f29), RGB(0x7d57c1),
+               RGB(0xafe3ff), RGB(0xf2e07a), RGB(0xd9a5d9), RGB(0x408a6d), RGB(0x943a7e)},
+    .generations = {RGB(0xafe3ff), RGB(0x5095ee), RGB(0x7d57c1), RGB(0xf5982b), RGB(0xd84f29),
+                    RGB(0x38cc8a), RGB(0x7c7c82)},
 };
 
 TnPalette tn_palette_for_style(gboolean dark) {

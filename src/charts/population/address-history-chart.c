@@ -19,7 +19,7 @@ typedef struct {
   TnTimeTrack track;
   const TnAddressHistory *history;
   TnTypeColors colors;
-  TnRect field;     /* the plot, less the collections */
+  TnRect field;      /* the plot, less the collections */
   int width, height; /* of the field */
   int *tick_columns; /* by tick, and for the end */
   guint8 *series;    /* by pixel, from the bottom row up */
@@ -47,7 +47,8 @@ static double to_y(const HistoryChart *self, guint64 address) {
   return self->field.y + self->height - (unit - self->track.chart.y.start) * get_scale(self);
 }
 
-static inline gboolean get_box(const HistoryChart *self, const TnStay *stay, double scale, Box *box) {
+static inline gboolean get_box(const HistoryChart *self, const TnStay *stay, double scale,
+                               Box *box) {
   double low = (stay->first_unit - self->track.chart.y.start) * scale + 0.5;
   double high = low + stay->n_units * scale;
   if (high < 0.5 || low >= self->height + 0.5)
@@ -74,7 +75,8 @@ static void paint_stays(HistoryChart *self) {
       continue;
     if (box.low == box.high) {
       box.low = MIN(box.low, self->height - 1);
-      box.high = box.low + (self->series[(gsize)box.low * self->width + (box.left + box.right) / 2] == EMPTY);
+      box.high = box.low +
+                 (self->series[(gsize)box.low * self->width + (box.left + box.right) / 2] == EMPTY);
     }
     guint8 series = self->colors.series_by_type[get_stay(self, i)->type];
     for (int row = box.low; row < box.high; row++)
@@ -110,11 +112,13 @@ static guint32 pack(TnColor color) {
 }
 
 static void update_image(HistoryChart *self, const TnPalette *palette) {
-  guint32 colors[EMPTY + 1] = {[EMPTY] = pack(tn_color_mix(palette->grid, palette->background, 0.65))};
+  guint32 colors[EMPTY + 1] = {[EMPTY] =
+                                   pack(tn_color_mix(palette->grid, palette->background, 0.65))};
   int hot = self->track.chart.hot_legend_entry;
   for (guint i = 0; i <= self->colors.n_types; i++) {
     TnColor color = tn_palette_get_ink(palette, self->colors.inks[i]);
-    colors[i] = pack(tn_color_mix(color, palette->background, hot >= 0 && hot != (int)i ? 0.85 : 0));
+    colors[i] =
+        pack(tn_color_mix(color, palette->background, hot >= 0 && hot != (int)i ? 0.85 : 0));
   }
   if (self->image != NULL && memcmp(colors, self->image_colors, sizeof colors) == 0)
     return;
@@ -136,7 +140,8 @@ static void draw_addresses(const HistoryChart *self, const TnPainter *painter) {
   const TnChart *chart = &self->track.chart;
   const GArray *map = self->history->map;
   TnRect field = self->field;
-  double step = tn_axis_choose_step(TN_UNIT_ADDRESS, 3 * chart->line_height / get_scale(self) * TN_STAY_UNIT_BYTES);
+  double step = tn_axis_choose_step(TN_UNIT_ADDRESS,
+                                    3 * chart->line_height / get_scale(self) * TN_STAY_UNIT_BYTES);
   guint64 start = (guint64)(chart->y.start * TN_STAY_UNIT_BYTES);
   double free_below = field.y + field.height + 0.5;
   for (guint i = tn_address_map_find_offset(map, start); i < map->len; i++) {
@@ -146,36 +151,44 @@ static void draw_addresses(const HistoryChart *self, const TnPainter *painter) {
     if (bottom < field.y)
       break;
     if (i > 0 && bottom < field.y + field.height && bottom - to_y(self, end) > 4)
-      tn_paint_line(painter, field.x - GUTTER_WIDTH - 2, bottom, field.x + field.width, bottom, painter->palette->background);
+      tn_paint_line(painter, field.x - GUTTER_WIDTH - 2, bottom, field.x + field.width, bottom,
+                    painter->palette->background);
     guint64 address = stretch->address;
     if (start > stretch->offset)
       address = (address + start - stretch->offset) / (guint64)step * (guint64)step;
-    for (; address < end && to_y(self, address) >= field.y; address += (guint64)step - address % (guint64)step) {
+    for (; address < end && to_y(self, address) >= field.y;
+         address += (guint64)step - address % (guint64)step) {
       double y = to_y(self, address);
       if (y > free_below)
         continue;
       g_autofree char *label = tn_unit_format(TN_UNIT_ADDRESS, (double)address);
-      tn_paint_text(painter, label, field.x - GUTTER_WIDTH - 10, y, G_MAXDOUBLE, TN_TEXT_RIGHT, painter->palette->dim_text);
-      tn_paint_line(painter, field.x - GUTTER_WIDTH - 7, y, field.x - GUTTER_WIDTH - 3, y, painter->palette->dim_text);
+      tn_paint_text(painter, label, field.x - GUTTER_WIDTH - 10, y, G_MAXDOUBLE, TN_TEXT_RIGHT,
+                    painter->palette->dim_text);
+      tn_paint_line(painter, field.x - GUTTER_WIDTH - 7, y, field.x - GUTTER_WIDTH - 3, y,
+                    painter->palette->dim_text);
       free_below = y - 2 * chart->line_height;
     }
   }
 }
 
-static void draw_generation(const HistoryChart *self, const TnPainter *painter, TnGeneration generation, double top, double bottom) {
+static void draw_generation(const HistoryChart *self, const TnPainter *painter,
+                            TnGeneration generation, double top, double bottom) {
   double line = self->track.chart.line_height;
   top = round(fmax(top, self->field.y));
   bottom = round(fmin(bottom, self->field.y + self->field.height));
   if (bottom <= top)
     return;
-  tn_paint_rect(painter, (TnRect){self->field.x - GUTTER_WIDTH - 2, top, GUTTER_WIDTH, bottom - top},
+  tn_paint_rect(painter,
+                (TnRect){self->field.x - GUTTER_WIDTH - 2, top, GUTTER_WIDTH, bottom - top},
                 painter->palette->generations[generation]);
   if (bottom - top < line + 8)
     return;
   const char *title = tn_generation_get_title(generation);
-  TnRect plate = {self->field.x + 4, top + 4, tn_font_measure(painter->font, title, 0) + 12, line + 2};
+  TnRect plate = {self->field.x + 4, top + 4, tn_font_measure(painter->font, title, 0) + 12,
+                  line + 2};
   tn_paint_rounded_rect(painter, plate, 5, tn_color_with_alpha(painter->palette->background, 0.88));
-  tn_paint_text(painter, title, plate.x + 6, plate.y + plate.height / 2, G_MAXDOUBLE, 0, painter->palette->text);
+  tn_paint_text(painter, title, plate.x + 6, plate.y + plate.height / 2, G_MAXDOUBLE, 0,
+                painter->palette->text);
 }
 
 static void draw_generations(const HistoryChart *self, const TnPainter *painter) {
@@ -213,9 +226,11 @@ static void draw(TnChart *chart, const TnPainter *painter) {
   Box box;
   if (index >= 0 && get_box(self, get_stay(self, index), get_scale(self), &box)) {
     double x = tn_chart_to_x(chart, self->pointer_ns);
-    tn_paint_line(painter, x, field.y, x, chart->plot.y + chart->plot.height, tn_color_with_alpha(painter->palette->text, 0.6));
-    tn_paint_outline(painter, (TnRect){field.x + box.left - 1, field.y + self->height - box.high - 1,
-                                       box.right - box.left + 2, box.high - box.low + 2},
+    tn_paint_line(painter, x, field.y, x, chart->plot.y + chart->plot.height,
+                  tn_color_with_alpha(painter->palette->text, 0.6));
+    tn_paint_outline(painter,
+                     (TnRect){field.x + box.left - 1, field.y + self->height - box.high - 1,
+                              box.right - box.left + 2, box.high - box.low + 2},
                      1, 2, painter->palette->text);
   }
 }
@@ -260,8 +275,10 @@ static void describe(TnChart *chart, gint64 item, TnPick *out_pick) {
     out_pick->title = g_strdup(history->names->types[get_stay(self, index)->type].name);
   }
   TnTick tick = tn_recording_find_tick(tn_table_get_recording(self->track.table), time_ns);
-  tn_detail_add(detail, _("Heap"),
-                tn_format_bytes((gint64)history->outline->ticks[MIN(tick, history->outline->n_ticks - 1)].heap_bytes));
+  tn_detail_add(
+      detail, _("Heap"),
+      tn_format_bytes(
+          (gint64)history->outline->ticks[MIN(tick, history->outline->n_ticks - 1)].heap_bytes));
   const char *mark = tn_time_track_find_mark(&self->track, time_ns);
   if (mark != NULL)
     tn_detail_add(detail, _("After mark"), g_strdup(mark));
@@ -271,7 +288,8 @@ static void describe(TnChart *chart, gint64 item, TnPick *out_pick) {
 static gint64 step(TnChart *chart, gint64 item, int step) {
   HistoryChart *self = (HistoryChart *)chart;
   gboolean on_stay = find_stay_index(self, item) >= 0;
-  return tn_time_track_step(chart, on_stay ? TN_ITEM_INSTANT + (gint64)self->pointer_ns : item, step);
+  return tn_time_track_step(chart, on_stay ? TN_ITEM_INSTANT + (gint64)self->pointer_ns : item,
+                            step);
 }
 
 static void clear(TnChart *chart) {
@@ -317,12 +335,15 @@ TnChart *tn_address_history_chart_new(const TnQuery *query, TnTable *table, GErr
   self->history = history;
   self->tick_columns = g_new(int, history->outline->n_ticks + 1);
   tn_time_track_init(&self->track, query, table, history->end_ns);
-  chart->y = tn_span_new(0, (double)tn_address_map_get_length(history->map) / TN_STAY_UNIT_BYTES, MIN_SHOWN_UNITS);
+  chart->y = tn_span_new(0, (double)tn_address_map_get_length(history->map) / TN_STAY_UNIT_BYTES,
+                         MIN_SHOWN_UNITS);
   chart->y_upwards = TRUE;
   if (history->stays->len == 0)
     chart->empty_message = g_strdup(_("No sampled address matches the selection"));
   choose_colors(self);
-  chart->legend.heading = g_strdup(history->measure == TN_MEASURE_LIVE ? _("Live, by type") : _("Allocated, by type"));
-  tn_type_colors_fill_legend(&self->colors, history->by_type, query->selection, history->measure, &chart->legend);
+  chart->legend.heading =
+      g_strdup(history->measure == TN_MEASURE_LIVE ? _("Live, by type") : _("Allocated, by type"));
+  tn_type_colors_fill_legend(&self->colors, history->by_type, query->selection, history->measure,
+                             &chart->legend);
   return chart;
 }

@@ -35,9 +35,11 @@ static void add_bar(TnChart *chart, const TnHistogram *histogram, guint class,
   TnFacet max = histogram->by_age ? TN_FACET_MAX_AGE_NS : TN_FACET_MAX_SIZE;
   TnSelection *link = tn_selection_new();
   tn_selection_set(link, TN_FACET_MEASURE, histogram->measure);
-  tn_selection_set(link, min, MAX(tn_histogram_get_edge(histogram, class), tn_selection_get(selection, min, 0)));
-  tn_selection_set(link, max, MIN(tn_histogram_get_edge(histogram, class + 1),
-                                  tn_selection_get(selection, max, G_MAXINT64)));
+  tn_selection_set(
+      link, min, MAX(tn_histogram_get_edge(histogram, class), tn_selection_get(selection, min, 0)));
+  tn_selection_set(link, max,
+                   MIN(tn_histogram_get_edge(histogram, class + 1),
+                       tn_selection_get(selection, max, G_MAXINT64)));
   if (histogram->titles != NULL) {
     tn_histogram_chart_add_bar(chart, histogram->titles->pdata[class], NULL, link);
     return;
@@ -84,7 +86,8 @@ TnChart *tn_class_chart_new(const TnQuery *query, TnTable *table, GError **error
                        : histogram->measure == TN_MEASURE_ALLOCATED
                            ? _("%s: bytes by age when freed")
                            : _("%s: bytes by age");
-  g_autofree char *title = g_strdup_printf(format, _(tn_measure_get_info(histogram->measure)->title));
+  g_autofree char *title =
+      g_strdup_printf(format, _(tn_measure_get_info(histogram->measure)->title));
   TnChart *chart = tn_histogram_chart_new(&(TnHistogramStyle){
       .unit = TN_UNIT_BYTES,
       .title = title,

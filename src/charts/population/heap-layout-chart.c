@@ -6,6 +6,7 @@
 #include "analysis/population/heap-layout.h"
 #include "analysis/units.h"
 #include "charts/base/axis.h"
+#include "charts/base/chart-ops.h"
 #include "charts/population/object-detail.h"
 #include "charts/population/population-charts.h"
 #include "charts/population/type-colors.h"
@@ -64,7 +65,8 @@ static TnGeneration get_generation(const LayoutChart *self, gint64 item) {
 /* The last object at or before the address, searching outwards from `from`. */
 static guint find_object(const TnHeapPart *part, guint from, guint64 address) {
   guint step = 1;
-  for (; step < part->objects->len - from && get_object(part, from + step)->address <= address; step *= 2)
+  for (; step < part->objects->len - from && get_object(part, from + step)->address <= address;
+       step *= 2)
     from += step;
   for (; step > 0; step /= 2) {
     if (step < part->objects->len - from && get_object(part, from + step)->address <= address)
@@ -109,7 +111,8 @@ static void cut_pieces(LayoutChart *self, Row *row, guint *object) {
         break;
       extent = tn_heap_layout_get_extent(self->layout, part, index);
     }
-    double start = (double)tn_address_map_to_offset(part->map, get_object(part, index)->address) - (double)row->offset;
+    double start = (double)tn_address_map_to_offset(part->map, get_object(part, index)->address) -
+                   (double)row->offset;
     left = fmax(left, floor(start * scale));
     double right = fmin(fmax(round((start + (double)extent) * scale), left + cell), width);
     Piece piece = {index, (gint16)fmin(left, width), (gint16)right,
@@ -153,7 +156,8 @@ static void layout(TnChart *chart) {
   double min_row_bytes = ceil(plot.width / MAX_PIXELS_PER_BYTE);
   double tallest = self->total_bytes / min_row_bytes * self->pitch + overhead;
   chart->y.min_length = fmin(plot.height / tallest, 1);
-  tn_span_show(&chart->y, chart->y.start, fmin(chart->y.end, chart->y.start + plot.height / (overhead + self->pitch)));
+  tn_span_show(&chart->y, chart->y.start,
+               fmin(chart->y.end, chart->y.start + plot.height / (overhead + self->pitch)));
   self->picture_height = plot.height / tn_span_get_length(&chart->y);
   double n_rows = fmax((self->picture_height - overhead) / self->pitch, 1);
   self->row_bytes = (guint64)fmin(fmax(ceil(self->total_bytes / n_rows), min_row_bytes), 1e18);
@@ -174,7 +178,8 @@ static void layout(TnChart *chart) {
 static TnRect get_piece_rect(const LayoutChart *self, const Row *row, guint index) {
   const Piece *piece = &g_array_index(self->pieces, Piece, index);
   int width = piece->right - piece->left;
-  return (TnRect){self->chart.plot.x + piece->left, row->y, width - (width > 2 * CELL_WIDTH), self->pitch - 2};
+  return (TnRect){self->chart.plot.x + piece->left, row->y, width - (width > 2 * CELL_WIDTH),
+                  self->pitch - 2};
 }
 
 static TnColor get_series_color(const LayoutChart *self, const TnPalette *palette, int series) {
@@ -202,7 +207,8 @@ static void draw_row(const LayoutChart *self, const TnPainter *painter, const Ro
   const TnHeapPart *part = &self->layout->parts[row->generation];
   double middle = row->y + (self->pitch - 2) / 2;
   if (row->offset / self->row_bytes % 3 == 0) {
-    g_autofree char *address = g_strdup_printf("0x%" G_GINT64_MODIFIER "x", get_address_at(self, row, 0));
+    g_autofree char *address =
+        g_strdup_printf("0x%" G_GINT64_MODIFIER "x", get_address_at(self, row, 0));
     tn_paint_text(painter, address, chart->area.x, middle, G_MAXDOUBLE, 0, palette->dim_text);
   }
   tn_paint_rect(painter, (TnRect){chart->plot.x, row->y, get_row_width(self, row), self->pitch - 2},
@@ -212,7 +218,8 @@ static void draw_row(const LayoutChart *self, const TnPainter *painter, const Ro
     const Piece *piece = &g_array_index(self->pieces, Piece, i);
     TnRect rect = get_piece_rect(self, row, i);
     if (rect.width > 4 * chart->line_height) {
-      g_autofree char *name = tn_shorten_type_name(self->layout->names->types[get_type(self, get_object(part, piece->object))].name);
+      g_autofree char *name = tn_shorten_type_name(
+          self->layout->names->types[get_type(self, get_object(part, piece->object))].name);
       tn_paint_text(painter, name, rect.x + 4, middle, rect.width - 8, 0,
                     tn_color_for_text_on(get_series_color(self, palette, piece->series)));
     }
@@ -222,7 +229,8 @@ static void draw_row(const LayoutChart *self, const TnPainter *painter, const Ro
 }
 
 /* A heading stays in view while its generation does. */
-static void draw_heading(const LayoutChart *self, const TnPainter *painter, TnGeneration generation) {
+static void draw_heading(const LayoutChart *self, const TnPainter *painter,
+                         TnGeneration generation) {
   const TnChart *chart = &self->chart;
   const TnWeight *total = &self->layout->parts[generation].total;
   double top = to_screen_y(self, self->tops[generation]);
@@ -230,7 +238,8 @@ static void draw_heading(const LayoutChart *self, const TnPainter *painter, TnGe
   top = fmin(fmax(top, chart->plot.y + self->heading_height), bottom) - self->heading_height;
   if (top + self->heading_height < chart->plot.y || top > chart->plot.y + chart->plot.height)
     return;
-  tn_paint_rect(painter, (TnRect){chart->area.x, top, chart->area.width + 2, self->heading_height - 2},
+  tn_paint_rect(painter,
+                (TnRect){chart->area.x, top, chart->area.width + 2, self->heading_height - 2},
                 painter->palette->background);
   double middle = top + self->heading_height - 4 - chart->line_height / 2;
   double width = tn_paint_text(painter, tn_generation_get_title(generation), chart->plot.x, middle,
@@ -238,10 +247,11 @@ static void draw_heading(const LayoutChart *self, const TnPainter *painter, TnGe
   const char *mark = total->samples > 0 ? "~" : "";
   g_autofree char *bytes = tn_format_bytes((gint64)total->amount);
   g_autofree char *count = tn_format_count((gint64)total->count);
-  g_autofree char *figures = g_strdup_printf(
-      ngettext("%s%s in %s%s object", "%s%s in %s%s objects", total->count), mark, bytes, mark, count);
-  tn_paint_text(painter, figures, chart->plot.x + width + 10, middle, chart->plot.width - width - 10,
-                0, painter->palette->dim_text);
+  g_autofree char *figures =
+      g_strdup_printf(ngettext("%s%s in %s%s object", "%s%s in %s%s objects", total->count), mark,
+                      bytes, mark, count);
+  tn_paint_text(painter, figures, chart->plot.x + width + 10, middle,
+                chart->plot.width - width - 10, 0, painter->palette->dim_text);
 }
 
 static void draw(TnChart *chart, const TnPainter *painter) {
@@ -266,7 +276,8 @@ static void draw(TnChart *chart, const TnPainter *painter) {
 /* The last row that starts at or above `y`, or else the first; NULL if none shows. */
 static const Row *find_row(const LayoutChart *self, double y) {
   const Row *found = NULL;
-  for (guint i = 0; i < self->rows->len && (i == 0 || g_array_index(self->rows, Row, i).y <= y); i++)
+  for (guint i = 0; i < self->rows->len && (i == 0 || g_array_index(self->rows, Row, i).y <= y);
+       i++)
     found = &g_array_index(self->rows, Row, i);
   return found;
 }
@@ -274,7 +285,8 @@ static const Row *find_row(const LayoutChart *self, double y) {
 static void get_point(const LayoutChart *self, gint64 item, double *out_x, double *out_picture_y) {
   TnGeneration generation = get_generation(self, item);
   const TnHeapPart *part = &self->layout->parts[generation];
-  guint64 offset = tn_address_map_to_offset(part->map, get_object(part, item - self->first_items[generation])->address);
+  guint64 offset = tn_address_map_to_offset(
+      part->map, get_object(part, item - self->first_items[generation])->address);
   guint64 row = offset / self->row_bytes;
   *out_x = self->chart.plot.x + (double)(offset % self->row_bytes) / get_bytes_per_pixel(self);
   *out_picture_y = self->tops[generation] + ((double)row + 0.4) * self->pitch;
@@ -290,7 +302,8 @@ static gint64 hit(TnChart *chart, double x, double y) {
       return self->stepped_to;
   }
   const Row *row = find_row(self, y);
-  if (row == NULL || y < row->y || y >= row->y + self->pitch || !tn_rect_contains(chart->plot, x, y))
+  if (row == NULL || y < row->y || y >= row->y + self->pitch ||
+      !tn_rect_contains(chart->plot, x, y))
     return TN_NO_ITEM;
   for (guint i = row->first_piece; i < row->end_piece; i++) {
     const Piece *piece = &g_array_index(self->pieces, Piece, i);
@@ -319,8 +332,10 @@ static gint64 step(TnChart *chart, gint64 item, int step) {
   for (guint i = 0; i < self->rows->len; i++) {
     const Row *row = &g_array_index(self->rows, Row, i);
     for (guint j = row->first_piece; j < row->end_piece; j++) {
-      gint64 other = self->first_items[row->generation] + g_array_index(self->pieces, Piece, j).object;
-      if (other == item || (shown->len > 0 && other == g_array_index(shown, gint64, shown->len - 1)))
+      gint64 other =
+          self->first_items[row->generation] + g_array_index(self->pieces, Piece, j).object;
+      if (other == item ||
+          (shown->len > 0 && other == g_array_index(shown, gint64, shown->len - 1)))
         continue;
       position += other < item;
       g_array_append_val(shown, other);
@@ -412,7 +427,8 @@ static char *dup_title(const TnHeapLayout *heap) {
   if (heap->measure == TN_MEASURE_SNAPSHOT)
     return g_strdup_printf(_("The snapshot at %s"), time);
   return g_strdup_printf(heap->total.samples > 0 ? _("The heap at %s, estimated from a sample")
-                                                 : _("The heap at %s"), time);
+                                                 : _("The heap at %s"),
+                         time);
 }
 
 TnChart *tn_heap_layout_chart_new(const TnQuery *query, TnTable *table, GError **error) {
@@ -435,6 +451,7 @@ TnChart *tn_heap_layout_chart_new(const TnQuery *query, TnTable *table, GError *
     chart->empty_message = g_strdup(_("Nothing matches the selection"));
   tn_type_colors_init(&self->colors, heap->names, heap->by_type, NULL);
   chart->legend.heading = g_strdup(_("Types"));
-  tn_type_colors_fill_legend(&self->colors, heap->by_type, query->selection, heap->measure, &chart->legend);
+  tn_type_colors_fill_legend(&self->colors, heap->by_type, query->selection, heap->measure,
+                             &chart->legend);
   return chart;
 }

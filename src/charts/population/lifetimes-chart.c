@@ -5,7 +5,8 @@
 static TnInk get_ink(const TnOutcome *outcome) {
   if (outcome->fate == TN_FATE_FREED)
     return TN_INK_GENERATION + outcome->generation;
-  return outcome->fate == TN_FATE_SURVIVING ? TN_INK_GENERATION + TN_GENERATION_FROZEN : TN_INK_OTHER;
+  return outcome->fate == TN_FATE_SURVIVING ? TN_INK_GENERATION + TN_GENERATION_FROZEN
+                                            : TN_INK_OTHER;
 }
 
 /* The longest lives come first, so that the bars' starts rank as the table does. */

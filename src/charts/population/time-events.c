@@ -54,16 +54,18 @@ static void add_change(GString *detail, const char *title, gint64 before, gint64
     return;
   g_autofree char *from = tn_format_bytes(before);
   g_autofree char *to = tn_format_bytes(after);
-  tn_detail_add(detail, title, before == TN_UNKNOWN ? g_strdup_printf(_("%s afterwards"), to) : g_strdup_printf("%s → %s", from, to));
+  tn_detail_add(detail, title,
+                before == TN_UNKNOWN ? g_strdup_printf(_("%s afterwards"), to)
+                                     : g_strdup_printf("%s → %s", from, to));
 }
 
 static void describe_collection(const TnOutline *outline, guint index, GString *detail,
                                 TnPick *out_pick) {
   const TnCollection *collection = &outline->collections[index];
-  out_pick->title = g_strdup_printf(collection->background
-                                        ? _("Collection %u: generation %d, in the background")
-                                        : _("Collection %u: generation %d"),
-                                    collection->number, collection->generation);
+  out_pick->title =
+      g_strdup_printf(collection->background ? _("Collection %u: generation %d, in the background")
+                                             : _("Collection %u: generation %d"),
+                      collection->number, collection->generation);
   tn_detail_add(detail, _("Pause"), tn_format_time(collection->pause_ns));
   if (collection->for_snapshot || collection->reason != NULL)
     tn_detail_add(detail, _("Reason"),
@@ -75,10 +77,12 @@ static void describe_collection(const TnOutline *outline, guint index, GString *
   if (collection->promoted_bytes != TN_UNKNOWN)
     tn_detail_add(detail, _("Promoted"), tn_format_bytes(collection->promoted_bytes));
   gint64 start_ns = index > 0 ? MAX(outline->collections[index - 1].start_ns, -1) + 1 : 0;
-  out_pick->link = tn_time_range_new_link(outline, MIN(start_ns, collection->start_ns), collection->start_ns + 1);
+  out_pick->link = tn_time_range_new_link(outline, MIN(start_ns, collection->start_ns),
+                                          collection->start_ns + 1);
 }
 
-static void describe_mark(const TnOutline *outline, guint index, GString *detail, TnPick *out_pick) {
+static void describe_mark(const TnOutline *outline, guint index, GString *detail,
+                          TnPick *out_pick) {
   const TnMark *mark = &outline->marks[index];
   gboolean is_last = index + 1 == outline->n_marks;
   gint64 end_ns = is_last ? MAX(outline->duration_ns, mark->time_ns) + 1 : mark[1].time_ns;

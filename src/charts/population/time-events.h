@@ -3,7 +3,11 @@
 
 #include "charts/chart.h"
 
-typedef enum { TN_TIME_EVENT_COLLECTION, TN_TIME_EVENT_MARK, TN_TIME_EVENT_SNAPSHOT } TnTimeEventKind;
+typedef enum {
+  TN_TIME_EVENT_COLLECTION,
+  TN_TIME_EVENT_MARK,
+  TN_TIME_EVENT_SNAPSHOT
+} TnTimeEventKind;
 
 typedef struct {
   gint64 time_ns;

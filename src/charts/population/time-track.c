@@ -39,7 +39,8 @@ void tn_time_track_init(TnTimeTrack *self, const TnQuery *query, TnTable *table,
   self->has_flags = self->outline->n_marks + self->outline->n_snapshots > 0;
   self->selected_start_ns = tn_selection_get(query->selection, TN_FACET_START_NS, 0);
   self->selected_end_ns = tn_selection_get(query->selection, TN_FACET_END_NS, G_MAXINT64);
-  self->selects_instant = self->selected_start_ns == 0 &&
+  self->selects_instant =
+      self->selected_start_ns == 0 &&
       tn_selection_get(query->selection, TN_FACET_MEASURE, -1) == TN_MEASURE_LIVE;
   for (guint i = 0; i < self->outline->n_collections; i++)
     self->longest_pause_ns = MAX(self->longest_pause_ns, self->outline->collections[i].pause_ns);
@@ -77,7 +78,8 @@ static gint64 get_n_columns(const TnTimeTrack *self) {
 void tn_time_track_layout(TnTimeTrack *self, double left, double lane_height) {
   TnChart *chart = &self->chart;
   double flags_height = self->has_flags ? chart->line_height + 8 : 4;
-  TnRect plot = tn_rect_inset(chart->area, flags_height, 4, tn_axis_get_x_height(chart->font), left);
+  TnRect plot =
+      tn_rect_inset(chart->area, flags_height, 4, tn_axis_get_x_height(chart->font), left);
   chart->plot = plot = (TnRect){round(plot.x), round(plot.y), ceil(plot.width), ceil(plot.height)};
   self->flags = (TnRect){plot.x, plot.y - flags_height, plot.width, flags_height};
   self->lane = (TnRect){plot.x, plot.y + plot.height - lane_height, plot.width, lane_height};
@@ -85,7 +87,8 @@ void tn_time_track_layout(TnTimeTrack *self, double left, double lane_height) {
   g_array_set_size(self->columns, 3 * ((guint)plot.width + 1));
   memset(self->columns->data, 0xff, self->columns->len * sizeof(gint64));
   double tallest = 0;
-  for (gint64 item = find_event(self, plot.x), end = find_event(self, plot.x + plot.width); item < end; item++) {
+  for (gint64 item = find_event(self, plot.x), end = find_event(self, plot.x + plot.width);
+       item < end; item++) {
     if (get_event(self, item)->kind != TN_TIME_EVENT_COLLECTION)
       continue;
     gint64 column = (gint64)CLAMP(get_event_x(self, item) - plot.x, 0, plot.width);
@@ -105,7 +108,8 @@ static TnRect get_collection_rect(const TnTimeTrack *self, gint64 item) {
   double length = collection->background ? 0 : (double)MAX(collection->pause_ns, 0) * scale;
   double crowding = self->outline->n_collections / (self->chart.x.max * scale);
   double width = fmax(round(length), crowding < 0.1 ? 3 : crowding < 0.25 ? 2 : 1);
-  double height = fmax(round(get_stature(self, item) / self->pause_scale.end * self->lane.height), 3);
+  double height =
+      fmax(round(get_stature(self, item) / self->pause_scale.end * self->lane.height), 3);
   double x = fmin(get_event_x(self, item), self->lane.x + self->lane.width - fmin(width, 3));
   return (TnRect){x, self->lane.y + self->lane.height - height, width, height};
 }
@@ -148,7 +152,8 @@ static void draw_collections(const TnTimeTrack *self, const TnPainter *painter) 
         continue;
       const TnCollection *collection = get_collection(self, item);
       TnRect rect = get_collection_rect(self, item);
-      TnColor color = palette->generations[collection->for_snapshot ? TN_GENERATION_UNKNOWN : generation];
+      TnColor color =
+          palette->generations[collection->for_snapshot ? TN_GENERATION_UNKNOWN : generation];
       if (collection->background && collection->end_ns != TN_UNKNOWN) {
         TnRect run = self->lane;
         run.x = rect.x;
@@ -186,7 +191,8 @@ static void draw_flag(const TnTimeTrack *self, const TnPainter *painter, gint64 
   double middle = self->flags.y + chart->line_height / 2 + 1;
   tn_paint_line(painter, x, middle, x, self->lane.y + self->lane.height,
                 tn_color_with_alpha(color, hot ? 1 : 0.45));
-  tn_paint_rounded_rect(painter, (TnRect){x - 3, round(middle) - 3, 7, 7}, is_mark ? 1.5 : 3.5, color);
+  tn_paint_rounded_rect(painter, (TnRect){x - 3, round(middle) - 3, 7, 7}, is_mark ? 1.5 : 3.5,
+                        color);
   if (fmax(right - x, x - left) < 2 * chart->line_height)
     return;
   g_autofree char *label = is_mark ? g_strdup(self->outline->marks[event->index].text)
@@ -206,7 +212,8 @@ static void draw_flags(const TnTimeTrack *self, const TnPainter *painter) {
   for (gint64 item = find_next_flag(self, find_event(self, self->flags.x), end); item < end;) {
     double x = get_event_x(self, item);
     gint64 next = find_next_flag(self, item + 1, end);
-    double left = previous_x < 0 ? self->flags.x : fmin(previous_x + 10 * self->chart.line_height, x);
+    double left =
+        previous_x < 0 ? self->flags.x : fmin(previous_x + 10 * self->chart.line_height, x);
     double right = next < end ? get_event_x(self, next) : right_edge + 10;
     if (x > previous_x || item == self->chart.highlight)
       draw_flag(self, painter, item, left, fmin(right, x + 10 * self->chart.line_height + 8));
@@ -220,8 +227,10 @@ static void draw_selection(const TnTimeTrack *self, const TnPainter *painter) {
   const TnPalette *palette = painter->palette;
   TnRect plot = chart->plot;
   double right_edge = plot.x + plot.width;
-  double left = round(CLAMP(tn_chart_to_x(chart, (double)self->selected_start_ns), plot.x - 4, right_edge + 4));
-  double right = round(CLAMP(tn_chart_to_x(chart, (double)self->selected_end_ns), plot.x - 4, right_edge + 4));
+  double left = round(
+      CLAMP(tn_chart_to_x(chart, (double)self->selected_start_ns), plot.x - 4, right_edge + 4));
+  double right =
+      round(CLAMP(tn_chart_to_x(chart, (double)self->selected_end_ns), plot.x - 4, right_edge + 4));
   TnColor veil = tn_color_with_alpha(palette->background, 0.62);
   tn_paint_rect(painter, (TnRect){plot.x, plot.y, fmax(left - plot.x, 0), plot.height}, veil);
   if (!self->selects_instant)
@@ -266,7 +275,8 @@ static gint64 find_nearest(const TnTimeTrack *self, double x, gboolean collectio
   for (gint64 item = first, end = find_event(self, x + reach + 1); item < end; item++) {
     if ((get_event(self, item)->kind == TN_TIME_EVENT_COLLECTION) != collections)
       continue;
-    TnRect rect = collections ? get_collection_rect(self, item) : (TnRect){get_event_x(self, item), 0, 1, 0};
+    TnRect rect =
+        collections ? get_collection_rect(self, item) : (TnRect){get_event_x(self, item), 0, 1, 0};
     double distance = fmax(fmax(rect.x - floor(x), floor(x) + 1 - rect.x - rect.width), 0);
     double score = distance - (item == self->stepped_to ? 0.9 : rect.height / 1e4);
     if (distance <= reach && score < best) {
@@ -298,8 +308,10 @@ void tn_time_track_describe(TnChart *chart, gint64 item, TnPick *out_pick) {
     return;
   }
   gint64 time_ns = item - TN_ITEM_INSTANT;
-  double step = tn_axis_choose_step(TN_UNIT_COUNT, tn_span_get_length(&chart->x) / chart->plot.width);
-  out_pick->title = tn_axis_format_tick(TN_UNIT_TIME, (double)time_ns, fmin(step, 1e9), (double)time_ns);
+  double step =
+      tn_axis_choose_step(TN_UNIT_COUNT, tn_span_get_length(&chart->x) / chart->plot.width);
+  out_pick->title =
+      tn_axis_format_tick(TN_UNIT_TIME, (double)time_ns, fmin(step, 1e9), (double)time_ns);
   out_pick->link = tn_time_range_new_link(self->outline, 0, MAX(time_ns, 1));
   TnContents followed = TN_CONTENTS_ALLOCATIONS | TN_CONTENTS_SURVIVAL;
   if ((self->outline->contents & followed) == followed)
@@ -316,7 +328,8 @@ const char *tn_time_track_find_mark(const TnTimeTrack *self, gint64 time_ns) {
 
 gboolean tn_time_track_locate(TnChart *chart, gint64 item, double *out_x, double *out_y) {
   TnTimeTrack *self = (TnTimeTrack *)chart;
-  double time_ns = (double)(is_event(self, item) ? get_event(self, item)->time_ns : item - TN_ITEM_INSTANT);
+  double time_ns =
+      (double)(is_event(self, item) ? get_event(self, item)->time_ns : item - TN_ITEM_INSTANT);
   double room_ns = tn_span_get_length(&chart->x) / 20;
   tn_span_reveal(&chart->x, time_ns - room_ns, time_ns + room_ns);
   *out_x = fmin(tn_chart_to_x(chart, time_ns), chart->plot.x + chart->plot.width - 0.01);
@@ -353,7 +366,8 @@ const char *tn_time_track_get_name(TnChart *chart, gint64 item) {
 static gint64 snap(const TnTimeTrack *self, double x) {
   gint64 item = find_nearest(self, x, FALSE, REACH);
   gboolean at_edge = x <= self->chart.plot.x || x >= self->chart.plot.x + self->chart.plot.width;
-  return item != TN_NO_ITEM && !at_edge ? get_event(self, item)->time_ns : to_time_ns(&self->chart, x);
+  return item != TN_NO_ITEM && !at_edge ? get_event(self, item)->time_ns
+                                        : to_time_ns(&self->chart, x);
 }
 
 TnSelection *tn_time_track_drag(TnChart *chart, double x0, double y0, double x1, double y1,

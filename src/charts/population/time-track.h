@@ -18,12 +18,13 @@ typedef struct {
   gboolean selects_instant;
   gboolean has_flags;
   gint64 longest_pause_ns; /* 0 if none is known */
-  gint64 stepped_to; /* wins over the events that share its pixel */
+  gint64 stepped_to;       /* wins over the events that share its pixel */
 
   TnRect flags; /* above the plot: the names of marks and snapshots */
   TnRect lane;  /* at the plot's foot: collections */
   TnSpan pause_scale;
-  GArray *columns; /* for each pixel of the lane and each generation, the event that shows there, or TN_NO_ITEM */
+  GArray *columns; /* for each pixel of the lane and each generation, the event that shows there, or
+                      TN_NO_ITEM */
 } TnTimeTrack;
 
 void tn_time_track_init(TnTimeTrack *self, const TnQuery *query, TnTable *table, gint64 end_ns);

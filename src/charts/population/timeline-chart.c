@@ -119,7 +119,8 @@ static void fill_under(const Timeline *self, const TnPainter *painter, const Lan
   double y = bottom;
   cairo_move_to(cr, lane->rect.x, bottom);
   for (guint i = 0; i <= self->columns->len; i++) {
-    double next = i < self->columns->len ? to_y(lane, get_column(self, i)->figures[figure]) : bottom;
+    double next =
+        i < self->columns->len ? to_y(lane, get_column(self, i)->figures[figure]) : bottom;
     if (next == y)
       continue;
     cairo_line_to(cr, lane->rect.x + i, y);
@@ -140,7 +141,8 @@ static TnColor get_color(const Timeline *self, const TnPainter *painter, TnInk i
   return color;
 }
 
-static void draw_title(const Timeline *self, const TnPainter *painter, double y, const char *title) {
+static void draw_title(const Timeline *self, const TnPainter *painter, double y,
+                       const char *title) {
   const TnChart *chart = &self->track.chart;
   if (self->has_titles)
     tn_paint_text(painter, title, chart->area.x, y - chart->line_height - 1, chart->area.width,
@@ -154,9 +156,11 @@ static void draw_heap(const Timeline *self, const TnPainter *painter) {
              : timeline->heap_is_followed ? _("Heap")
                                           : _("Heap, estimated between collections"));
   tn_axis_draw_y(painter, self->heap.rect, &self->heap.scale, TN_UNIT_BYTES);
-  TnColor young = get_color(self, painter, self->by_generation ? TN_INK_GENERATION : TN_INK_SERIES + 2);
+  TnColor young =
+      get_color(self, painter, self->by_generation ? TN_INK_GENERATION : TN_INK_SERIES + 2);
   /* Where a pixel holds several collections, the paler part is how far the heap swings. */
-  fill_under(self, painter, &self->heap, HEAP_MAX, tn_color_mix(young, painter->palette->background, 0.3));
+  fill_under(self, painter, &self->heap, HEAP_MAX,
+             tn_color_mix(young, painter->palette->background, 0.3));
   fill_under(self, painter, &self->heap, HEAP_MIN, young);
   for (guint i = N_LAYERS; i-- > 0;) {
     if (timeline->generations[layers[i]] != NULL)
@@ -173,14 +177,17 @@ static void draw(TnChart *chart, const TnPainter *painter) {
   if (self->heap.rect.height > 0)
     draw_heap(self, painter);
   if (self->rate.rect.height > 0) {
-    draw_title(self, painter, self->heap.rect.height > 0 ? self->rate.rect.y : self->track.flags.y + 6,
-               timeline->allocated_is_estimated ? _("Allocation rate, estimated") : _("Allocation rate"));
+    draw_title(
+        self, painter, self->heap.rect.height > 0 ? self->rate.rect.y : self->track.flags.y + 6,
+        timeline->allocated_is_estimated ? _("Allocation rate, estimated") : _("Allocation rate"));
     tn_axis_draw_y(painter, self->rate.rect, &self->rate.scale, TN_UNIT_BYTES_PER_SECOND);
-    fill_under(self, painter, &self->rate, RATE, tn_color_mix(palette->series[2], palette->background, 0.25));
+    fill_under(self, painter, &self->rate, RATE,
+               tn_color_mix(palette->series[2], palette->background, 0.25));
   }
   if (self->track.lane.height > 0)
     draw_title(self, painter, self->track.lane.y,
-               self->track.longest_pause_ns > 0 ? _("Collections and their pauses") : _("Collections"));
+               self->track.longest_pause_ns > 0 ? _("Collections and their pauses")
+                                                : _("Collections"));
   tn_time_track_draw(&self->track, painter);
 }
 
@@ -199,13 +206,15 @@ static char *describe_instant(const Timeline *self, gint64 time_ns) {
   for (TnGeneration i = 0; heap != TN_UNKNOWN && i < TN_N_COLLECTED_GENERATIONS; i++) {
     if (timeline->generations[i] != NULL)
       tn_detail_add(detail, tn_generation_get_title(i),
-                    format_figure(TRUE, TN_UNIT_BYTES, tn_curve_get_value(timeline->generations[i], (double)time_ns)));
+                    format_figure(TRUE, TN_UNIT_BYTES,
+                                  tn_curve_get_value(timeline->generations[i], (double)time_ns)));
   }
   if (timeline->allocated != NULL) {
     gboolean estimated = timeline->allocated_is_estimated;
     double bytes = (double)tn_timeline_get_allocated_bytes(timeline, 0, time_ns);
-    tn_detail_add(detail, _("Allocation rate"),
-                  format_figure(estimated, TN_UNIT_BYTES_PER_SECOND, get_rate(self, (double)time_ns)));
+    tn_detail_add(
+        detail, _("Allocation rate"),
+        format_figure(estimated, TN_UNIT_BYTES_PER_SECOND, get_rate(self, (double)time_ns)));
     tn_detail_add(detail, _("Allocated so far"), format_figure(estimated, TN_UNIT_BYTES, bytes));
   }
   const char *mark = tn_time_track_find_mark(&self->track, time_ns);
@@ -247,10 +256,12 @@ static void fill_legend(Timeline *self) {
   for (TnGeneration i = 0; i < TN_N_COLLECTED_GENERATIONS; i++)
     self->by_generation |= self->timeline->generations[i] != NULL;
   for (TnGeneration i = 0; i < TN_N_COLLECTED_GENERATIONS; i++) {
-    if (counts[i] == 0 && self->timeline->generations[i] == NULL && !(i == 0 && self->by_generation))
+    if (counts[i] == 0 && self->timeline->generations[i] == NULL &&
+        !(i == 0 && self->by_generation))
       continue;
     g_autofree char *count = tn_format_count(counts[i]);
-    g_autofree char *value = g_strdup_printf(ngettext("%s collection", "%s collections", counts[i]), count);
+    g_autofree char *value =
+        g_strdup_printf(ngettext("%s collection", "%s collections", counts[i]), count);
     const char *title = tn_generation_get_title(i);
     TnLegendEntry *entry = tn_legend_add(&self->track.chart.legend, TN_INK_GENERATION + i, title,
                                          counts[i] > 0 ? value : NULL);
@@ -266,7 +277,8 @@ TnChart *tn_timeline_chart_new(const TnQuery *query, TnTable *table, GError **er
   tn_time_track_init(&self->track, query, table, timeline->end_ns);
   fill_legend(self);
   if (timeline->heap == NULL && timeline->allocated == NULL && self->track.events->len == 0)
-    self->track.chart.empty_message = g_strdup(
-        timeline->outline->under_way ? _("Waiting for the first collection") : _("No collection ran"));
+    self->track.chart.empty_message =
+        g_strdup(timeline->outline->under_way ? _("Waiting for the first collection")
+                                              : _("No collection ran"));
   return &self->track.chart;
 }

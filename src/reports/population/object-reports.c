@@ -12,12 +12,14 @@
 static const TnOption classes_option = {
     "classes",
     N_("Classes per Doubling"),
-    (const TnChoice[]){{"1", N_("Coarse")}, {"2", N_("Medium")}, {"4", N_("Fine")}, {"8", N_("Finest")}, {NULL}},
+    (const TnChoice[]){
+        {"1", N_("Coarse")}, {"2", N_("Medium")}, {"4", N_("Fine")}, {"8", N_("Finest")}, {NULL}},
 };
 
 static TnTable *new_sizes_table(const TnQuery *query, GError **error) {
   guint steps = 1U << tn_option_get_choice(&classes_option, query->selection);
-  TnHistogram *histogram = tn_histogram_new_by_size(query, tn_population_get_measure(query), steps, error);
+  TnHistogram *histogram =
+      tn_histogram_new_by_size(query, tn_population_get_measure(query), steps, error);
   return histogram != NULL ? tn_histogram_into_table(histogram, query->recording) : NULL;
 }
 
@@ -37,20 +39,33 @@ const TnReport tn_report_sizes = {
 static const TnOption step_option = {
     "step",
     N_("Step"),
-    (const TnChoice[]){{"auto", N_("Automatic")}, {"doubling", N_("Doubling")}, {"marks", N_("Between Marks")},
-                       {"10ms", N_("10 ms")}, {"50ms", N_("50 ms")}, {"100ms", N_("100 ms")}, {"200ms", N_("200 ms")},
-                       {"500ms", N_("500 ms")}, {"1s", N_("1 s")}, {"2s", N_("2 s")}, {"5s", N_("5 s")},
-                       {"10s", N_("10 s")}, {"20s", N_("20 s")}, {"50s", N_("50 s")}, {NULL}},
+    (const TnChoice[]){{"auto", N_("Automatic")},
+                       {"doubling", N_("Doubling")},
+                       {"marks", N_("Between Marks")},
+                       {"10ms", N_("10 ms")},
+                       {"50ms", N_("50 ms")},
+                       {"100ms", N_("100 ms")},
+                       {"200ms", N_("200 ms")},
+                       {"500ms", N_("500 ms")},
+                       {"1s", N_("1 s")},
+                       {"2s", N_("2 s")},
+                       {"5s", N_("5 s")},
+                       {"10s", N_("10 s")},
+                       {"20s", N_("20 s")},
+                       {"50s", N_("50 s")},
+                       {NULL}},
 };
 
 static const TnOption aged_option = {
     "age-of",
     N_("Age Of"),
-    (const TnChoice[]){{"live", N_("Objects in the Heap")}, {"all", N_("All Objects, When Freed")}, {NULL}},
+    (const TnChoice[]){
+        {"live", N_("Objects in the Heap")}, {"all", N_("All Objects, When Freed")}, {NULL}},
 };
 
 static TnTable *new_ages_table(const TnQuery *query, GError **error) {
-  static const gint64 named_steps[] = {TN_AGE_STEP_AUTOMATIC, TN_AGE_STEP_DOUBLING, TN_AGE_STEP_MARKS};
+  static const gint64 named_steps[] = {TN_AGE_STEP_AUTOMATIC, TN_AGE_STEP_DOUBLING,
+                                       TN_AGE_STEP_MARKS};
   guint choice = tn_option_get_choice(&step_option, query->selection);
   gint64 step_ns = 0;
   if (choice < G_N_ELEMENTS(named_steps))
@@ -61,7 +76,8 @@ static TnTable *new_ages_table(const TnQuery *query, GError **error) {
   TnMeasure measure = tn_population_get_heap_measure(query);
   if (tn_option_get_choice(&aged_option, query->selection) == 1) {
     if (step_ns == TN_AGE_STEP_MARKS) {
-      tn_fail(error, TN_ERROR_USAGE, _("Only the objects in the heap can be aged between marks: choose another step"));
+      tn_fail(error, TN_ERROR_USAGE,
+              _("Only the objects in the heap can be aged between marks: choose another step"));
       return NULL;
     }
     measure = TN_MEASURE_ALLOCATED;
@@ -72,7 +88,9 @@ static TnTable *new_ages_table(const TnQuery *query, GError **error) {
     return NULL;
   TnTable *table = tn_histogram_into_table(histogram, query->recording);
   if (!(tn_recording_get_outline(query->recording)->contents & TN_CONTENTS_ALLOCATIONS))
-    tn_table_add_note(table, _("Allocations were not recorded, so ages count from when an object was first seen."));
+    tn_table_add_note(
+        table,
+        _("Allocations were not recorded, so ages count from when an object was first seen."));
   return table;
 }
 
