@@ -9,3 +9,5 @@ probe_dep = declare_dependency(
 foreach name : ['chart-base', 'object-views', 'time-views']
   c_tests += {'name': name, 'sources': files('test-' + name + '.c'), 'dependencies': [probe_dep]}
 endforeach
+
+executable('frame-times', 'frame-times.c', dependencies: reports_dep)
