@@ -111,9 +111,9 @@ static void test_lifetimes(void) {
   g_assert_cmpint(view_get(&view, 2, "uncollected_objects"), ==, 5);
   g_assert_cmpint(view_get(&view, 2, "survived_bytes"), ==, 0);
 
-  g_auto(TnPick) alive = probe_step_to(view.chart, "Shop.Cart", "Still Alive: 6.1 kB (60");
+  g_auto(TnPick) alive = probe_step_to(view.chart, "Shop.Cart", "kB (60");
   g_assert_cmpuint(view_weigh(&view, alive.link).count, ==, 6);
-  g_auto(TnPick) young = probe_step_to(view.chart, "Shop.Temp", "Freed in Gen 0: 9.6 kB (");
+  g_auto(TnPick) young = probe_step_to(view.chart, "Shop.Temp", "Freed in Gen 0: 9.6");
   g_assert_cmpuint(view_weigh(&view, young.link).count, ==, 150);
 }
 

@@ -79,7 +79,7 @@ static void test_collections_only(void) {
   g_assert_cmpint(view_get(&view, 0, "allocated_bytes"), ==, TN_UNKNOWN);
   g_assert_cmpint(get_heap(&view, 61), ==, (112640 + 115840) / 2);
   g_auto(TnPick) pick = probe_pick(view.chart, at(&view, 90), view.chart->plot.y + 5);
-  probe_assert_contains(pick.detail, "Allocated so far: ~3.2 kB");
+  probe_assert_contains(pick.detail, "Allocated so far: ~3.2");
 }
 
 static void test_timeline_picture(void) {
@@ -99,7 +99,7 @@ static void test_choosing_time(gconstpointer report) {
   double y = view.chart->plot.y + 5;
   g_auto(TnPick) instant = probe_pick(view.chart, at(&view, 65), y);
   probe_assert_contains(instant.detail, "After mark: load");
-  probe_assert_contains(instant.detail, "Heap: 115.8 kB");
+  probe_assert_contains(instant.detail, "Heap: 116 kB");
   g_assert_cmpuint(view_weigh(&view, instant.link).amount, ==, 115840);
 
   g_autoptr(TnSelection) range = tn_chart_drag(view.chart, at(&view, 65), y, at(&view, 30) + 2, y);

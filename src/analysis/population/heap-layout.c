@@ -205,6 +205,10 @@ TnTable *tn_heap_layout_new_table(const TnQuery *query, TnMeasure measure, gbool
   for (TnGeneration generation = 0; generation < TN_N_HEAP_PARTS; generation++)
     (lists_objects ? add_object_rows : add_stretch_rows)(self, generation, table);
   tn_table_set_measure(table, measure, &self->total);
+  if (self->total.samples > 0)
+    tn_table_add_note(
+        table,
+        _("A sampled object counts in the oldest generation that it reached at its address."));
   tn_table_set_data(table, DATA_KEY, g_steal_pointer(&self), (GDestroyNotify)free_layout);
   return table;
 }

@@ -75,6 +75,8 @@ static TnRect get_bar_rect(const Histogram *self, gint64 bar) {
   double gap = pitch < 4 ? 0 : fmax(round(pitch * 0.14), fmax(pitch - MAX_BAR_WIDTH, 1));
   double left = round(tn_chart_to_x(&self->chart, bar) + gap / 2);
   double right = round(tn_chart_to_x(&self->chart, bar + 1) - gap / 2);
+  if (pitch <= 1)
+    left = right = floor(tn_chart_to_x(&self->chart, bar + 0.5));
   double bottom = to_y(self, 0);
   double top = fmin(to_y(self, get_bar(self, bar)->value), bottom - 1);
   return (TnRect){left, top, fmax(right - left, 1), bottom - top};
