@@ -113,7 +113,7 @@ static void test_lifetimes(void) {
 
   g_auto(TnPick) alive = probe_step_to(view.chart, "Shop.Cart", "kB (60");
   g_assert_cmpuint(view_weigh(&view, alive.link).count, ==, 6);
-  g_auto(TnPick) young = probe_step_to(view.chart, "Shop.Temp", "Freed in Gen 0: 9.6");
+  g_auto(TnPick) young = probe_step_to(view.chart, "Shop.Temp", "kB (96");
   g_assert_cmpuint(view_weigh(&view, young.link).count, ==, 150);
 }
 

@@ -103,7 +103,8 @@ static void test_choosing_time(gconstpointer report) {
   g_assert_cmpuint(view_weigh(&view, instant.link).amount, ==, 115840);
 
   g_autoptr(TnSelection) range = tn_chart_drag(view.chart, at(&view, 65), y, at(&view, 30) + 2, y);
-  g_assert_cmpint(tn_selection_get(range, TN_FACET_START_NS, 0), ==, 30 * MS);
+  g_assert_cmpint(tn_selection_get(range, TN_FACET_START_NS, 0), ==,
+                  tn_recording_get_outline(view.recording)->marks[0].time_ns);
   g_assert_cmpuint(view_weigh(&view, range).amount, ==, 102400 + 3200);
 
   g_auto(TnPick) mark = probe_step_to(view.chart, "Mark “load”", "");
