@@ -28,6 +28,8 @@ typedef struct {
 const char *tn_label_kind_get_name(TnLabelKind kind);
 /* Without namespaces. */
 char *tn_label_shorten(TnLabelKind kind, const char *name);
+/* Where the method starts in "Class.Method". */
+const char *tn_label_find_method(const char *name);
 void tn_label_select(const TnLabel *self, TnSelection *link);
 /* Whether a function, or a module, comes with .NET. Either may be NULL. */
 gboolean tn_is_framework(const char *name, const char *module);

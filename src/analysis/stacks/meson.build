@@ -1,0 +1,16 @@
+analysis_sources += files(
+  'call-tree.c',
+  'callers.c',
+  'figures.c',
+  'function-list.c',
+  'graph-table.c',
+  'graph.c',
+  'label.c',
+  'pair-map.c',
+  'path-ranking.c',
+  'path-tree.c',
+  'profile-keys.c',
+  'profile.c',
+  'stack-graph.c',
+  'stack-list.c',
+)

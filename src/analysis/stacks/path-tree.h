@@ -47,9 +47,9 @@ typedef struct {
   guint32 from, to;
 } TnKeyPair;
 
-/* Appends each distinct TnKeyPair to `pairs`, and returns the index of each node's step from its
- * parent, or TN_NO_KEY if that is the root. */
-guint32 *tn_path_tree_list_steps(const TnPathTree *self, GArray *pairs);
+/* Appends each distinct TnKeyPair to `pairs`, and returns by node the index of the step that leads
+ * to it, or TN_NO_KEY if none does. Steps pass over keys for which `shown`, if given, is 0. */
+guint32 *tn_path_tree_list_steps(const TnPathTree *self, const guint8 *shown, GArray *pairs);
 
 /* By group, the weight of the paths that pass through it; one that does so twice counts once.
  * `groups` is by node, and may hold TN_NO_KEY. */

@@ -1,0 +1,20 @@
+reports_sources += files('graph-view.c', 'graphs.c', 'lists.c', 'trees.c')
+report_names += [
+  'allocation_graph',
+  'assembly_graph',
+  'call_graph',
+  'call_tree',
+  'callers',
+  'class_graph',
+  'compare',
+  'compare_callers',
+  'compare_tree',
+  'flame',
+  'function_graph',
+  'functions',
+  'handle_graph',
+  'module_graph',
+  'modules',
+  'runtime_graph',
+  'stacks',
+]

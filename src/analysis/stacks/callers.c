@@ -1,0 +1,146 @@
+#include "analysis/stacks/callers.h"
+
+#include <glib/gi18n.h>
+
+#include "analysis/stacks/figures.h"
+
+typedef enum { FUNCTION, CALLER, CALLEE } Role;
+
+typedef struct {
+  guint rank; /* of the group */
+  Role role;
+  gint64 weight;
+  guint32 subject, key;
+  guint32 group; /* among the sums */
+} Entry;
+
+typedef struct {
+  TnProfile *profile;
+  TnFigures of_keys, of_steps;
+  GArray *entries;
+  guint *ranks; /* by key: from 1 for a function that gets a group */
+} Listing;
+
+static gint64 weigh(const TnFigures *figures, guint32 group) {
+  TnCell cells[TN_MAX_FIGURE_CELLS];
+  tn_figures_fill_group(figures, group, cells);
+  return cells[figures->weight_cell].integer;
+}
+
+static int compare_entries(gconstpointer a, gconstpointer b) {
+  const Entry *one = a;
+  const Entry *other = b;
+  if (one->rank != other->rank)
+    return one->rank < other->rank ? -1 : 1;
+  if (one->role != other->role)
+    return one->role < other->role ? -1 : 1;
+  return (one->weight < other->weight) - (one->weight > other->weight);
+}
+
+static guint32 find_busiest(const TnProfile *profile, const guint32 *keys) {
+  g_auto(TnFigures) figures = {0};
+  g_autoptr(GArray) unused = g_array_new(FALSE, FALSE, sizeof(TnColumn));
+  tn_figures_init(&figures, profile, TN_FIGURES_BY_EXCLUSIVE, unused);
+  tn_figures_sum(&figures, keys, profile->labels->len);
+  guint32 busiest = TN_NO_KEY;
+  for (guint32 key = 0; key < profile->labels->len; key++) {
+    if (tn_profile_get_label(profile, key)->kind == TN_LABEL_FUNCTION &&
+        (busiest == TN_NO_KEY || weigh(&figures, key) > weigh(&figures, busiest)))
+      busiest = key;
+  }
+  return busiest;
+}
+
+/* Returns whether it had to choose for the user. */
+static gboolean list_subjects(Listing *self, gboolean all) {
+  const TnProfile *profile = self->profile;
+  guint n_keys = profile->labels->len;
+  g_autofree guint32 *keys = tn_path_tree_dup_keys(profile->tree);
+  tn_figures_sum(&self->of_keys, keys, n_keys);
+  gboolean any_selected = FALSE;
+  for (guint32 key = 0; key < n_keys; key++)
+    any_selected |= tn_profile_is_selected(profile, key);
+  guint32 busiest = all || any_selected ? TN_NO_KEY : find_busiest(profile, keys);
+  for (guint32 key = 0; key < n_keys; key++) {
+    Entry entry = {0, FUNCTION, weigh(&self->of_keys, key), key, key, key};
+    if (all ? tn_profile_get_label(profile, key)->kind == TN_LABEL_FUNCTION
+            : tn_profile_is_selected(profile, key) || key == busiest)
+      g_array_append_val(self->entries, entry);
+  }
+  g_array_sort(self->entries, compare_entries);
+  for (guint i = 0; i < self->entries->len; i++) {
+    Entry *entry = &g_array_index(self->entries, Entry, i);
+    self->ranks[entry->key] = entry->rank = i + 1;
+  }
+  return busiest != TN_NO_KEY;
+}
+
+static void list_neighbors(Listing *self) {
+  g_autoptr(GArray) pairs = g_array_new(FALSE, FALSE, sizeof(TnKeyPair));
+  g_autofree guint32 *steps = tn_path_tree_list_steps(self->profile->tree, NULL, pairs);
+  tn_figures_sum(&self->of_steps, steps, pairs->len);
+  for (guint32 step = 0; step < pairs->len; step++) {
+    TnKeyPair pair = g_array_index(pairs, TnKeyPair, step);
+    gint64 weight = weigh(&self->of_steps, step);
+    Entry both[] = {{self->ranks[pair.to], CALLER, weight, pair.to, pair.from, step},
+                    {self->ranks[pair.from], CALLEE, weight, pair.from, pair.to, step}};
+    for (gsize i = 0; i < G_N_ELEMENTS(both); i++) {
+      if (both[i].rank != 0)
+        g_array_append_val(self->entries, both[i]);
+    }
+  }
+  g_array_sort(self->entries, compare_entries);
+}
+
+enum { SUBJECT, MODULE, LINKS };
+
+static void write_rows(const Listing *self, TnTable *table) {
+  static const char *const roles[] = {"function", "caller", "callee"};
+  for (guint i = 0; i < self->entries->len; i++) {
+    Entry entry = g_array_index(self->entries, Entry, i);
+    const TnLabel *label = tn_profile_get_label(self->profile, entry.key);
+    TnCell cells[2 + TN_MAX_FIGURE_CELLS + LINKS + TN_N_LINK_COLUMNS];
+    TnCell *after = cells + 2 + self->of_keys.n_cells;
+    cells[0].text = label->is_leaf ? tn_label_kind_get_name(label->kind) : roles[entry.role];
+    cells[1].text = label->name;
+    tn_figures_fill_group(entry.role == FUNCTION ? &self->of_keys : &self->of_steps, entry.group,
+                          cells + 2);
+    after[SUBJECT].text = tn_profile_get_label(self->profile, entry.subject)->name;
+    after[MODULE].text = label->module;
+    tn_label_fill_link_cells(label, after + LINKS);
+    tn_table_add_row(table, cells);
+  }
+}
+
+TnTable *tn_callers_new_table(const TnQuery *query, gboolean all, gboolean compares,
+                              GError **error) {
+  TnProfileSpec spec = {tn_query_get_measure(query), TN_LABEL_FUNCTION, TN_LEAVES_SITES,
+                        .companions = TRUE, .compares = compares};
+  g_autoptr(TnProfile) profile = tn_profile_new(query, &spec, error);
+  if (profile == NULL)
+    return NULL;
+  const TnColumn first[] = {{"role", N_("Role"), TN_CELL_TEXT}, {"name", N_("Name"), TN_CELL_TEXT}};
+  const TnColumn others[] = {
+      [SUBJECT] = {"function", N_("Of Function"), TN_CELL_TEXT, TN_COLUMN_DETAIL},
+      [MODULE] = {"module", N_("Module"), TN_CELL_TEXT, TN_COLUMN_DETAIL},
+  };
+  g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(Entry));
+  g_autofree guint *ranks = g_new0(guint, profile->labels->len);
+  Listing listing = {profile, .entries = entries, .ranks = ranks};
+  g_autoptr(GArray) columns = g_array_new(FALSE, FALSE, sizeof(TnColumn));
+  g_array_append_vals(columns, first, G_N_ELEMENTS(first));
+  tn_figures_init(&listing.of_keys, profile, TN_FIGURES_BY_INCLUSIVE, columns);
+  listing.of_steps = listing.of_keys;
+  g_array_append_vals(columns, others, G_N_ELEMENTS(others));
+  g_array_append_vals(columns, tn_link_columns, TN_N_LINK_COLUMNS);
+  TnTable *table = tn_profile_new_table(profile, columns);
+  if (list_subjects(&listing, all))
+    tn_table_add_note(table, "%s",
+                      compares ? _("No function is selected, so this is the one that grew most.")
+                               : _("No function is selected, so this is the busiest one."));
+  list_neighbors(&listing);
+  write_rows(&listing, table);
+  tn_figures_clear(&listing.of_keys);
+  tn_figures_clear(&listing.of_steps);
+  return table;
+}

@@ -1,0 +1,233 @@
+#include "analysis/stacks/figures.h"
+
+#include <glib/gi18n.h>
+
+typedef enum {
+  OF_OBJECTS,
+  OF_CALLS,
+  OF_SAMPLES,
+  OF_CODE,
+  OF_ASSEMBLIES,
+  OF_HANDLES,
+} Family;
+
+enum { COUNT, AMOUNT };
+
+/* Tables for people leave a figure out when its measure is not the chosen one, or always. */
+typedef enum { MAJOR, MINOR, DETAIL } Rank;
+
+typedef struct {
+  Family family;
+  guint part;
+  TnScope scope;
+  Rank rank;
+  const char *key, *title;
+} Spec;
+
+static const Spec specs[] = {
+    {OF_OBJECTS, AMOUNT, TN_SCOPE_INCLUSIVE, MAJOR, "inclusive_bytes", N_("Bytes")},
+    {OF_OBJECTS, AMOUNT, TN_SCOPE_EXCLUSIVE, MAJOR, "exclusive_bytes", N_("Own Bytes")},
+    {OF_OBJECTS, COUNT, TN_SCOPE_INCLUSIVE, MAJOR, "inclusive_objects", N_("Objects")},
+    {OF_OBJECTS, COUNT, TN_SCOPE_EXCLUSIVE, MINOR, "exclusive_objects", N_("Own Objects")},
+    {OF_CALLS, COUNT, TN_SCOPE_EXCLUSIVE, MAJOR, "calls", N_("Calls")},
+    {OF_CALLS, AMOUNT, TN_SCOPE_INCLUSIVE, MAJOR, "inclusive_ms", N_("Time")},
+    {OF_CALLS, AMOUNT, TN_SCOPE_EXCLUSIVE, MAJOR, "exclusive_ms", N_("Own Time")},
+    {OF_CALLS, COUNT, TN_SCOPE_INCLUSIVE, MINOR, "inclusive_calls", N_("Calls Within")},
+    {OF_CALLS, COUNT, TN_SCOPE_CALLEES, DETAIL, "calls_made", N_("Calls Made")},
+    {OF_SAMPLES, COUNT, TN_SCOPE_INCLUSIVE, MAJOR, "inclusive_samples", N_("Samples")},
+    {OF_SAMPLES, COUNT, TN_SCOPE_EXCLUSIVE, MAJOR, "exclusive_samples", N_("Own Samples")},
+    {OF_CODE, AMOUNT, TN_SCOPE_INCLUSIVE, MINOR, "inclusive_code_bytes", N_("Code")},
+    {OF_CODE, AMOUNT, TN_SCOPE_EXCLUSIVE, MINOR, "exclusive_code_bytes", N_("Own Code")},
+    {OF_CODE, COUNT, TN_SCOPE_INCLUSIVE, MAJOR, "new_functions", N_("New Functions")},
+    {OF_ASSEMBLIES, COUNT, TN_SCOPE_INCLUSIVE, MAJOR, "inclusive_assemblies", N_("Assemblies")},
+    {OF_ASSEMBLIES, COUNT, TN_SCOPE_EXCLUSIVE, MINOR, "exclusive_assemblies", N_("Own Assemblies")},
+    {OF_HANDLES, COUNT, TN_SCOPE_INCLUSIVE, MAJOR, "inclusive_handles", N_("Handles")},
+    {OF_HANDLES, COUNT, TN_SCOPE_EXCLUSIVE, MAJOR, "exclusive_handles", N_("Own Handles")},
+};
+
+static Family get_family(TnMeasure measure) {
+  switch (measure) {
+  case TN_MEASURE_CALLS:
+    return OF_CALLS;
+  case TN_MEASURE_CPU_SAMPLES:
+    return OF_SAMPLES;
+  case TN_MEASURE_COMPILED:
+    return OF_CODE;
+  case TN_MEASURE_ASSEMBLIES:
+    return OF_ASSEMBLIES;
+  default:
+    return tn_measure_get_info(measure)->of_objects ? OF_OBJECTS : OF_HANDLES;
+  }
+}
+
+static const char *intern_format(const char *format, const char *text) {
+  g_autofree char *result = g_strdup_printf(format, text);
+  return g_intern_string(result);
+}
+
+/* The old and new values are for people only where the difference is the main figure. */
+static void append_comparison(GArray *columns, TnColumn column) {
+  TnColumnFlags flags = (column.flags & TN_COLUMN_WEIGHT) != 0 ? column.flags & ~TN_COLUMN_WEIGHT
+                                                               : column.flags | TN_COLUMN_DETAIL;
+  const char *title = _(column.title);
+  TnColumn three[] = {
+      {intern_format("old_%s", column.key), intern_format(_("Old %s"), title), column.kind, flags},
+      {intern_format("new_%s", column.key), intern_format(_("New %s"), title), column.kind, flags},
+      {intern_format("%s_delta", column.key), intern_format(_("Δ %s"), title), column.kind,
+       column.flags | TN_COLUMN_SIGNED},
+  };
+  g_array_append_vals(columns, three, G_N_ELEMENTS(three));
+}
+
+static TnColumn make_column(const Spec *spec, const TnStrand *strand, gboolean is_chosen) {
+  TnColumn column = {spec->key, spec->title, TN_CELL_COUNT};
+  if (spec->part == AMOUNT)
+    column.kind = spec->family == OF_CALLS ? TN_CELL_TIME : TN_CELL_BYTES;
+  if (spec->family == OF_OBJECTS)
+    column.flags |= TN_COLUMN_ESTIMATE;
+  if (spec->rank == DETAIL || (spec->rank == MINOR && !is_chosen) ||
+      (spec->part == AMOUNT && !strand->has_amount))
+    column.flags |= TN_COLUMN_DETAIL;
+  return column;
+}
+
+static void add_figure(TnFigures *self, const Spec *spec, guint strand_index, TnFiguresStyle style,
+                       GArray *columns) {
+  const TnStrand *strand = &self->profile->strands[strand_index];
+  TnFigure figure = {strand->layer + spec->part, spec->scope};
+  TnColumn column = make_column(spec, strand, strand_index == 0);
+  if (style == TN_FIGURES_BOTTOM_UP && spec->family == OF_CALLS && spec->part == COUNT) {
+    if (spec->scope != TN_SCOPE_EXCLUSIVE)
+      return;
+    figure.scope = TN_SCOPE_INCLUSIVE; /* the top row's calls that came this way */
+  } else if (style == TN_FIGURES_BOTTOM_UP && spec->scope != TN_SCOPE_INCLUSIVE) {
+    return;
+  }
+  gboolean is_main =
+      figure.layer == tn_strand_get_weight_layer(&self->profile->strands[0]) &&
+      figure.scope == (style == TN_FIGURES_BY_EXCLUSIVE ? TN_SCOPE_EXCLUSIVE : TN_SCOPE_INCLUSIVE);
+  if (is_main)
+    column.flags |= TN_COLUMN_WEIGHT;
+  if (spec->part == AMOUNT && !strand->has_amount)
+    figure.layer = TN_MAX_LAYERS;
+  if (self->profile->spec.compares)
+    append_comparison(columns, column);
+  else
+    g_array_append_val(columns, column);
+  self->items[self->n_items++] = figure;
+  self->n_cells += self->profile->spec.compares ? 3 : 1;
+  if (is_main)
+    self->weight_cell = self->n_cells - 1;
+}
+
+void tn_figures_init(TnFigures *self, const TnProfile *profile, TnFiguresStyle style,
+                     GArray *columns) {
+  *self = (TnFigures){profile};
+  for (guint strand = 0; strand < profile->n_strands; strand++) {
+    for (const Spec *spec = specs; spec < specs + G_N_ELEMENTS(specs); spec++) {
+      if (spec->family == get_family(profile->strands[strand].measure))
+        add_figure(self, spec, strand, style, columns);
+    }
+  }
+}
+
+void tn_figures_clear(TnFigures *self) {
+  for (guint i = 0; i < self->n_items; i++) {
+    g_clear_pointer(&self->sums[i], g_free);
+    g_clear_pointer(&self->old_sums[i], g_free);
+  }
+}
+
+static gboolean is_known(TnFigure figure) {
+  return figure.layer != TN_MAX_LAYERS;
+}
+
+static TnFigure get_older(TnFigure figure) {
+  return (TnFigure){figure.layer + TN_BASELINE_LAYERS, figure.scope};
+}
+
+/* Whether what ends in `child` counts towards its parent's figure. */
+static gboolean counts_for_parent(const TnProfile *profile, TnScope scope, guint32 child) {
+  return scope == TN_SCOPE_CALLEES ||
+         tn_profile_get_label(profile, profile->tree->nodes[child].key)->is_leaf;
+}
+
+static guint64 measure_node(const TnProfile *profile, TnFigure figure, guint32 node) {
+  const TnPathTree *tree = profile->tree;
+  if (figure.scope == TN_SCOPE_INCLUSIVE)
+    return tree->total[figure.layer][node];
+  guint64 sum = figure.scope == TN_SCOPE_EXCLUSIVE ? tree->own[figure.layer][node] : 0;
+  TN_FOR_EACH_CHILD(tree, node, child) {
+    if (counts_for_parent(profile, figure.scope, child))
+      sum += tree->own[figure.layer][child];
+  }
+  return sum;
+}
+
+static void set_cells(const TnFigures *self, guint figure, gint64 value, gint64 old_value,
+                      TnCell *cells) {
+  if (!self->profile->spec.compares) {
+    cells[figure].integer = value;
+    return;
+  }
+  cells += (gsize)3 * figure;
+  cells[0].integer = old_value;
+  cells[1].integer = value;
+  cells[2].integer = value != TN_UNKNOWN ? value - old_value : TN_UNKNOWN;
+}
+
+void tn_figures_fill_node(const TnFigures *self, guint32 node, TnCell *cells) {
+  gboolean compares = self->profile->spec.compares;
+  for (guint i = 0; i < self->n_items; i++) {
+    TnFigure figure = self->items[i];
+    if (is_known(figure))
+      set_cells(self, i, measure_node(self->profile, figure, node),
+                compares ? measure_node(self->profile, get_older(figure), node) : 0, cells);
+    else
+      set_cells(self, i, TN_UNKNOWN, TN_UNKNOWN, cells);
+  }
+}
+
+void tn_figures_add_node(const TnFigures *self, guint32 node, TnCell *cells) {
+  TnCell more[TN_MAX_FIGURE_CELLS];
+  tn_figures_fill_node(self, node, more);
+  for (guint i = 0; i < self->n_cells; i++)
+    cells[i].integer =
+        more[i].integer != TN_UNKNOWN ? cells[i].integer + more[i].integer : TN_UNKNOWN;
+}
+
+static guint64 *sum_figure(const TnProfile *profile, TnFigure figure, const guint32 *groups,
+                           guint32 n_groups) {
+  const TnPathTree *tree = profile->tree;
+  if (figure.scope == TN_SCOPE_INCLUSIVE)
+    return tn_path_tree_sum_totals(tree, figure.layer, groups, n_groups);
+  guint64 *sums = g_new0(guint64, n_groups + 1);
+  for (guint32 node = 1; node < tree->n_nodes; node++) {
+    guint64 own = tree->own[figure.layer][node];
+    if (own == 0)
+      continue;
+    guint32 parent_group = groups[tree->nodes[node].parent];
+    if (figure.scope == TN_SCOPE_EXCLUSIVE && groups[node] != TN_NO_KEY)
+      sums[groups[node]] += own;
+    if (parent_group != TN_NO_KEY && counts_for_parent(profile, figure.scope, node))
+      sums[parent_group] += own;
+  }
+  return sums;
+}
+
+void tn_figures_sum(TnFigures *self, const guint32 *groups, guint32 n_groups) {
+  tn_figures_clear(self);
+  for (guint i = 0; i < self->n_items; i++) {
+    if (!is_known(self->items[i]))
+      continue;
+    self->sums[i] = sum_figure(self->profile, self->items[i], groups, n_groups);
+    if (self->profile->spec.compares)
+      self->old_sums[i] = sum_figure(self->profile, get_older(self->items[i]), groups, n_groups);
+  }
+}
+
+void tn_figures_fill_group(const TnFigures *self, guint32 group, TnCell *cells) {
+  for (guint i = 0; i < self->n_items; i++)
+    set_cells(self, i, self->sums[i] != NULL ? (gint64)self->sums[i][group] : TN_UNKNOWN,
+              self->old_sums[i] != NULL ? (gint64)self->old_sums[i][group] : TN_UNKNOWN, cells);
+}

@@ -1,0 +1,73 @@
+/* Figures by name: of one recording for function-list.h, and of two for comparison.h. */
+#include "analysis/stacks/function-list.h"
+
+#include <glib/gi18n.h>
+
+#include "analysis/stacks/comparison.h"
+#include "analysis/stacks/figures.h"
+
+static gboolean is_wanted(const TnFigures *figures, const TnLabel *label, const TnCell *cells,
+                          TnCompareFlags flags) {
+  if ((flags & (label->is_leaf ? TN_COMPARE_TYPES : TN_COMPARE_FUNCTIONS)) == 0)
+    return FALSE;
+  /* Every third cell of a comparison is a difference. */
+  guint step = (flags & TN_COMPARE_UNCHANGED) != 0 ? 1 : 3;
+  for (guint i = step - 1; i < figures->n_cells; i += step) {
+    if (cells[i].integer != 0 && cells[i].integer != TN_UNKNOWN)
+      return TRUE;
+  }
+  return FALSE;
+}
+
+static TnTable *new_table(const TnQuery *query, const TnProfileSpec *spec, TnColumn name,
+                          TnCompareFlags flags, GError **error) {
+  g_autoptr(TnProfile) profile = tn_profile_new(query, spec, error);
+  if (profile == NULL)
+    return NULL;
+  enum { KIND, MODULE, LINKS };
+  const TnColumn others[] = {
+      {"kind", N_("Kind"), TN_CELL_TEXT, spec->compares ? TN_COLUMN_DETAIL : TN_COLUMN_HIDDEN},
+      {spec->frames != TN_LABEL_MODULE ? "module" : "same_module", N_("Module"), TN_CELL_TEXT,
+       spec->frames != TN_LABEL_MODULE ? TN_COLUMN_DETAIL : TN_COLUMN_HIDDEN},
+  };
+  g_auto(TnFigures) figures = {0};
+  g_autoptr(GArray) columns = g_array_new(FALSE, FALSE, sizeof(TnColumn));
+  g_array_append_val(columns, name);
+  tn_figures_init(&figures, profile, TN_FIGURES_BY_EXCLUSIVE, columns);
+  g_array_append_vals(columns, others, G_N_ELEMENTS(others));
+  g_array_append_vals(columns, tn_link_columns, TN_N_LINK_COLUMNS);
+  TnTable *table = tn_profile_new_table(profile, columns);
+
+  g_autofree guint32 *keys = tn_path_tree_dup_keys(profile->tree);
+  tn_figures_sum(&figures, keys, profile->labels->len);
+  for (guint32 key = 0; key < profile->labels->len; key++) {
+    const TnLabel *label = tn_profile_get_label(profile, key);
+    TnCell cells[1 + TN_MAX_FIGURE_CELLS + LINKS + TN_N_LINK_COLUMNS] = {{.text = label->name}};
+    TnCell *after = cells + 1 + figures.n_cells;
+    tn_figures_fill_group(&figures, key, cells + 1);
+    after[KIND].text = tn_label_kind_get_name(label->kind);
+    after[MODULE].text = label->module;
+    tn_label_fill_link_cells(label, after + LINKS);
+    if (is_wanted(&figures, label, cells + 1, flags))
+      tn_table_add_row(table, cells);
+  }
+  tn_table_sort(table, 1 + figures.weight_cell, TRUE);
+  return table;
+}
+
+TnTable *tn_function_list_new_table(const TnQuery *query, TnLabelKind kind, GError **error) {
+  TnProfileSpec spec = {tn_query_get_measure(query), kind, .companions = TRUE};
+  const char *title = kind == TN_LABEL_MODULE  ? N_("Module")
+                      : kind == TN_LABEL_CLASS ? N_("Class")
+                                               : N_("Function");
+  return new_table(query, &spec, (TnColumn){tn_label_kind_get_name(kind), title, TN_CELL_TEXT},
+                   TN_COMPARE_FUNCTIONS | TN_COMPARE_UNCHANGED, error);
+}
+
+TnTable *tn_comparison_new_table(const TnQuery *query, TnCompareFlags flags, GError **error) {
+  gboolean has_types = (flags & TN_COMPARE_TYPES) != 0;
+  TnProfileSpec spec = {tn_query_get_measure(query), TN_LABEL_FUNCTION,
+                        has_types ? TN_LEAVES_SITES : TN_LEAVES_NONE,
+                        .companions = (flags & TN_COMPARE_FUNCTIONS) != 0, .compares = TRUE};
+  return new_table(query, &spec, (TnColumn){"name", N_("Name"), TN_CELL_TEXT}, flags, error);
+}

@@ -1,0 +1,147 @@
+/* The lists of stacks, functions, modules, callers and changes. */
+#include <glib/gi18n.h>
+
+#include "analysis/stacks/callers.h"
+#include "analysis/stacks/comparison.h"
+#include "analysis/stacks/function-list.h"
+#include "analysis/stacks/stack-graph.h"
+#include "analysis/stacks/stack-list.h"
+#include "charts/base/ranking-chart.h"
+#include "charts/stacks/graph-chart.h"
+#include "reports/report.h"
+#include "reports/stacks/needs.h"
+
+static const TnOption unit_option = {
+    "unit", N_("Unit"),
+    (const TnChoice[]){{"module", N_("Modules")}, {"class", N_("Classes")}, {NULL}}};
+static const TnOption scope_option = {"functions", N_("Functions"),
+                                      (const TnChoice[]){{"selected", N_("Selected Function")},
+                                                         {"all", N_("Every Function")},
+                                                         {NULL}}};
+static const TnOption names_option = {
+    "names", N_("Names"),
+    (const TnChoice[]){{"functions", N_("Functions")}, {"types", N_("Types")}, {NULL}}};
+static const TnOption unchanged_option = {
+    "unchanged", N_("Unchanged"),
+    (const TnChoice[]){{"hide", N_("Only Changes")}, {"show", N_("Also Unchanged")}, {NULL}}};
+
+static TnTable *new_function_table(const TnQuery *query, GError **error) {
+  return tn_function_list_new_table(query, TN_LABEL_FUNCTION, error);
+}
+
+static TnTable *new_module_table(const TnQuery *query, GError **error) {
+  gboolean by_class = tn_option_get_choice(&unit_option, query->selection) == 1;
+  return tn_function_list_new_table(query, by_class ? TN_LABEL_CLASS : TN_LABEL_MODULE, error);
+}
+
+static gboolean lists_every_function(const TnQuery *query) {
+  return tn_option_get_choice(&scope_option, query->selection) == 1;
+}
+
+static TnTable *new_callers_table(const TnQuery *query, GError **error) {
+  return tn_callers_new_table(query, lists_every_function(query), FALSE, error);
+}
+
+static TnTable *new_changed_callers_table(const TnQuery *query, GError **error) {
+  return tn_callers_new_table(query, lists_every_function(query), TRUE, error);
+}
+
+/* The table's first function between its neighbours. */
+static TnChart *new_callers_chart(const TnQuery *query, TnTable *table, GError **error) {
+  TnStackGraphSpec spec = {tn_query_get_measure(query), TN_LEAVES_SITES,
+                           .pruning = TN_PRUNE_TO_NEIGHBORS};
+  if (tn_table_get_n_rows(table) > 0)
+    spec.focus = tn_table_get_row(table, 0)[tn_table_find_column(table, "function")].text;
+  g_autoptr(TnGraph) graph = tn_stack_graph_new(query, &spec, error);
+  if (graph == NULL)
+    return NULL;
+  g_autoptr(TnTable) nodes = tn_graph_new_node_table(graph, query->recording);
+  tn_selection_merge(tn_table_get_common_link(nodes), tn_table_get_common_link(table));
+  return tn_graph_chart_new(nodes, TN_GRAPH_OVERVIEW);
+}
+
+static TnTable *new_comparison_table(const TnQuery *query, GError **error) {
+  TnCompareFlags flags = tn_option_get_choice(&names_option, query->selection) == 1
+                             ? TN_COMPARE_TYPES
+                             : TN_COMPARE_FUNCTIONS;
+  if (tn_option_get_choice(&unchanged_option, query->selection) == 1)
+    flags |= TN_COMPARE_UNCHANGED;
+  return tn_comparison_new_table(query, flags, error);
+}
+
+const TnReport tn_report_functions = {
+    "functions",
+    N_("Functions"),
+    N_("Which functions allocate, run or are called most?"),
+    TN_SECTION_STACKS,
+    40,
+    TN_REPORT_BY_MEASURE,
+    TN_CONTENTS_WITH_STACKS,
+    .opens = "callers",
+    .new_table = new_function_table,
+    .new_chart = tn_ranking_chart_new,
+};
+
+const TnReport tn_report_callers = {
+    "callers",
+    N_("Callers and Callees"),
+    N_("Who calls this function, and what does it call?"),
+    TN_SECTION_STACKS,
+    50,
+    TN_REPORT_BY_MEASURE,
+    TN_CONTENTS_WITH_STACKS,
+    (const TnOption *const[]){&scope_option, NULL},
+    .new_table = new_callers_table,
+    .new_chart = new_callers_chart,
+};
+
+const TnReport tn_report_modules = {
+    "modules",
+    N_("Modules"),
+    N_("Which modules or classes allocate or run most?"),
+    TN_SECTION_STACKS,
+    60,
+    TN_REPORT_BY_MEASURE,
+    TN_CONTENTS_WITH_STACKS,
+    (const TnOption *const[]){&unit_option, NULL},
+    "functions",
+    new_module_table,
+    tn_ranking_chart_new,
+};
+
+const TnReport tn_report_stacks = {
+    "stacks",
+    N_("Stacks"),
+    N_("Exactly which stacks allocated each type?"),
+    TN_SECTION_STACKS,
+    70,
+    TN_REPORT_BY_MEASURE,
+    TN_CONTENTS_WITH_STACKS,
+    .new_table = tn_stack_list_new_table,
+};
+
+const TnReport tn_report_compare = {
+    "compare",
+    N_("Changed Functions"),
+    N_("Which functions and types allocate or run more than in another recording?"),
+    TN_SECTION_COMPARE,
+    20,
+    TN_REPORT_BY_MEASURE | TN_REPORT_TAKES_BASELINE | TN_REPORT_NEEDS_BASELINE,
+    TN_CONTENTS_TO_COMPARE,
+    (const TnOption *const[]){&names_option, &unchanged_option, NULL},
+    "compare-callers",
+    new_comparison_table,
+    tn_ranking_chart_new,
+};
+
+const TnReport tn_report_compare_callers = {
+    "compare-callers",
+    N_("Changed Callers"),
+    N_("How did this function's callers and callees change?"),
+    TN_SECTION_COMPARE,
+    40,
+    TN_REPORT_BY_MEASURE | TN_REPORT_TAKES_BASELINE | TN_REPORT_NEEDS_BASELINE,
+    TN_CONTENTS_TO_COMPARE,
+    (const TnOption *const[]){&scope_option, NULL},
+    .new_table = new_changed_callers_table,
+};
