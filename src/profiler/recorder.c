@@ -37,12 +37,11 @@ static bool set_event_mask(bool recording) {
   uint32_t low = recorder.allows_exact ? TN_ENABLE_OBJECT_ALLOCATED : 0;
   uint32_t high = 0;
   if (recording) {
-    low |= TN_MONITOR_MODULE_LOADS | TN_MONITOR_JIT_COMPILATION | TN_MONITOR_THREADS |
-           TN_ENABLE_STACK_SNAPSHOT;
+    low |= TN_MONITOR_MODULE_LOADS | TN_MONITOR_THREADS | TN_ENABLE_STACK_SNAPSHOT;
     high |= TN_HIGH_MONITOR_DYNAMIC_UNLOADS | TN_HIGH_MONITOR_EVENT_PIPE;
   }
   if (recording && recorder.settings.allocations == TN_RECORD_ALLOCATIONS_EXACT)
-    low |= TN_MONITOR_OBJECT_ALLOCATED;
+    low |= TN_MONITOR_OBJECT_ALLOCATED | TN_MONITOR_JIT_COMPILATION;
   return TN_CALL(tn_clr, set_event_mask, low, high) >= 0;
 }
 

@@ -94,7 +94,7 @@ def test_every_live_object_was_followed_from_its_allocation(known):
     strays = sql(known.recording, """
         SELECT types.name, count(*) AS objects FROM objects
         JOIN sites ON sites.id = objects.site JOIN types ON types.id = sites.type
-        WHERE objects.snapshot = 1 AND sites.stack = 0 AND types.name LIKE 'Known.%' GROUP BY 1""")
+        WHERE objects.part = 1 AND sites.stack = 0 AND types.name LIKE 'Known.%' GROUP BY 1""")
     assert strays == []
     literals = subject.stacks(known.recording, "System.String", "--live")
     assert sum(count for frames, count in literals.items()

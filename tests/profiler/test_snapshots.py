@@ -11,12 +11,12 @@ from support.tenure import report, sql
 def holders(recording, name):
     """The field or index, and the type, of whatever refers to the one object of a type."""
     return sql(recording, f"""
-        WITH typed AS (SELECT objects.id, types.id AS type, types.name FROM objects
-          JOIN sites ON sites.id = site JOIN types ON types.id = sites.type WHERE snapshot = 1)
-        SELECT holder.name AS holder, coalesce(fields.name, slot) AS slot FROM typed AS held
-        JOIN object_references AS edge ON edge.target = held.id
-        JOIN typed AS holder ON holder.id = edge.source
-        LEFT JOIN fields ON fields.type = holder.type AND fields.offset_bytes = edge.slot
+        WITH typed AS MATERIALIZED (SELECT address, types.id AS type, types.name FROM objects
+          JOIN sites ON sites.id = site JOIN types ON types.id = sites.type WHERE objects.part = 1)
+        SELECT holder.name AS holder, coalesce(fields.name, position - 1) AS slot FROM typed AS held
+        JOIN object_references ON target = held.address
+        JOIN typed AS holder ON holder.address = source
+        LEFT JOIN fields ON fields.type = holder.type AND offset_bytes = position - 1
         WHERE held.name = 'Target.{name}'""")
 
 
@@ -59,7 +59,7 @@ def test_roots_and_fields_are_named(stage, journal, version, attached):
     assert sql(recording, "SELECT used FROM arrays WHERE length = 100") == [{"used": 1}]
     assert sql(recording, "SELECT max(n) AS n FROM (SELECT count(*) AS n FROM strings "
                           "GROUP BY hash)") == [{"n": 3000}]
-    assert sql(recording, "SELECT count(*) AS n FROM objects WHERE snapshot = 1 "
+    assert sql(recording, "SELECT count(*) AS n FROM objects WHERE part = 1 "
                           "AND generation = 5")[0]["n"] > 100
     assert b"sssss" not in journal.read_bytes().replace(b"\0", b"")
 
@@ -96,7 +96,7 @@ def test_timed_snapshots_under_load_are_whole(stage, journal, server):
     nodes = sql(recording, f"""
         SELECT count(*) AS nodes, count(DISTINCT sites.stack) AS stacks, min(sites.stack) > 0 AS seen
         FROM objects JOIN sites ON sites.id = site JOIN types ON types.id = sites.type
-        WHERE types.name = 'Target.Node' AND snapshot >= {first} GROUP BY snapshot""")
+        WHERE types.name = 'Target.Node' AND objects.part >= {first} GROUP BY objects.part""")
     assert len(nodes) > 8
     assert all(row == {"nodes": 20_000, "stacks": 1, "seen": 1} for row in nodes)
 

@@ -97,10 +97,13 @@ static void read_mode(Reader *self, TnJournalCursor *payload) {
   gboolean sampled = allocations == TN_RECORD_ALLOCATIONS_SAMPLED;
   add_process(self);
   tn_model_declare(journal->model, TN_CONTENTS_COLLECTIONS | TN_CONTENTS_SURVIVAL |
-                                       TN_CONTENTS_FINALIZATION | TN_CONTENTS_COMPILATIONS |
-                                       TN_CONTENTS_ASSEMBLIES | TN_CONTENTS_SNAPSHOTS |
-                                       (exact ? TN_CONTENTS_ALLOCATIONS | TN_CONTENTS_HANDLES : 0) |
-                                       (sampled ? TN_CONTENTS_SAMPLED_ALLOCATIONS : 0));
+                                       TN_CONTENTS_FINALIZATION | TN_CONTENTS_ASSEMBLIES |
+                                       TN_CONTENTS_SNAPSHOTS);
+  if (exact)
+    tn_model_declare(journal->model,
+                     TN_CONTENTS_ALLOCATIONS | TN_CONTENTS_HANDLES | TN_CONTENTS_COMPILATIONS);
+  if (sampled)
+    tn_model_declare(journal->model, TN_CONTENTS_SAMPLED_ALLOCATIONS);
   tn_model_adopt_snapshot_objects(journal->model);
   journal->follows_every_object = exact && tn_journal_get_number(payload) != 0;
   journal->decoder = tn_clr_decoder_new(
