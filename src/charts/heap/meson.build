@@ -1,0 +1,1 @@
+charts_sources += files('treemap-chart.c')

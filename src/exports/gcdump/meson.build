@@ -1,0 +1,2 @@
+exports_sources += files('gcdump-export.c')
+export_names += 'gcdump'
