@@ -19,7 +19,7 @@ static void add_random_snapshot(ScratchHeap *heap, GRand *random, Picture *pictu
   guint n = picture->n = g_rand_int_range(random, 1, MAX_OBJECTS + 1);
   gboolean shuffled = g_rand_boolean(random), chained = g_rand_boolean(random);
   for (guint i = 0; i < n; i++) {
-    guint other = shuffled ? g_rand_int_range(random, 0, (int)i + 1) : i;
+    guint other = shuffled ? (guint)g_rand_int_range(random, 0, (int)i + 1) : i;
     picture->addresses[i] = picture->addresses[other];
     picture->addresses[other] = 0xfffff000 + (guint64)i * 256;
   }
