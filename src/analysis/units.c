@@ -102,9 +102,8 @@ gboolean tn_parse_bytes(const char *text, gint64 *out_bytes) {
 }
 
 gboolean tn_parse_time(const char *text, gint64 *out_ns) {
-  uint64_t milliseconds = 0;
-  gboolean valid =
-      tn_text_parse_duration(text, &milliseconds) && milliseconds < G_MAXINT64 / 4000000;
-  *out_ns = valid ? (gint64)milliseconds * 1000000 : 0;
+  uint64_t nanoseconds = 0;
+  gboolean valid = tn_text_parse_duration(text, &nanoseconds);
+  *out_ns = (gint64)nanoseconds;
   return valid;
 }

@@ -99,6 +99,13 @@ static bool is_choice(const char *choices, const char *text) {
   return false;
 }
 
+static bool parse_milliseconds(const char *text, uint64_t *milliseconds) {
+  uint64_t nanoseconds = 0;
+  tn_text_parse_duration(text, &nanoseconds);
+  *milliseconds = (nanoseconds + 999999) / 1000000;
+  return nanoseconds > 0;
+}
+
 static bool store_value(const Option *option, const char *text, void *field) {
   switch (option->kind) {
   case KIND_SWITCH:
@@ -109,7 +116,7 @@ static bool store_value(const Option *option, const char *text, void *field) {
     *(const char **)field = text;
     return option->kind == KIND_TEXT ? *text != '\0' : is_choice(option->value, text);
   case KIND_DURATION:
-    return tn_text_parse_duration(text, field) && *(uint64_t *)field > 0;
+    return parse_milliseconds(text, field);
   case KIND_BYTES:
     return tn_text_parse_bytes(text, field) && *(uint64_t *)field > 0;
   case KIND_MODE:

@@ -95,34 +95,34 @@ static bool parse_quantity(const char *text, const Unit *units, uint64_t *out) {
 }
 
 bool tn_text_parse_bytes(const char *text, uint64_t *bytes) {
-  static const Unit UNITS[] = {{"", 1},         {"B", 1},        {"kB", 1e3},     {"MB", 1e6},
-                               {"GB", 1e9},     {"k", 1e3},      {"M", 1e6},      {"G", 1e9},
-                               {"KiB", 0x1p10}, {"MiB", 0x1p20}, {"GiB", 0x1p30}, {NULL, 0}};
+  static const Unit UNITS[] = {
+      {"", 1},   {"B", 1},   {"kB", 1e3},     {"MB", 1e6},     {"GB", 1e9},     {"TB", 1e12},    {"k", 1e3},
+      {"M", 1e6}, {"G", 1e9}, {"KiB", 0x1p10}, {"MiB", 0x1p20}, {"GiB", 0x1p30}, {"TiB", 0x1p40}, {NULL, 0}};
   return parse_quantity(text, UNITS, bytes);
 }
 
-bool tn_text_parse_duration(const char *text, uint64_t *milliseconds) {
-  static const Unit UNITS[] = {{"", 1e3},     {"ms", 1},     {"s", 1e3}, {"m", 60e3},
-                               {"min", 60e3}, {"h", 3600e3}, {NULL, 0}};
-  return parse_quantity(text, UNITS, milliseconds);
+bool tn_text_parse_duration(const char *text, uint64_t *nanoseconds) {
+  static const Unit UNITS[] = {{"", 1e9}, {"ns", 1},   {"us", 1e3},   {"µs", 1e3},   {"ms", 1e6},
+                               {"s", 1e9}, {"m", 60e9}, {"min", 60e9}, {"h", 3600e9}, {NULL, 0}};
+  return parse_quantity(text, UNITS, nanoseconds);
 }
 
-/* `units` go from small to large. */
+/* Three digits, in the smallest of `units` that needs no more. */
 static const char *format_quantity(uint64_t value, const Unit *units, char *out) {
-  while (units[1].suffix != NULL && (double)value >= units[1].scale * 0.9995)
+  while (units[1].suffix != NULL && (double)value / units->scale >= 999.5)
     units++;
   double scaled = (double)value / units->scale;
-  snprintf(out, TN_QUANTITY_SIZE, "%.*f %s", scaled < 10 && units->scale > 1, scaled,
-           units->suffix);
+  int decimals = units->scale > 1 ? (scaled < 9.995) + (scaled < 99.95) : 0;
+  snprintf(out, TN_QUANTITY_SIZE, "%.*f %s", decimals, scaled, units->suffix);
   return out;
 }
 
 const char *tn_text_format_bytes(uint64_t bytes, char out[TN_QUANTITY_SIZE]) {
-  static const Unit UNITS[] = {{"B", 1}, {"kB", 1e3}, {"MB", 1e6}, {"GB", 1e9}, {NULL, 0}};
+  static const Unit UNITS[] = {{"B", 1}, {"kB", 1e3}, {"MB", 1e6}, {"GB", 1e9}, {"TB", 1e12}, {NULL, 0}};
   return format_quantity(bytes, UNITS, out);
 }
 
 const char *tn_text_format_duration(uint64_t nanoseconds, char out[TN_QUANTITY_SIZE]) {
-  static const Unit UNITS[] = {{"ms", 1e6}, {"s", 1e9}, {NULL, 0}};
+  static const Unit UNITS[] = {{"ns", 1}, {"µs", 1e3}, {"ms", 1e6}, {"s", 1e9}, {"min", 60e9}, {"h", 3600e9}, {NULL, 0}};
   return format_quantity(nanoseconds, UNITS, out);
 }

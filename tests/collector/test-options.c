@@ -78,6 +78,18 @@ static void test_program_names(void) {
   assert_program("dotnet test Tests.dll", "dotnet");
 }
 
+static void test_quantities(void) {
+  char text[TN_QUANTITY_SIZE];
+  g_assert_cmpstr(tn_text_format_bytes(999, text), ==, "999 B");
+  g_assert_cmpstr(tn_text_format_bytes(9996, text), ==, "10.0 kB");
+  g_assert_cmpstr(tn_text_format_bytes(999600, text), ==, "1.00 MB");
+  g_assert_cmpstr(tn_text_format_duration(250000, text), ==, "250 µs");
+  g_assert_cmpstr(tn_text_format_duration(1200000000000, text), ==, "20.0 min");
+  uint64_t nanoseconds;
+  g_assert_true(tn_text_parse_duration("1.5 µs", &nanoseconds));
+  g_assert_cmpuint(nanoseconds, ==, 1500);
+}
+
 static void test_flattening_agrees_with_glib(void) {
   for (int round = 0; round < 200000; round++) {
     char text[5] = {0};
@@ -104,6 +116,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/options/around-the-pid", test_options_around_the_pid);
   g_test_add_func("/options/wrong-usage", test_wrong_usage);
   g_test_add_func("/text/program-names", test_program_names);
+  g_test_add_func("/text/quantities", test_quantities);
   g_test_add_func("/text/flattening", test_flattening_agrees_with_glib);
   g_test_add_func("/environment/diagnostics-switches", test_diagnostics_switches);
   return g_test_run();

@@ -53,7 +53,7 @@ def test_snapshots_in_a_row_all_have_names(stage, version):
 def test_the_heap_and_the_pause_are_stated_before_and_after(stage):
     puppet = stage.puppet("hold 500000", "collect")
     before, after, _ = tenure("snapshot", puppet.pid, "-o", OUT).stderr.splitlines()
-    assert 20 <= int(re.search(r"heap of about (\d+) MB; expect a pause", before)[1]) < 25
+    assert 20 <= float(re.search(r"heap of about ([\d.]+) MB; expect a pause", before)[1]) < 25
     assert re.search(r"50\d{4} objects, with a pause of [\d.]+ m?s", after)
     assert sql(OUT, "SELECT pause_ns FROM snapshots")[0]["pause_ns"] > 0
     assert report("summary", OUT)["total_pause_ms"] in (0, None)
