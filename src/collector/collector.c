@@ -14,7 +14,7 @@
 #include <unistd.h>
 
 /* A signal handler cannot wake a thread that waits on a condition, so it looks this often. */
-enum { LOOK_INTERVAL_MS = 50, CONNECT_WAIT_MS = 10000 };
+enum { LOOK_INTERVAL_MS = 50, CONNECT_WAIT_MS = 10000, CONTROL_POLL_MS = 10 };
 
 struct TnCollector {
   atomic_int references; /* The thread that watches the program can outlive the owner's. */
@@ -170,12 +170,17 @@ static bool wait_until_over(TnCollector *self, uint64_t until_ms) {
   return over;
 }
 
-/* A process may open its control pipe only after it has connected. */
+/* A process opens its control pipe a moment after it has connected. */
+static void await_control_pipe(TnTarget *target) {
+  while (target->control_pipe[0] == '\0' && tn_target_describe(target->pid, target) &&
+         target->control_pipe[0] == '\0' && target->is_newborn)
+    usleep(CONTROL_POLL_MS * 1000);
+}
+
 static TnTarget *list_targets(TnCollector *self, size_t *count) {
   TnTarget *targets = tn_streams_list(&self->streams, count);
   for (size_t index = 0; index < *count && self->launched; index++)
-    if (targets[index].control_pipe[0] == '\0')
-      tn_target_describe(targets[index].pid, &targets[index]);
+    await_control_pipe(&targets[index]);
   return targets;
 }
 
@@ -199,7 +204,7 @@ bool tn_collector_wait(TnCollector *self, TnFailure *failure) {
   TnSnapshotTaken taken;
   while (self->dump_interval_ms != 0 &&
          !wait_until_over(self, get_time_ms() + self->dump_interval_ms))
-    tn_collector_take_snapshot(self, &self->attachment.target, &taken, TN_CHANNEL_NONE, NULL);
+    tn_collector_take_snapshot(self, &self->attachment.target, &taken, TN_CHANNEL_NONE, failure);
   wait_until_over(self, UINT64_MAX);
   tn_collector_stop(self);
   if (self->launched)

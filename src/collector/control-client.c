@@ -6,8 +6,12 @@
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { REPLY_SIZE = 512, LONGEST_MARK = 4096 };
+
+/* The profiler is loaded before the runtime can walk its heap. */
+enum { STARTING_TRIES = 100, STARTING_RETRY_MS = 25 };
 
 /* A snapshot's pause follows the number of objects, which is unknown beforehand. These rates are
  * those of tests/benchmarks/snapshot.py, whose objects are small, rounded up. */
@@ -117,8 +121,12 @@ bool tn_control_send(const TnTarget *target, const char *command, const char *te
 bool tn_control_take_snapshot(const TnTarget *target, TnSnapshotTaken *taken, TnChannel cancel,
                               TnFailure *failure) {
   char reply[REPLY_SIZE];
-  if (!ask(target, TN_CONTROL_SNAPSHOT, NULL, (TnWait){TN_WAIT_FOREVER, cancel}, reply, failure))
-    return false;
+  TnWait wait = {TN_WAIT_FOREVER, cancel};
+  for (int tries = 1; !ask(target, TN_CONTROL_SNAPSHOT, NULL, wait, reply, failure); tries++) {
+    if (failure->cause != TN_FAILURE_OTHER || !target->is_newborn || tries == STARTING_TRIES)
+      return false;
+    usleep(STARTING_RETRY_MS * 1000);
+  }
   *taken = (TnSnapshotTaken){.number = (uint32_t)get_number(reply, "snapshot", 0),
                              .objects = get_number(reply, "objects", 0),
                              .pause_ns = get_number(reply, "pause_ns", 0)};

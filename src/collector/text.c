@@ -95,14 +95,15 @@ static bool parse_quantity(const char *text, const Unit *units, uint64_t *out) {
 }
 
 bool tn_text_parse_bytes(const char *text, uint64_t *bytes) {
-  static const Unit UNITS[] = {
-      {"", 1},   {"B", 1},   {"kB", 1e3},     {"MB", 1e6},     {"GB", 1e9},     {"TB", 1e12},    {"k", 1e3},
-      {"M", 1e6}, {"G", 1e9}, {"KiB", 0x1p10}, {"MiB", 0x1p20}, {"GiB", 0x1p30}, {"TiB", 0x1p40}, {NULL, 0}};
+  static const Unit UNITS[] = {{"", 1},         {"B", 1},        {"kB", 1e3},     {"MB", 1e6},
+                               {"GB", 1e9},     {"TB", 1e12},    {"k", 1e3},      {"M", 1e6},
+                               {"G", 1e9},      {"KiB", 0x1p10}, {"MiB", 0x1p20}, {"GiB", 0x1p30},
+                               {"TiB", 0x1p40}, {NULL, 0}};
   return parse_quantity(text, UNITS, bytes);
 }
 
 bool tn_text_parse_duration(const char *text, uint64_t *nanoseconds) {
-  static const Unit UNITS[] = {{"", 1e9}, {"ns", 1},   {"us", 1e3},   {"µs", 1e3},   {"ms", 1e6},
+  static const Unit UNITS[] = {{"", 1e9},  {"ns", 1},   {"us", 1e3},   {"µs", 1e3},   {"ms", 1e6},
                                {"s", 1e9}, {"m", 60e9}, {"min", 60e9}, {"h", 3600e9}, {NULL, 0}};
   return parse_quantity(text, UNITS, nanoseconds);
 }
@@ -118,11 +119,13 @@ static const char *format_quantity(uint64_t value, const Unit *units, char *out)
 }
 
 const char *tn_text_format_bytes(uint64_t bytes, char out[TN_QUANTITY_SIZE]) {
-  static const Unit UNITS[] = {{"B", 1}, {"kB", 1e3}, {"MB", 1e6}, {"GB", 1e9}, {"TB", 1e12}, {NULL, 0}};
+  static const Unit UNITS[] = {{"B", 1},    {"kB", 1e3},  {"MB", 1e6},
+                               {"GB", 1e9}, {"TB", 1e12}, {NULL, 0}};
   return format_quantity(bytes, UNITS, out);
 }
 
 const char *tn_text_format_duration(uint64_t nanoseconds, char out[TN_QUANTITY_SIZE]) {
-  static const Unit UNITS[] = {{"ns", 1}, {"µs", 1e3}, {"ms", 1e6}, {"s", 1e9}, {"min", 60e9}, {"h", 3600e9}, {NULL, 0}};
+  static const Unit UNITS[] = {{"ns", 1},     {"µs", 1e3},   {"ms", 1e6}, {"s", 1e9},
+                               {"min", 60e9}, {"h", 3600e9}, {NULL, 0}};
   return format_quantity(nanoseconds, UNITS, out);
 }

@@ -22,7 +22,8 @@ void tn_text_name_program(const char *arguments, size_t size, char *out, size_t 
 /* "500MB", "1.5 GiB", "4096". */
 bool tn_text_parse_bytes(const char *text, uint64_t *bytes);
 
-/* "30", "0.5", "250ms", "10m", "1h": seconds unless it says otherwise. Both give less than 10^18. */
+/* "30", "0.5", "250ms", "10m", "1h": seconds unless it says otherwise. Both give less than 10^18.
+ */
 bool tn_text_parse_duration(const char *text, uint64_t *nanoseconds);
 
 /* "512 B", "12.3 MB", "250 µs", "4.50 s". Both return `out`. */
