@@ -14,6 +14,7 @@ collector_dep = declare_dependency(
     'listing.c',
     'options.c',
     'output-name.c',
+    'providers.c',
     'reach-linux.c',
     'streams.c',
     'target.c',

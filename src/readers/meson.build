@@ -4,6 +4,11 @@ subdir('clr-events')
 subdir('journal')
 subdir('clr-log')
 subdir('gcdump')
+subdir('trace')
+subdir('nettrace')
+subdir('etl')
+subdir('archive')
+subdir('text-reports')
 
 readers_dep = declare_dependency(
   link_with: static_library('tenure-readers', readers_sources, dependencies: readers_deps),

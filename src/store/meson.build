@@ -4,7 +4,13 @@ store_sources = files(
   'bulk-writer.c',
   'core-tables.c',
   'error.c',
+  'event-layout.c',
+  'event-log.c',
+  'event-tables.c',
+  'event-vtab.c',
+  'heap-tables.c',
   'output-file.c',
+  'payload.c',
   'recording.c',
   'recording-derived.c',
   'recording-names.c',
@@ -14,11 +20,6 @@ store_sources = files(
   'store-writer.c',
   'user-sql.c',
 )
-foreach name : ['heap-tables.c', 'event-tables.c', 'payload.c', 'event-log.c']
-  if fs.exists(name)
-    store_sources += files(name)
-  endif
-endforeach
 store_sources += gnome.compile_resources('store-resources', 'schema/store.gresource.xml',
   source_dir: 'schema',
   c_name: 'tn_store',

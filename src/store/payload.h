@@ -95,6 +95,14 @@ static inline TnPayload tn_payload_utf16(TnPayload *self) {
   return tn_payload_text(self, 2);
 }
 
+/* The kernel writes a user's id as a zero, or as two pointers and then a SID. */
+static inline void tn_payload_skip_sid(TnPayload *self, guint pointer_size) {
+  if (tn_payload_u32(self) == 0)
+    return;
+  tn_payload_skip(self, 2 * pointer_size - 4 + 1);
+  tn_payload_skip(self, 6 + 4 * (guint64)tn_payload_u8(self));
+}
+
 /* Lone surrogates, which .NET strings may hold, are replaced. */
 void tn_append_utf16(GString *out, TnPayload text);
 char *tn_payload_dup_utf16(TnPayload *self);

@@ -1,6 +1,7 @@
 #include "store/user-sql.h"
 
 #include "store/block.h"
+#include "store/event-log.h"
 #include "store/recording-private.h"
 #include "store/statement.h"
 
@@ -170,6 +171,7 @@ sqlite3 *tn_recording_connect_for_user(TnRecording *self, GError **error) {
   sqlite3_exec(connection, "PRAGMA temp_store = MEMORY", NULL, NULL, NULL);
   sqlite3_create_function(connection, "stack_text", 1, SQLITE_UTF8 | SQLITE_DETERMINISTIC,
                           (void *)names, get_stack_text, NULL, NULL);
+  tn_events_register(connection);
   if (!tn_recording_select(self, add_bulk_table, connection, NULL, error,
                            "SELECT name, columns FROM bulk_tables", ""))
     g_clear_pointer(&connection, sqlite3_close);

@@ -132,11 +132,11 @@ static void note_condemning(TnGcRecord *self, guint32 generations, guint32 condi
 }
 
 static void read_generation_history(TnGcRecord *self, Heap *heap, TnGeneration generation,
-                                    TnPayload *payload, guint pointer_size) {
+                                    const TnClrEvent *event, TnPayload *payload) {
   enum { BEFORE, LIST_BEFORE, GAPS_BEFORE, AFTER, LIST_AFTER, GAPS_AFTER, IN, PINNED, MOVABLE };
   guint64 sizes[10];
   for (gsize i = 0; i < G_N_ELEMENTS(sizes); i++)
-    sizes[i] = tn_payload_uint(payload, pointer_size);
+    sizes[i] = tn_payload_uint(payload, event->pointer_size);
   /* Some runtimes leave these zero for a generation that the collection did not touch. */
   if (sizes[AFTER] == 0 && self->collection.generation < 2 &&
       (int)generation > self->collection.generation + 1)
@@ -149,36 +149,59 @@ static void read_generation_history(TnGcRecord *self, Heap *heap, TnGeneration g
   tn_accumulate(&self->objects_before_bytes[generation], sizes[BEFORE] - free_before);
   tn_accumulate(&self->objects_after_bytes[generation], sizes[AFTER] - free_after);
   tn_accumulate(&self->details[TN_DETAIL_FREE_BYTES + generation], free_after);
-  tn_accumulate(&self->details[TN_DETAIL_PINNED_BYTES], sizes[PINNED]);
+  /* Version 2 has all survivors in the place of the pinned ones. */
+  if (event->version > 2)
+    tn_accumulate(&self->details[TN_DETAIL_PINNED_BYTES], sizes[PINNED]);
   tn_accumulate(&heap->before_bytes, sizes[BEFORE]);
   tn_accumulate(&heap->after_bytes, sizes[AFTER]);
-  tn_accumulate(&heap->promoted_bytes, sizes[PINNED] + sizes[MOVABLE]);
+  tn_accumulate(&heap->promoted_bytes, sizes[PINNED] + (event->version > 2 ? sizes[MOVABLE] : 0));
+}
+
+typedef struct {
+  guint32 heap, generations, conditions, compact_reasons, n_entries;
+  TnPayload entries;
+} History;
+
+/* As the private provider of .NET Framework 4.5 writes it. */
+static History parse_history_2(TnPayload *payload, guint64 pointer_size) {
+  History history = {.n_entries = 4, .entries = tn_payload_take(payload, 50 * pointer_size)};
+  history.generations = tn_payload_u32(payload);
+  history.conditions = tn_payload_u32(payload);
+  tn_payload_skip(payload, 8);
+  history.compact_reasons = tn_payload_u32(payload);
+  history.heap = tn_payload_u32(payload);
+  return history;
+}
+
+static History parse_history_3(TnPayload *payload, guint64 pointer_size) {
+  History history;
+  tn_payload_skip(payload, 2 + 6 * pointer_size + 4);
+  history.generations = tn_payload_u32(payload);
+  history.conditions = tn_payload_u32(payload);
+  history.compact_reasons = tn_payload_u32(payload);
+  tn_payload_skip(payload, 4);
+  history.heap = tn_payload_u32(payload);
+  tn_payload_skip(payload, pointer_size);
+  history.n_entries = tn_payload_u32(payload);
+  history.entries = tn_payload_take(payload, pointer_size * 10 * history.n_entries);
+  return history;
 }
 
 static void read_heap_history(TnGcRecord *self, const TnClrEvent *event, TnPayload *payload) {
-  guint64 pointer_size = event->pointer_size;
-  if (event->version < 3)
+  if (event->version < 2)
     return;
-  tn_payload_skip(payload, 2 + 6 * pointer_size + 4);
-  guint32 generations = tn_payload_u32(payload);
-  guint32 conditions = tn_payload_u32(payload);
-  guint32 compact_reasons = tn_payload_u32(payload) & G_MAXINT32;
-  tn_payload_skip(payload, 4);
-  guint32 index = tn_payload_u32(payload);
-  tn_payload_skip(payload, pointer_size);
-  guint32 count = tn_payload_u32(payload);
-  TnPayload entries = tn_payload_take(payload, pointer_size * 10 * count);
-  Heap *heap = get_heap(self, index, payload);
+  History history =
+      (event->version == 2 ? parse_history_2 : parse_history_3)(payload, event->pointer_size);
+  Heap *heap = get_heap(self, history.heap, payload);
   if (heap == NULL || heap->before_bytes != TN_UNKNOWN)
     return;
 
   self->n_histories++;
-  note_condemning(self, generations, conditions);
-  if (compact_reasons != 0)
-    self->details[TN_DETAIL_COMPACT_REASON] = g_bit_nth_lsf(compact_reasons, -1);
-  for (TnGeneration generation = 0; generation < MIN(count, TN_N_COLLECTED_GENERATIONS);
-       generation++)
-    read_generation_history(self, heap, generation, &entries, event->pointer_size);
+  note_condemning(self, history.generations, history.conditions);
+  if ((history.compact_reasons & G_MAXINT32) != 0)
+    self->details[TN_DETAIL_COMPACT_REASON] = g_bit_nth_lsf(history.compact_reasons, -1);
+  for (TnGeneration each = 0; each < MIN(history.n_entries, TN_N_COLLECTED_GENERATIONS); each++)
+    read_generation_history(self, heap, each, event, &history.entries);
 }
 
 /* Five times for marking come first, then planning, then either sweeping or the two of moving. */

@@ -74,3 +74,4 @@ CREATE TABLE event_blocks (
   last_ns INTEGER NOT NULL,
   data BLOB NOT NULL
 );
+CREATE INDEX event_blocks_in_order ON event_blocks (process, first_event);

@@ -1,0 +1,191 @@
+/* The first pass goes through the files in order, for names, stacks and each buffer's earliest
+ * time. The second takes the buffers by that time, so that few are in memory at once. */
+#include "readers/etl/session.h"
+
+#include <glib/gi18n.h>
+
+#include "readers/etl/file.h"
+#include "readers/etl/kernel.h"
+#include "readers/etl/schemas.h"
+#include "readers/etl/stacks.h"
+#include "readers/trace/sorter.h"
+
+#define SKIMMING_SHARE 0.35
+
+typedef struct {
+  TnSource *source;
+  TnTrace *trace;
+  TnEtlSchemas *schemas;
+  TnEtlStacks *stacks;
+  TnKernel kernel;
+  GArray *buffers;
+  gint64 pid;
+  guint64 total_bytes, skimmed_bytes;
+} Session;
+
+static gboolean report_progress(Session *self, double fraction, GError **error) {
+  tn_source_set_progress(self->source, fraction);
+  return !g_cancellable_set_error_if_cancelled(tn_source_get_cancellable(self->source), error);
+}
+
+static TnTraceEvent to_event(Session *self, const TnEtlRecord *record, const TnEtlFile *file) {
+  return (TnTraceEvent){tn_clock_to_ns(&file->clock, record->ticks),
+                        tn_etl_schemas_get_kind(self->schemas, record),
+                        record->payload.next,
+                        NULL,
+                        record->thread != G_MAXUINT32 ? record->thread : 0,
+                        record->pid,
+                        tn_payload_left(&record->payload)};
+}
+
+/* Returns FALSE if the buffer is damaged. */
+static gboolean skim_buffer(Session *self, TnEtlBuffer *buffer, guint8 *bytes) {
+  const TnClock *clock = &buffer->file->clock;
+  TnPayload records = tn_etl_buffer_load(buffer, bytes);
+  gboolean is_whole = tn_payload_left(&records) == buffer->size;
+  buffer->first_ns = G_MAXINT64;
+  for (TnEtlRecord record; tn_etl_next_record(&records, &record);) {
+    if (record.style == TN_ETL_OTHER)
+      continue;
+    TnProvider provider = tn_etl_get_provider(&record);
+    buffer->first_ns = MIN(buffer->first_ns, tn_clock_to_ns(clock, record.ticks));
+    tn_etl_stacks_skim(self->stacks, &record, provider, clock);
+    if (record.style == TN_ETL_KERNEL) {
+      tn_kernel_skim(&self->kernel, &record);
+    } else if (provider == TN_PROVIDER_OTHER) {
+      tn_etl_schemas_skim(self->schemas, &record);
+    } else if (record.id >= 128) { /* no earlier event names anything */
+      TnTraceEvent event = to_event(self, &record, buffer->file);
+      tn_trace_skim(self->trace, &event);
+    }
+  }
+  if (buffer->first_ns != G_MAXINT64)
+    g_array_append_val(self->buffers, *buffer);
+  return is_whole && !records.overrun;
+}
+
+static gboolean skim_file(Session *self, const TnEtlFile *file, GError **error) {
+  g_autoptr(GByteArray) bytes = g_byte_array_new();
+  guint64 offset = 0, n_buffers = 0;
+  TnEtlBuffer buffer;
+  for (; tn_etl_file_find_buffer(file, offset, &buffer); n_buffers++) {
+    g_byte_array_set_size(bytes, MAX(bytes->len, buffer.size + 1));
+    offset += buffer.stored_bytes;
+    if (!skim_buffer(self, &buffer, bytes->data) && offset <= file->size)
+      tn_trace_note_loss(self->trace, _("Parts of the trace are damaged, and were skipped."));
+    self->skimmed_bytes += buffer.stored_bytes;
+    double share = (double)self->skimmed_bytes / (double)self->total_bytes;
+    if (!report_progress(self, SKIMMING_SHARE * MIN(share, 1), error))
+      return FALSE;
+  }
+  /* A file of fixed size has room to spare after its last buffer. */
+  gboolean lacks_buffers = n_buffers < file->n_buffers_written;
+  if (offset > file->size || (lacks_buffers && !file->wraps) ||
+      (offset < file->size && file->n_buffers_written == 0))
+    tn_trace_note_cut(self->trace, MIN(offset, file->size));
+  else if (lacks_buffers)
+    tn_trace_note_loss(self->trace, _("The trace's file was circular, and its earliest events "
+                                      "were overwritten."));
+  if (file->n_events_lost > 0 || file->n_buffers_lost > 0)
+    tn_trace_note_loss(self->trace,
+                       _("Windows lost %u events and %u buffers while recording. Record again "
+                         "with more buffers (logman's -nb and -bs) or fewer keywords."),
+                       file->n_events_lost, file->n_buffers_lost);
+  return TRUE;
+}
+
+static void emit(const TnTraceEvent *sorted, gpointer data) {
+  Session *self = data;
+  TnTraceEvent event = *sorted;
+  const TnEventKind *kind = &event.kind->stored;
+  gboolean is_kernel =
+      event.kind->provider == TN_PROVIDER_OTHER && g_str_equal(kind->provider, TN_KERNEL_PROVIDER);
+  if (is_kernel)
+    tn_kernel_attribute(&self->kernel, &event);
+  if (self->pid != TN_UNKNOWN && event.pid != self->pid)
+    return;
+
+  const TnRawStack *inner = tn_etl_stacks_attach(self->stacks, &event);
+  gboolean is_sample = is_kernel && kind->event_id == TN_KERNEL_SAMPLE && event.thread != 0;
+  TnRawStack instruction = {event.payload, 1, kind->pointer_size};
+  if (is_sample && inner == NULL && event.stack == NULL)
+    inner = &instruction;
+  tn_trace_feed(self->trace, &event, inner);
+  if (is_sample)
+    tn_trace_count_sample(self->trace);
+}
+
+static int compare_buffers(gconstpointer a, gconstpointer b) {
+  const TnEtlBuffer *first = a, *second = b;
+  return (first->first_ns > second->first_ns) - (first->first_ns < second->first_ns);
+}
+
+static gboolean read_buffers(Session *self, GError **error) {
+  g_array_sort(self->buffers, compare_buffers);
+  TnSorter *sorter = tn_sorter_new(emit, self);
+  gboolean going = TRUE;
+  for (guint i = 0; going && i < self->buffers->len; i++) {
+    const TnEtlBuffer *buffer = &g_array_index(self->buffers, TnEtlBuffer, i);
+    TnPayload records = tn_etl_buffer_load(buffer, tn_sorter_begin_batch(sorter, buffer->size));
+    for (TnEtlRecord record; tn_etl_next_record(&records, &record);) {
+      if (record.style == TN_ETL_OTHER || tn_etl_is_stack(&record, tn_etl_get_provider(&record)))
+        continue;
+      TnTraceEvent event = to_event(self, &record, buffer->file);
+      tn_sorter_add(sorter, &event);
+    }
+    tn_sorter_drain(sorter, i + 1 < self->buffers->len ? buffer[1].first_ns : G_MAXINT64);
+    going = report_progress(self, SKIMMING_SHARE + (1 - SKIMMING_SHARE) * i / self->buffers->len,
+                            error);
+  }
+  tn_sorter_free(sorter);
+  return going;
+}
+
+/* Files that count the same ticks line up exactly; others, by the time of day. */
+static void align_clocks(TnEtlFile *files, guint n_files) {
+  TnEtlFile first = files[0];
+  for (guint i = 1; i < n_files; i++)
+    if (files[i].start_filetime < first.start_filetime)
+      first = files[i];
+  for (TnEtlFile *file = files; file < files + n_files; file++) {
+    double later_ns = (double)(file->start_filetime - first.start_filetime) * 100;
+    if (file->clock.tick_ns == first.clock.tick_ns)
+      file->clock = first.clock;
+    else
+      file->clock.origin_ns = (gint64)MIN(later_ns, 1e18);
+  }
+}
+
+gboolean tn_etl_read_session(TnSource *source, const GArray *descriptors, gint64 pid,
+                             GError **error) {
+  g_autofree TnEtlFile *files = g_new(TnEtlFile, descriptors->len);
+  guint64 total_bytes = 0;
+  for (guint i = 0; i < descriptors->len; total_bytes += files[i++].size)
+    if (!tn_etl_file_open(&files[i], g_array_index(descriptors, int, i), error))
+      return FALSE;
+  align_clocks(files, descriptors->len);
+
+  g_autoptr(TnTrace) trace = tn_trace_new(
+      source,
+      _("To get their names, also record Microsoft-Windows-DotNETRuntimeRundown with keywords "
+        "0x138 before the program exits."));
+  g_autoptr(GArray) buffers = g_array_new(FALSE, FALSE, sizeof(TnEtlBuffer));
+  Session self = {source,
+                  trace,
+                  tn_etl_schemas_new(tn_trace_get_kinds(trace)),
+                  tn_etl_stacks_new(),
+                  .buffers = buffers,
+                  .pid = pid,
+                  .total_bytes = total_bytes};
+  tn_kernel_init(&self.kernel, trace);
+  gboolean done = TRUE;
+  for (guint i = 0; done && i < descriptors->len; i++)
+    done = skim_file(&self, &files[i], error);
+  tn_etl_stacks_end_skimming(self.stacks);
+  done = done && read_buffers(&self, error);
+  tn_trace_ensure_process(trace, pid != TN_UNKNOWN ? (guint32)pid : TN_NO_PID);
+  tn_kernel_clear(&self.kernel);
+  tn_etl_stacks_free(self.stacks);
+  tn_etl_schemas_free(self.schemas);
+  return done;
+}

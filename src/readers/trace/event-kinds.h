@@ -1,0 +1,28 @@
+/* The kinds of event that one input has, each kept once. */
+#pragma once
+
+#include "readers/trace/clr-catalog.h"
+#include "store/event-log.h"
+
+typedef struct {
+  TnEventKind stored;
+  TnProvider provider;
+  gsize kept_bytes; /* so much of a payload is logged: ranges and heap dumps lose their arrays */
+} TnTraceKind;
+
+typedef struct TnEventKinds TnEventKinds;
+
+TnEventKinds *tn_event_kinds_new(void);
+void tn_event_kinds_free(TnEventKinds *self);
+
+/* Copies `description`, but for its id. Its provider may be a GUID, and its name NULL. The
+ * runtime's own events get their names and layouts from the catalog. A pointer size of 0 says
+ * that the payload is not the provider's own, but text from a report. */
+const TnTraceKind *tn_event_kinds_intern(TnEventKinds *self, const TnEventKind *description);
+
+/* `metadata` is EventPipe's description before version 6, from the event's id on. */
+const TnTraceKind *tn_event_kinds_intern_event_pipe(TnEventKinds *self, const char *provider,
+                                                    TnPayload metadata, guint pointer_size);
+
+/* The layout's word for one of EventPipe's type codes; "?" if it has none. */
+const char *tn_event_pipe_get_type(guint code);
