@@ -54,7 +54,7 @@ def test_corpus_file_equals_its_baseline():
 
 def test_round_trip_keeps_types_roots_and_generations(exported):
     recording, dump = exported
-    for options in ((), ("--generation", "poh"), ("--generation", "1")):
+    for options in ((), ("--generation", "pinned"), ("--generation", "1")):
         assert by_type(report("heap", dump, *options)) == by_type(
             report("heap", recording, *options))
     [path] = report("roots", dump, "--type", "Heaps.Attachment")

@@ -78,7 +78,8 @@ def test_mostly_empty_arrays(wasteful):
 
 def test_pinning(wasteful):
     finding = row_of(report("inspections", wasteful), "pinning", "kind")
-    assert (finding["bytes"], finding["allocated_by"]) == (300 * 224, "Heaps.Orders.Pin")
+    assert finding["allocated_by"] == "Heaps.Orders.Pin"
+    assert 300 * 224 <= finding["bytes"] < 300 * 224 + 5000  # the console pins its buffer
     assert row_of(report("memory", wasteful), "live", "area")["pinned_objects"] >= 300
 
 

@@ -94,7 +94,7 @@ def test_objects_are_in_the_right_heaps(tmp_path, server):
         actor.tell("Place")
         tenure("snapshot", pid, "-o", recording)
         generations = actor.tell("Generations").split()
-    for name, generation in (("InGen2", generations[0]), ("InLarge", "loh"), ("InPinned", "poh"),
+    for name, generation in (("InGen2", generations[0]), ("InLarge", "large"), ("InPinned", "pinned"),
                              ("InGen1", generations[3])):
         rows = report("heap", recording, "--type", "Heaps.In*", "--generation", generation)
         assert f"Heaps.{name}[]" in [row["type"] for row in rows]
@@ -109,12 +109,13 @@ def test_comparison_ranks_the_leak_first(tmp_path):
                        "Churn 200000", "Chain 1000", "Churn 200000", SNAPSHOT)
     top = report("diff", recording)[0]
     assert (top["type"], top["objects_delta"], top["bytes_delta"]) == ("Heaps.Link", 1000, 24_000)
-    assert top["allocated_by"] == "Heaps.Orders.Chain"
     path = report("diff", recording, "--by", "path")[0]
+    assert path["allocated_by"] == "Heaps.Orders.Chain"
     assert (path["root"], path["objects_delta"]) == ("Heaps.Holders.Head", 1000)
-    scraps = row_of(report("diff", recording, "--by", "object"), "Heaps.Scrap")
-    assert (scraps["new_objects"], scraps["kept_objects"], scraps["freed_objects"]) == (4, 0, 4)
-    assert scraps["frames"][0] == "Heaps.Orders.Churn"
+    scraps = report("diff", recording, "--by", "object", "--type", "Heaps.Scrap")
+    assert [sum(row[f"{fate}_objects"] for row in scraps) for fate in ("new", "kept", "freed")] == [
+        4, 0, 4]
+    assert {row["frames"][0] for row in scraps} == {"Heaps.Orders.Churn"}
     rows = report("object", recording, "--type", "Heaps.Link")
     assert rows[0]["age_ms"] > 0
     assert [row["name"] for row in rows if row["relation"] == "frame"][0] == "Heaps.Orders.Chain"

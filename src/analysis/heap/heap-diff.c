@@ -131,8 +131,12 @@ static gboolean read_sites(Diff *self, GError **error) {
   g_autoptr(TnAllocators) allocators = self->allocators = tn_allocators_new(self->names);
   if (!tn_facts_scan(query, TN_MEASURE_SNAPSHOT, add_facts, self, error))
     return FALSE;
-  for (guint32 number = 0; number < self->changes->len; number++)
-    get_change(self, number)->allocated_by = tn_allocators_get_leader(allocators, number);
+  for (guint32 number = 0; self->side == NEWER && number < self->changes->len; number++) {
+    Change *change = get_change(self, number);
+    change->allocated_by = self->kind == TN_DIFF_BY_OBJECT
+                               ? tn_allocators_get_method(allocators, change->stack)
+                               : tn_allocators_get_leader(allocators, number);
+  }
   return TRUE;
 }
 
@@ -204,41 +208,44 @@ enum {
 static const TnColumn columns[N_COLUMNS] = {
     {"type", N_("Type"), TN_CELL_TEXT, 0, TN_FACET_TYPE},
     {"objects_delta", N_("Objects Change"), TN_CELL_COUNT, TN_COLUMN_SIGNED},
-    {"bytes_delta", N_("Bytes Change"), TN_CELL_BYTES, TN_COLUMN_SIGNED | TN_COLUMN_WEIGHT},
+    {"bytes_delta", N_("Bytes Change"), TN_CELL_BYTES, TN_COLUMN_SIGNED},
     {"objects", N_("Objects Now"), TN_CELL_COUNT},
     {"bytes", N_("Bytes Now"), TN_CELL_BYTES},
-    {"new_objects", N_("New"), TN_CELL_COUNT, TN_COLUMN_DETAIL},
-    {"new_bytes", N_("New Bytes"), TN_CELL_BYTES, TN_COLUMN_DETAIL},
-    {"kept_objects", N_("Kept"), TN_CELL_COUNT, TN_COLUMN_HIDDEN},
-    {"freed_objects", N_("Freed"), TN_CELL_COUNT, TN_COLUMN_HIDDEN},
+    {"new_objects", N_("New"), TN_CELL_COUNT},
+    {"new_bytes", N_("New Bytes"), TN_CELL_BYTES},
+    {"kept_objects", N_("Kept"), TN_CELL_COUNT},
+    {"freed_objects", N_("Freed"), TN_CELL_COUNT},
     {"allocated_by", N_("Allocated By"), TN_CELL_TEXT},
-    {"root", N_("Root"), TN_CELL_TEXT, TN_COLUMN_HIDDEN},
-    {"route", N_("Path"), TN_CELL_TEXT, TN_COLUMN_HIDDEN},
-    {"path", N_("Types"), TN_CELL_TEXTS, TN_COLUMN_HIDDEN},
-    {"frames", N_("Stack"), TN_CELL_STACK, TN_COLUMN_HIDDEN, TN_FACET_STACK},
+    {"root", N_("Root"), TN_CELL_TEXT},
+    {"route", N_("Path"), TN_CELL_TEXT},
+    {"path", N_("Types"), TN_CELL_TEXTS},
+    {"frames", N_("Stack"), TN_CELL_STACK, 0, TN_FACET_STACK},
 };
 
 static void show_columns(const Diff *self, TnTable *table) {
+  enum { HIDDEN = TN_COLUMN_HIDDEN, DETAIL = TN_COLUMN_DETAIL, DERIVED = TN_COLUMN_DERIVED };
+  static const guint flags[N_COLUMNS][3] = {
+      /* By type, by path, by object. */
+      [OBJECTS_DELTA] = {0, 0, DETAIL},
+      [BYTES_DELTA] = {TN_COLUMN_WEIGHT, TN_COLUMN_WEIGHT, DETAIL},
+      [OBJECTS] = {DERIVED, DETAIL, DETAIL},
+      [BYTES] = {DERIVED, DETAIL, DETAIL},
+      [NEW_OBJECTS] = {HIDDEN, DETAIL, 0},
+      [NEW_BYTES] = {HIDDEN, DETAIL, TN_COLUMN_WEIGHT},
+      [KEPT_OBJECTS] = {HIDDEN, HIDDEN, 0},
+      [FREED_OBJECTS] = {HIDDEN, HIDDEN, 0},
+      [ALLOCATED_BY] = {DERIVED, DETAIL, 0},
+      [ROOT] = {HIDDEN, 0, HIDDEN},
+      [ROUTE] = {HIDDEN, 0, HIDDEN},
+      [PATH] = {HIDDEN, DETAIL, HIDDEN},
+      [FRAMES] = {HIDDEN, HIDDEN, DETAIL},
+  };
+  for (guint i = 0; i < N_COLUMNS; i++)
+    tn_table_set_column_flags(table, i, columns[i].flags | flags[i][self->kind]);
   TnContents contents = tn_recording_get_outline(self->queries[NEWER].recording)->contents;
-  if (self->kind != TN_DIFF_BY_TYPE) {
-    tn_table_set_column_flags(table, OBJECTS, TN_COLUMN_DETAIL);
-    tn_table_set_column_flags(table, BYTES, TN_COLUMN_DETAIL);
-  }
-  if (self->kind == TN_DIFF_BY_PATH || (contents & TN_CONTENTS_ALLOCATIONS) == 0)
-    tn_table_set_column_flags(table, ALLOCATED_BY, TN_COLUMN_DETAIL);
-  if (self->kind == TN_DIFF_BY_PATH) {
-    tn_table_set_column_flags(table, ROOT, 0);
-    tn_table_set_column_flags(table, ROUTE, 0);
-    tn_table_set_column_flags(table, PATH, TN_COLUMN_DETAIL);
-  } else if (self->kind == TN_DIFF_BY_OBJECT) {
-    tn_table_set_column_flags(table, OBJECTS_DELTA, TN_COLUMN_SIGNED | TN_COLUMN_DETAIL);
-    tn_table_set_column_flags(table, BYTES_DELTA, TN_COLUMN_SIGNED | TN_COLUMN_DETAIL);
-    tn_table_set_column_flags(table, NEW_OBJECTS, 0);
-    tn_table_set_column_flags(table, NEW_BYTES, TN_COLUMN_WEIGHT);
-    tn_table_set_column_flags(table, KEPT_OBJECTS, 0);
-    tn_table_set_column_flags(table, FREED_OBJECTS, 0);
-    tn_table_set_column_flags(table, FRAMES, TN_COLUMN_DETAIL);
-  }
+  if ((contents & TN_CONTENTS_ALLOCATIONS) == 0)
+    tn_table_set_column_flags(table, ALLOCATED_BY,
+                              self->kind == TN_DIFF_BY_TYPE ? TN_COLUMN_HIDDEN : TN_COLUMN_DETAIL);
 }
 
 static void add_row(const Diff *self, TnTable *table, const Change *change) {

@@ -24,8 +24,8 @@ typedef struct {
   GArray *roots;
   GArray *root_edges, *dependent_edges;
   guint next_dependent;
-  guint64 *is_static, *holds_statics; /* by object */
-  guint32 source;                     /* the node whose edges are being added */
+  guint64 *never_moves, *is_static, *holds_statics; /* by object */
+  guint32 source;                                   /* the node whose edges are being added */
   guint32 n_edges;
   guint hint;
 } Loader;
@@ -97,6 +97,8 @@ static gboolean visit_objects(const TnBulkBlock *block, gpointer data, GError **
     if (site >= graph->names->n_sites)
       return fail_damaged(self, error);
     graph->sites[graph->addresses.length] = site;
+    if (block->columns[TN_OBJECTS_GENERATION][i] >= TN_GENERATION_LARGE)
+      tn_bits_set(self->never_moves, graph->addresses.length);
     tn_address_index_append(&graph->addresses, block->columns[TN_OBJECTS_ADDRESS][i]);
   }
   return TRUE;
@@ -110,8 +112,9 @@ static gboolean load_objects(Loader *self, GError **error) {
   graph->n_objects = n_objects;
   graph->sites = tn_flat_array_new(n_objects, sizeof(TnSiteId), error);
   graph->addresses.lows = tn_flat_array_new(n_objects, sizeof(guint32), error);
-  if (*error != NULL || !scan(self, &tn_table_objects,
-                              1 << TN_OBJECTS_ADDRESS | 1 << TN_OBJECTS_SITE, visit_objects, error))
+  self->never_moves = tn_flat_array_new(n_objects / 64 + 1, sizeof(guint64), error);
+  guint columns = 1 << TN_OBJECTS_ADDRESS | 1 << TN_OBJECTS_SITE | 1 << TN_OBJECTS_GENERATION;
+  if (*error != NULL || !scan(self, &tn_table_objects, columns, visit_objects, error))
     return FALSE;
   if (graph->addresses.length != n_objects)
     return fail_damaged(self, error);
@@ -174,7 +177,7 @@ static gboolean visit_roots(const TnBulkBlock *block, gpointer data, GError **er
     g_array_append_val(self->root_edges, edge);
     if (kind == TN_ROOT_STATIC)
       tn_bits_set(self->is_static, object);
-    else if (kind == TN_ROOT_HANDLE &&
+    else if (kind == TN_ROOT_HANDLE && tn_bits_get(self->never_moves, object) &&
              g_str_equal(tn_heap_graph_get_name(self->graph, object), "System.Object[]"))
       tn_bits_set(self->holds_statics, object);
   }
@@ -308,6 +311,7 @@ gboolean tn_heap_loader_fill(TnHeapGraph *graph, TnRecording *recording, GCancel
   graph->names = tn_recording_get_names(recording, error);
   gboolean ok = graph->names != NULL && load_types(&self, error) && load_objects(&self, error) &&
                 load_roots(&self, error) && load_edges(&self, error);
+  g_free(self.never_moves);
   g_free(self.is_static);
   g_free(self.holds_statics);
   return ok;

@@ -146,9 +146,8 @@ static gboolean check_collection(Check *self, guint32 place) {
     return TRUE;
   report(self, is_static ? "static-collection" : "large-holder",
          tn_inspector_printf(self->inspector,
-                             holder.name == holder.root->title && !is_static
-                                 ? _("A collection in %s holds %s")
-                                 : _("The collection %s holds %s"),
+                             holder.is_direct ? _("The collection %s holds %s")
+                                              : _("A collection in %s holds %s"),
                              holder.name, describe_items(self)),
          &holder,
          strstr(tn_heap_graph_get_name(self->graph, object), "Dictionary<") != NULL

@@ -8,6 +8,7 @@
 
 #define MIN_BYTES 100000
 #define MIN_HEAP_PERCENT 1
+#define TRACING_STATIC "System.Diagnostics.Tracing.NativeRuntimeEventSource."
 
 enum { BYTES = 1 };
 
@@ -48,6 +49,9 @@ const char *tn_inspector_bytes(TnInspector *self, guint64 bytes) {
 }
 
 void tn_inspector_report(TnInspector *self, const TnFinding *finding) {
+  /* Taking a snapshot sets up the runtime's own event source, which is not the program's doing. */
+  if (finding->holder != NULL && g_str_has_prefix(finding->holder, TRACING_STATIC))
+    return;
   gboolean of_allocations = finding->min_allocated_size != 0;
   const char *detail = finding->allocated_by == NULL
                            ? finding->detail
@@ -95,17 +99,18 @@ static gboolean is_own_class(const TnHeapGraph *graph, TnTypeId id) {
 TnHolder tn_inspector_find_holder(TnInspector *self, guint32 object) {
   const TnHeapGraph *graph = self->heap->graph;
   const guint32 *holders = self->heap->paths->holders;
-  TnHolder holder = {.first_object = object};
-  TnTypeId last_type = tn_heap_graph_get_type(graph, object);
-  while (tn_heap_graph_is_object(graph, holders[holder.first_object])) {
-    guint32 source = holders[holder.first_object];
-    TnTypeId type = tn_heap_graph_get_type(graph, source);
-    if (holder.name == NULL && type != last_type && is_own_class(graph, type))
-      holder.name = name_field(self, source, holder.first_object);
-    last_type = type;
-    holder.first_object = source;
+  TnHolder holder = {0};
+  guint32 held = object;
+  for (; tn_heap_graph_is_object(graph, holders[held]); held = holders[held]) {
+    TnTypeId type = tn_heap_graph_get_type(graph, holders[held]);
+    if (holder.name == NULL && type != tn_heap_graph_get_type(graph, held) &&
+        is_own_class(graph, type)) {
+      holder.name = name_field(self, holders[held], held);
+      holder.is_direct = held == object;
+    }
   }
-  holder.root = tn_heap_graph_get_root(graph, holders[holder.first_object]);
+  holder.root = tn_heap_graph_get_root(graph, holders[held]);
+  holder.is_direct |= held == object && holder.root->kind == TN_ROOT_STATIC;
   const char *root = describe_root(self, holder.root);
   holder.sentence =
       holder.name != NULL

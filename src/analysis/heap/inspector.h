@@ -35,7 +35,7 @@ typedef struct {
   const char *name; /* the nearest field of the program's own on the root path, or else the root */
   const char *sentence; /* "It is held by ..." */
   const TnHeapRoot *root;
-  guint32 first_object; /* of the path */
+  gboolean is_direct; /* `name` is a field that refers to the object itself */
 } TnHolder;
 
 TnHolder tn_inspector_find_holder(TnInspector *self, guint32 object);

@@ -52,7 +52,8 @@ static inline gboolean same_way(const TnVia *via, const TnVia *other) {
 static guint32 find_repetition(TnRoutes *self, guint32 from, TnTypeId type, const TnVia *via) {
   if (tn_routes_get(self, from)->kind != TN_ROUTE_TYPE)
     return 0;
-  if (has_type(self, from, type)) {
+  /* An array in an array of its type is seldom recursion, and its index is worth keeping. */
+  if (has_type(self, from, type) && !self->heap->graph->type_is_array[type]) {
     edit_route(self, from)->repeating_field = via->field;
     return from;
   }
