@@ -1,0 +1,6 @@
+if not has_window
+  subdir_done()
+endif
+
+c_tests += {'name': 'window-row-order', 'sources': files('row-order.c'), 'dependencies': [app_dep]}
+python_tests += files('test_data.py')

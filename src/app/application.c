@@ -1,0 +1,131 @@
+#include "app/application.h"
+
+#include <glib-unix.h>
+
+#include "app/base/dialogs.h"
+#include "app/base/widgets.h"
+#include "app/shell/window.h"
+#include "config.h"
+
+static const struct {
+  const char *action;
+  const char *keys[4];
+} shortcuts[] = {
+    {"app.new-window", {"<Control>n"}},
+    {"app.close-all", {"<Control>q"}},
+    {"window.close", {"<Control>w"}},
+    {"win.open", {"<Control>o"}},
+    {"win.save-as", {"<Control>s", "<Control><Shift>s"}},
+    {"win.record", {"<Control>r"}},
+    {"win.attach", {"<Control><Shift>r"}},
+    {"win.show-heap-now", {"<Control>h"}},
+    {"win.pause", {"<Control>p"}},
+    {"win.mark", {"<Control>m"}},
+    {"win.stop", {"<Control>period"}},
+    {"win.back", {"<Alt>Left", "Back"}},
+    {"win.forward", {"<Alt>Right", "Forward"}},
+    {"win.previous-view", {"<Control>Page_Up"}},
+    {"win.next-view", {"<Control>Page_Down"}},
+    {"win.show-sidebar", {"F9"}},
+    {"win.focus-view", {"F6"}},
+    {"win.update", {"F5"}},
+    {"win.search", {"<Control>k"}},
+    {"win.find", {"<Control>f"}},
+    {"win.find-next", {"<Control>g"}},
+    {"win.filter", {"<Control>l"}},
+    {"win.clear-filters", {"<Control><Shift>l"}},
+    {"win.who-allocated", {"<Control>Return", "<Control>KP_Enter"}},
+    {"win.filter-to", {"<Control>t"}},
+    {"win.exclude", {"<Control>e"}},
+    {"win.copy-table", {"<Control><Shift>c"}},
+    {"win.zoom-in", {"<Control>plus", "<Control>equal", "<Control>KP_Add"}},
+    {"win.zoom-out", {"<Control>minus", "<Control>KP_Subtract"}},
+    {"win.zoom-fit", {"<Control>0", "<Control>KP_0"}},
+};
+
+/* The one used last comes first. */
+static GList *list_windows(GtkApplication *self) {
+  GList *windows = NULL;
+  for (GList *each = gtk_application_get_windows(self); each != NULL; each = each->next)
+    if (TN_IS_WINDOW(each->data))
+      windows = g_list_append(windows, each->data);
+  return windows;
+}
+
+TN_DEFINE_ACTION(new_window_action, GtkApplication) {
+  tn_window_new(self);
+}
+
+TN_DEFINE_ACTION(show_heap_action, GtkApplication) {
+  g_autoptr(GList) windows = list_windows(self);
+  GList *each = windows;
+  while (each != NULL && !tn_window_show_heap_now(each->data))
+    each = each->next;
+}
+
+TN_DEFINE_ACTION(close_all_action, GtkApplication) {
+  g_autoptr(GList) windows = list_windows(self);
+  for (GList *each = windows; each != NULL; each = each->next)
+    gtk_window_close(each->data);
+}
+
+/* For scripts and signals, where nobody is there to answer a question. */
+TN_DEFINE_ACTION(quit_action, GtkApplication) {
+  g_autoptr(GList) windows = list_windows(self);
+  for (GList *each = windows; each != NULL; each = each->next)
+    tn_window_close_unasked(each->data);
+}
+
+TN_DEFINE_ACTION(about_action, GtkApplication) {
+  tn_show_about(gtk_application_get_active_window(self));
+}
+
+/* A second signal ends the process as usual. */
+static gboolean on_signal(gpointer self) {
+  g_action_group_activate_action(self, "quit", NULL);
+  return G_SOURCE_REMOVE;
+}
+
+static void on_startup(GtkApplication *self) {
+  static const GActionEntry entries[] = {
+      {"new-window", new_window_action}, {"show-heap-now", show_heap_action},
+      {"close-all", close_all_action},   {"quit", quit_action},
+      {"about", about_action},
+  };
+  g_action_map_add_action_entries(G_ACTION_MAP(self), entries, G_N_ELEMENTS(entries), self);
+  for (gsize i = 0; i < G_N_ELEMENTS(shortcuts); i++)
+    gtk_application_set_accels_for_action(self, shortcuts[i].action, shortcuts[i].keys);
+  gtk_window_set_default_icon_name(TN_APP_ID);
+  g_unix_signal_add(SIGINT, on_signal, self);
+  g_unix_signal_add(SIGTERM, on_signal, self);
+}
+
+static void on_activate(GtkApplication *self) {
+  const TnRecordOptions *options = g_object_steal_data(G_OBJECT(self), "options");
+  TnWindow *window = tn_window_new(self);
+  if (options != NULL)
+    tn_window_record(window, options);
+}
+
+static void on_open(GtkApplication *self, GFile **files, int n_files) {
+  g_autoptr(GList) windows = list_windows(self);
+  TnWindow *window = windows != NULL ? windows->data : tn_window_new(self);
+  for (int i = 0; i < n_files; i++) {
+    g_autofree char *name = g_file_get_parse_name(files[i]);
+    tn_window_open(window, g_file_peek_path(files[i]) != NULL ? g_file_peek_path(files[i]) : name);
+  }
+}
+
+GApplication *tn_application_new(const TnRecordOptions *options, GApplicationFlags flags) {
+  GApplication *self =
+      G_APPLICATION(adw_application_new(TN_APP_ID, G_APPLICATION_HANDLES_OPEN | flags));
+  g_object_set_data(G_OBJECT(self), "options", (gpointer)options);
+  g_application_set_option_context_parameter_string(self, _("[FILE…]"));
+  g_application_set_option_context_summary(
+      self, _("Shows recordings of .NET programs. To make one, give run, attach or snapshot,\n"
+              "with the same options as tenure takes."));
+  g_signal_connect_after(self, "startup", G_CALLBACK(on_startup), NULL);
+  g_signal_connect(self, "activate", G_CALLBACK(on_activate), NULL);
+  g_signal_connect(self, "open", G_CALLBACK(on_open), NULL);
+  return self;
+}

@@ -1,0 +1,47 @@
+#include "app/base/state.h"
+
+#include "config.h"
+
+enum { MAX_RECENT_FILES = 12 };
+
+char *tn_dup_path_beside_program(const char *relative) {
+  g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
+  g_autofree char *folder = g_path_get_dirname(program != NULL ? program : "/");
+  return g_canonicalize_filename(relative, folder);
+}
+
+/* In a build folder, under a prefix that GLib does not search, or where it does. */
+static GSettingsSchema *find_schema(void) {
+  static const char *const folders[] = {".", TN_PKGDATADIR_FROM_BINDIR "/../glib-2.0/schemas"};
+  for (gsize i = 0; i < G_N_ELEMENTS(folders); i++) {
+    g_autofree char *folder = tn_dup_path_beside_program(folders[i]);
+    g_autoptr(GSettingsSchemaSource) source =
+        g_settings_schema_source_new_from_directory(folder, NULL, TRUE, NULL);
+    GSettingsSchema *schema =
+        source != NULL ? g_settings_schema_source_lookup(source, TN_APP_ID, FALSE) : NULL;
+    if (schema != NULL)
+      return schema;
+  }
+  return NULL;
+}
+
+GSettings *tn_state_get(void) {
+  static GSettings *settings;
+  if (settings == NULL) {
+    g_autoptr(GSettingsSchema) schema = find_schema();
+    settings = schema != NULL ? g_settings_new_full(schema, NULL, NULL) : g_settings_new(TN_APP_ID);
+  }
+  return settings;
+}
+
+/* They are kept as URIs, because a path need not be UTF-8. */
+void tn_state_add_recent(const char *path) {
+  g_autoptr(GFile) file = g_file_new_for_path(path);
+  g_autofree char *uri = g_file_get_uri(file);
+  g_auto(GStrv) old = g_settings_get_strv(tn_state_get(), "recent-files");
+  const char *uris[MAX_RECENT_FILES + 1] = {uri};
+  for (guint from = 0, to = 1; old[from] != NULL && to < MAX_RECENT_FILES; from++)
+    if (!g_str_equal(old[from], uri))
+      uris[to++] = old[from];
+  g_settings_set_strv(tn_state_get(), "recent-files", uris);
+}

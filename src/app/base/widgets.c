@@ -1,0 +1,115 @@
+#include "app/base/widgets.h"
+
+guint tn_signal_new(gpointer object_class, const char *name) {
+  return g_signal_new(name, G_TYPE_FROM_CLASS(object_class), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                      G_TYPE_NONE, 0);
+}
+
+guint tn_point_signal_new(gpointer object_class, const char *name) {
+  return g_signal_new(name, G_TYPE_FROM_CLASS(object_class), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                      G_TYPE_NONE, 2, G_TYPE_DOUBLE, G_TYPE_DOUBLE);
+}
+
+GtkWidget *tn_label_new(const char *text, const char *classes, PangoEllipsizeMode ellipsize) {
+  g_auto(GStrv) names = g_strsplit(classes, " ", -1);
+  return g_object_new(GTK_TYPE_LABEL, "label", text, "xalign", 0.0, "ellipsize", ellipsize,
+                      "css-classes", names, NULL);
+}
+
+GtkWidget *tn_paragraph_new(const char *text, const char *classes) {
+  GtkWidget *label = tn_label_new(text, classes, PANGO_ELLIPSIZE_NONE);
+  g_object_set(label, "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR, NULL);
+  g_autoptr(PangoAttrList) attributes = pango_attr_list_new();
+  pango_attr_list_insert(attributes, pango_attr_insert_hyphens_new(FALSE));
+  gtk_label_set_attributes(GTK_LABEL(label), attributes);
+  return label;
+}
+
+AdwActionRow *tn_plain_row_new(const char *title, const char *subtitle) {
+  g_autofree char *title_markup = g_markup_escape_text(title, -1);
+  g_autofree char *subtitle_markup = g_markup_escape_text(subtitle, -1);
+  return g_object_new(ADW_TYPE_ACTION_ROW, "title", title_markup, "subtitle", subtitle_markup,
+                      "title-lines", 1, "subtitle-lines", 1, NULL);
+}
+
+void tn_label_show_text(GtkLabel *label, const char *text) {
+  gtk_label_set_text(label, text != NULL ? text : "");
+  gtk_widget_set_visible(GTK_WIDGET(label), text != NULL && *text != '\0');
+}
+
+void tn_box_clear(GtkBox *box) {
+  for (GtkWidget *child; (child = gtk_widget_get_first_child(GTK_WIDGET(box))) != NULL;)
+    gtk_box_remove(box, child);
+}
+
+void tn_list_box_clear(GtkListBox *list) {
+  for (GtkListBoxRow *row; (row = gtk_list_box_get_row_at_index(list, 0)) != NULL;)
+    gtk_list_box_remove(list, GTK_WIDGET(row));
+}
+
+void tn_list_box_show_row(GtkListBox *list, GtkListBoxRow *row) {
+  enum { MARGIN = 32 };
+  graphene_rect_t bounds;
+  gtk_list_box_select_row(list, row);
+  if (row != NULL && gtk_widget_compute_bounds(GTK_WIDGET(row), GTK_WIDGET(list), &bounds))
+    gtk_adjustment_clamp_page(gtk_list_box_get_adjustment(list), bounds.origin.y - MARGIN,
+                              bounds.origin.y + bounds.size.height + MARGIN);
+}
+
+void tn_widget_set_class(gpointer widget, const char *name, gboolean set) {
+  if (set)
+    gtk_widget_add_css_class(widget, name);
+  else
+    gtk_widget_remove_css_class(widget, name);
+}
+
+void tn_widget_set_accessible_label(gpointer widget, const char *label) {
+  gtk_accessible_update_property(widget, GTK_ACCESSIBLE_PROPERTY_LABEL, label, -1);
+}
+
+TnPalette tn_palette_for_window(void) {
+  return tn_palette_for_style(adw_style_manager_get_dark(adw_style_manager_get_default()));
+}
+
+void tn_action_set_enabled(gpointer map, const char *name, gboolean enabled) {
+  g_simple_action_set_enabled(G_SIMPLE_ACTION(g_action_map_lookup_action(map, name)), enabled);
+}
+
+void tn_action_set_state(gpointer map, const char *name, GVariant *state) {
+  g_simple_action_set_state(G_SIMPLE_ACTION(g_action_map_lookup_action(map, name)), state);
+}
+
+void tn_menu_append_target(GMenu *menu, const char *label, const char *action, GVariant *target) {
+  g_autoptr(GString) literal = g_string_new(label);
+  g_string_replace(literal, "_", "__", 0); /* or it would mark a mnemonic */
+  g_autoptr(GMenuItem) item = g_menu_item_new(literal->str, NULL);
+  g_menu_item_set_action_and_target_value(item, action, target);
+  g_menu_append_item(menu, item);
+}
+
+void tn_toast(gpointer widget, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  g_autofree char *markup = g_markup_vprintf_escaped(format, arguments);
+  va_end(arguments);
+  GtkWidget *overlay =
+      adw_application_window_get_content(ADW_APPLICATION_WINDOW(gtk_widget_get_root(widget)));
+  AdwToast *toast = adw_toast_new(markup);
+  adw_toast_set_timeout(toast, 3);
+  adw_toast_set_priority(toast, ADW_TOAST_PRIORITY_HIGH);
+  adw_toast_overlay_add_toast(ADW_TOAST_OVERLAY(overlay), toast);
+}
+
+void tn_copy_text(gpointer widget, const char *text) {
+  gdk_clipboard_set_text(gtk_widget_get_clipboard(widget), text);
+  tn_toast(widget, _("Copied"));
+}
+
+const char *tn_text_find(const char *text, const char *part) {
+  gsize length = strlen(part);
+  char first = g_ascii_tolower(*part);
+  for (; text != NULL && *text != '\0'; text++)
+    if (g_ascii_tolower(*text) == first && g_ascii_strncasecmp(text, part, length) == 0)
+      return text;
+  return NULL;
+}

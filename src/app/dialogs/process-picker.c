@@ -1,0 +1,218 @@
+#include "app/dialogs/process-picker.h"
+
+#include "analysis/units.h"
+#include "app/base/job.h"
+#include "app/base/widgets.h"
+#include "app/document/live.h"
+
+enum { REFRESH_SECONDS = 2 };
+
+struct _TnProcessPicker {
+  AdwWindow parent_instance;
+  GtkStack *stack;
+  GtkListBox *list;
+  GtkEditable *search;
+  GtkWidget *buttons;
+  TnRecordWanted wanted;
+  GCancellable *listing, *asking;
+  guint timer;
+  guint32 snapshot_pid;
+};
+
+G_DEFINE_FINAL_TYPE(TnProcessPicker, tn_process_picker, ADW_TYPE_WINDOW)
+
+static const TnTarget *get_target(GtkListBoxRow *row) {
+  return g_object_get_data(G_OBJECT(row), "target");
+}
+
+static const char *describe_obstacle(const TnTarget *target) {
+  switch (target->access) {
+  case TN_TARGET_READY:
+    return NULL;
+  case TN_TARGET_NO_PERMISSION:
+    return _("No permission");
+  case TN_TARGET_DIAGNOSTICS_OFF:
+    return _("Diagnostics are off");
+  default:
+    return _("Out of reach");
+  }
+}
+
+static GtkWidget *new_row(const TnTarget *target) {
+  g_autofree char *runtime =
+      target->runtime[0] != '\0' ? g_strdup_printf(".NET %s · ", target->runtime) : g_strdup("");
+  g_autofree char *title = g_strdup_printf("%s (%u)", target->name, target->pid);
+  g_autofree char *subtitle =
+      g_strdup_printf("%s%s%s · %s", runtime, target->user,
+                      target->in_container ? _(" in a container") : "", target->command);
+  AdwActionRow *row = tn_plain_row_new(title, subtitle);
+  GtkWidget *note = tn_label_new("", "dim-label numeric", PANGO_ELLIPSIZE_NONE);
+  adw_action_row_add_suffix(row, note);
+  gtk_widget_set_tooltip_text(GTK_WIDGET(row), target->command);
+  g_object_set_data(G_OBJECT(row), "note", note);
+  g_object_set_data_full(G_OBJECT(row), "target", g_memdup2(target, sizeof *target), g_free);
+  return GTK_WIDGET(row);
+}
+
+static void update_note(GtkListBoxRow *row, const TnTarget *target) {
+  g_autofree char *size = tn_format_bytes(target->resident_bytes);
+  const char *obstacle = describe_obstacle(target);
+  gtk_label_set_text(g_object_get_data(G_OBJECT(row), "note"), obstacle != NULL ? obstacle : size);
+}
+
+typedef struct {
+  TnTarget *targets;
+  size_t count;
+} Listing;
+
+static gboolean list_targets(gpointer data, GCancellable *cancellable, GError **error) {
+  Listing *listing = data;
+  listing->targets = tn_target_list(&listing->count);
+  return TRUE;
+}
+
+/* Both lists are in order of pid. Rows stay while their processes do, and so does the selection. */
+static void show_targets(gpointer owner, gpointer data, const GError *error) {
+  TnProcessPicker *self = owner;
+  const Listing *listing = data;
+  for (size_t i = 0; i <= listing->count; i++) {
+    const TnTarget *target = i < listing->count ? &listing->targets[i] : NULL;
+    GtkListBoxRow *row;
+    while ((row = gtk_list_box_get_row_at_index(self->list, i)) != NULL &&
+           (target == NULL || get_target(row)->pid < target->pid))
+      gtk_list_box_remove(self->list, GTK_WIDGET(row));
+    if (target == NULL)
+      break;
+    if (row == NULL || get_target(row)->pid != target->pid)
+      gtk_list_box_insert(self->list, new_row(target), i);
+    update_note(gtk_list_box_get_row_at_index(self->list, i), target);
+  }
+  gtk_stack_set_visible_child_name(self->stack, listing->count > 0 ? "list" : "empty");
+}
+
+static void clear_listing(gpointer data) {
+  free(((Listing *)data)->targets);
+}
+
+static gboolean refresh(gpointer data) {
+  static const TnJobKind kind = {list_targets, show_targets, clear_listing};
+  TnProcessPicker *self = data;
+  tn_job_start(&kind, self, g_new0(Listing, 1), self->listing);
+  return G_SOURCE_CONTINUE;
+}
+
+static gboolean row_matches(GtkListBoxRow *row, gpointer data) {
+  const char *text = gtk_editable_get_text(TN_PROCESS_PICKER(data)->search);
+  return *text == '\0' || tn_text_find(get_target(row)->command, text) != NULL ||
+         tn_text_find(adw_preferences_row_get_title(ADW_PREFERENCES_ROW(row)), text) != NULL;
+}
+
+static void on_search(TnProcessPicker *self) {
+  gtk_list_box_invalidate_filter(self->list);
+  GtkListBoxRow *row = NULL;
+  for (int i = 0; (row = gtk_list_box_get_row_at_index(self->list, i)) && !row_matches(row, self);)
+    i++;
+  gtk_list_box_select_row(self->list, row);
+}
+
+static void on_selected(TnProcessPicker *self, GtkListBoxRow *row) {
+  gtk_widget_set_sensitive(self->buttons, row != NULL);
+}
+
+static void record(TnProcessPicker *self, TnVerb verb, guint32 pid) {
+  g_autofree TnRecordOptions *options = g_new0(TnRecordOptions, 1);
+  options->verb = verb;
+  options->pid = pid;
+  options->settings.allocations =
+      verb == TN_VERB_ATTACH ? TN_RECORD_ALLOCATIONS_SAMPLED : TN_RECORD_ALLOCATIONS_OFF;
+  self->wanted(gtk_window_get_transient_for(GTK_WINDOW(self)), options);
+  gtk_window_destroy(GTK_WINDOW(self));
+}
+
+static void on_attach(TnProcessPicker *self) {
+  GtkListBoxRow *row = gtk_list_box_get_selected_row(self->list);
+  if (row != NULL)
+    record(self, TN_VERB_ATTACH, get_target(row)->pid);
+}
+
+void tn_ask_about_snapshot(gpointer owner, const TnTargetStatus *status, TnAnswered answered) {
+  static const TnAnswer answers[] = {{"take", N_("_Take Snapshot"), ADW_RESPONSE_SUGGESTED},
+                                     {NULL}};
+  g_autofree char *cost = tn_describe_snapshot_cost(status);
+  tn_ask(owner, _("Take a Snapshot?"),
+         cost != NULL ? cost : _("The program stands still while it is taken."), NULL, answers,
+         answered);
+}
+
+typedef struct {
+  guint32 pid;
+  TnTargetStatus status;
+} Question;
+
+static gboolean get_status(gpointer data, GCancellable *cancellable, GError **error) {
+  Question *question = data;
+  TnTarget target;
+  TnFailure failure;
+  gboolean answered = tn_target_find(question->pid, &target, &failure);
+  TnChannel cancel = g_cancellable_get_fd(cancellable);
+  answered = answered && tn_control_get_status(&target, &question->status, cancel, &failure);
+  g_cancellable_release_fd(cancellable);
+  return answered || tn_session_fail(error, &failure);
+}
+
+static void on_snapshot_accepted(gpointer owner, const char *id, GtkWidget *extra) {
+  record(owner, TN_VERB_SNAPSHOT, TN_PROCESS_PICKER(owner)->snapshot_pid);
+}
+
+static void on_status(gpointer owner, gpointer data, const GError *error) {
+  const Question *question = data;
+  TN_PROCESS_PICKER(owner)->snapshot_pid = question->pid;
+  if (error != NULL)
+    tn_show_error(owner, _("Could Not Take a Snapshot"), error->message);
+  else
+    tn_ask_about_snapshot(owner, &question->status, on_snapshot_accepted);
+}
+
+static void on_snapshot(TnProcessPicker *self) {
+  static const TnJobKind kind = {get_status, on_status};
+  Question question = {get_target(gtk_list_box_get_selected_row(self->list))->pid};
+  tn_job_start(&kind, self, g_memdup2(&question, sizeof question), tn_job_renew(&self->asking));
+}
+
+void tn_process_picker_show(GtkWindow *parent, TnRecordWanted wanted) {
+  TnProcessPicker *self = g_object_new(TN_TYPE_PROCESS_PICKER, "transient-for", parent, NULL);
+  self->wanted = wanted;
+  self->listing = g_cancellable_new();
+  self->timer = g_timeout_add_seconds(REFRESH_SECONDS, refresh, self);
+  refresh(self);
+  gtk_window_present(GTK_WINDOW(self));
+  gtk_widget_grab_focus(GTK_WIDGET(self->search));
+}
+
+static void dispose(GObject *object) {
+  TnProcessPicker *self = TN_PROCESS_PICKER(object);
+  g_signal_handlers_disconnect_by_data(self->list, self);
+  g_clear_handle_id(&self->timer, g_source_remove);
+  tn_job_cancel(&self->listing);
+  tn_job_cancel(&self->asking);
+  G_OBJECT_CLASS(tn_process_picker_parent_class)->dispose(object);
+}
+
+static void tn_process_picker_class_init(TnProcessPickerClass *class) {
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
+  G_OBJECT_CLASS(class)->dispose = dispose;
+  tn_dialog_class_init(widget_class, TN_RESOURCE("process-picker.ui"));
+  gtk_widget_class_bind_template_child(widget_class, TnProcessPicker, stack);
+  gtk_widget_class_bind_template_child(widget_class, TnProcessPicker, list);
+  gtk_widget_class_bind_template_child(widget_class, TnProcessPicker, search);
+  gtk_widget_class_bind_template_child(widget_class, TnProcessPicker, buttons);
+  gtk_widget_class_bind_template_callback(widget_class, on_search);
+  gtk_widget_class_bind_template_callback(widget_class, on_selected);
+  gtk_widget_class_bind_template_callback(widget_class, on_attach);
+  gtk_widget_class_bind_template_callback(widget_class, on_snapshot);
+}
+
+static void tn_process_picker_init(TnProcessPicker *self) {
+  gtk_widget_init_template(GTK_WIDGET(self));
+  gtk_list_box_set_filter_func(self->list, row_matches, self, NULL);
+}

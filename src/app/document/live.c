@@ -1,0 +1,206 @@
+#include "app/document/live.h"
+
+#include "analysis/units.h"
+#include "app/base/job.h"
+#include "app/base/widgets.h"
+
+enum { TICK_MS = 250, TICKS_PER_STATUS = 8, EXIT_GRACE_SECONDS = 5 };
+
+G_DEFINE_FINAL_TYPE(TnLive, tn_live, G_TYPE_OBJECT)
+
+static guint changed_signal, ended_signal;
+
+typedef struct {
+  TnLive *live;
+  char *path;
+  gint64 pid;
+  TnTargetStatus status;
+} Call;
+
+static Call *call_new(TnLive *self) {
+  return g_memdup2(&(Call){g_object_ref(self), .pid = self->pid}, sizeof(Call));
+}
+
+static void clear_call(gpointer data) {
+  Call *call = data;
+  g_object_unref(call->live);
+  g_free(call->path);
+}
+
+static gboolean get_status(gpointer data, GCancellable *cancellable, GError **error) {
+  Call *call = data;
+  return tn_session_get_status(call->live->session, call->pid, &call->status, cancellable, error);
+}
+
+static void keep_status(gpointer owner, gpointer data, const GError *error) {
+  TnLive *self = owner;
+  self->is_asking = FALSE;
+  if (error == NULL)
+    self->status = ((Call *)data)->status;
+  g_signal_emit(self, changed_signal, 0);
+}
+
+static void ask_status(TnLive *self) {
+  static const TnJobKind kind = {get_status, keep_status, clear_call};
+  if (self->session == NULL || self->state != TN_LIVE_RUNNING || self->is_asking)
+    return;
+  self->is_asking = TRUE;
+  tn_job_start(&kind, self, call_new(self), NULL);
+}
+
+void tn_live_choose_process(TnLive *self, gint64 pid) {
+  self->pid = pid;
+  self->status = (TnTargetStatus){.paused = self->status.paused};
+}
+
+void tn_live_note_paused(TnLive *self, gboolean paused) {
+  self->status.paused = paused;
+  g_signal_emit(self, changed_signal, 0);
+}
+
+static gboolean on_tick(gpointer data) {
+  TnLive *self = data;
+  if (self->n_ticks++ % TICKS_PER_STATUS == 1)
+    ask_status(self);
+  if (self->state == TN_LIVE_ENDED && !tn_live_has_program(self))
+    self->timer = 0;
+  gboolean goes_on = self->timer != 0;
+  g_signal_emit(self, changed_signal, 0);
+  return goes_on;
+}
+
+static gboolean run_to_end(gpointer data, GCancellable *cancellable, GError **error) {
+  Call *call = data;
+  TnLive *self = call->live;
+  if (self->session != NULL)
+    return tn_session_wait(self->session, error);
+  return tn_import_read_file(self->import, call->path, TRUE, cancellable, error) &&
+         tn_import_finish(self->import, error);
+}
+
+static void on_end(gpointer owner, gpointer data, const GError *error) {
+  TnLive *self = owner;
+  self->state = TN_LIVE_ENDED;
+  self->error = error != NULL ? g_error_copy(error) : NULL;
+  g_signal_emit(self, ended_signal, 0);
+}
+
+static TnLive *start(TnLive *self, const char *path) {
+  static const TnJobKind kind = {run_to_end, on_end, clear_call};
+  Call *call = call_new(self);
+  call->path = g_strdup(path);
+  tn_job_start(&kind, self, call, NULL);
+  self->timer = g_timeout_add(TICK_MS, on_tick, self);
+  return self;
+}
+
+TnLive *tn_live_new_for_session(TnSession *session) {
+  TnLive *self = g_object_new(TN_TYPE_LIVE, NULL);
+  self->session = tn_session_ref(session);
+  self->launched = tn_collector_get_attached(tn_session_get_collector(session)) == NULL;
+  return start(self, NULL);
+}
+
+TnLive *tn_live_new_for_log(const char *path, GError **error) {
+  g_autoptr(TnLive) self = g_object_new(TN_TYPE_LIVE, NULL);
+  self->import = tn_import_new(NULL, TN_STORE_LIVE, error);
+  return self->import != NULL ? start(g_steal_pointer(&self), path) : NULL;
+}
+
+guint tn_live_get_revision(TnLive *self) {
+  return self->session != NULL ? tn_session_get_revision(self->session)
+                               : tn_import_get_revision(self->import);
+}
+
+TnRecording *tn_live_open_recording(TnLive *self, gint64 pid, GError **error) {
+  return self->session != NULL ? tn_session_open_recording(self->session, pid, error)
+                               : tn_import_open_recording(self->import, pid, error);
+}
+
+gboolean tn_live_has_program(TnLive *self) {
+  TnExit exit;
+  return self->launched && !tn_session_get_exit(self->session, &exit);
+}
+
+static gboolean stop_recording(gpointer data) {
+  TnLive *self = data;
+  if (self->session != NULL)
+    tn_session_stop(self->session);
+  else
+    tn_import_stop(self->import);
+  return G_SOURCE_REMOVE;
+}
+
+void tn_live_stop(TnLive *self, gboolean end_program) {
+  gboolean is_ending = end_program && tn_live_has_program(self);
+  if (is_ending)
+    tn_session_kill(self->session, FALSE);
+  if (self->state == TN_LIVE_ENDED)
+    return;
+  self->state = TN_LIVE_STOPPING;
+  if (is_ending)
+    g_timeout_add_seconds_full(G_PRIORITY_DEFAULT, EXIT_GRACE_SECONDS, stop_recording,
+                               g_object_ref(self), g_object_unref);
+  else
+    stop_recording(self);
+  g_signal_emit(self, changed_signal, 0);
+}
+
+static char *describe_fate(TnLive *self) {
+  TnExit exit;
+  if (self->session == NULL)
+    return g_strdup(_("No longer following"));
+  if (!self->launched)
+    return g_strdup(tn_collector_was_stopped(tn_session_get_collector(self->session))
+                        ? _("Detached; it runs on")
+                        : _("The process exited"));
+  if (!tn_session_get_exit(self->session, &exit))
+    return g_strdup(_("Stopped; the program runs on"));
+  if (exit.signal != 0)
+    return g_strdup_printf(_("Ended by a signal: %s"), g_strsignal(exit.signal));
+  return exit.status == 0 ? g_strdup(_("Exited normally"))
+                          : g_strdup_printf(_("Exited with status %d"), exit.status);
+}
+
+char *tn_live_describe(TnLive *self) {
+  if (self->state == TN_LIVE_ENDED)
+    return describe_fate(self);
+  if (self->state == TN_LIVE_STOPPING)
+    return g_strdup(_("Finishing…"));
+  int seconds = (g_get_monotonic_time() - self->start_us) / G_USEC_PER_SEC;
+  const char *doing = self->status.paused ? _("Paused") : _("Recording");
+  return g_strdup_printf("%s · %d:%02d", self->session != NULL ? doing : _("Following"),
+                         seconds / 60, seconds % 60);
+}
+
+char *tn_describe_snapshot_cost(const TnTargetStatus *status) {
+  if (status->heap_bytes == 0 && status->resident_bytes == 0)
+    return NULL;
+  g_autofree char *size =
+      tn_format_bytes(status->heap_bytes != 0 ? status->heap_bytes : status->resident_bytes);
+  g_autofree char *pause = tn_format_time(status->expected_pause_ns);
+  return g_strdup_printf(status->heap_bytes != 0
+                             ? _("The heap is %s. A snapshot pauses the program for up to %s.")
+                             : _("The process uses %s. A snapshot pauses it for up to %s."),
+                         size, pause);
+}
+
+static void finalize(GObject *object) {
+  TnLive *self = TN_LIVE(object);
+  g_clear_handle_id(&self->timer, g_source_remove);
+  g_clear_pointer(&self->session, tn_session_unref);
+  g_clear_pointer(&self->import, tn_import_free);
+  g_clear_error(&self->error);
+  G_OBJECT_CLASS(tn_live_parent_class)->finalize(object);
+}
+
+static void tn_live_class_init(TnLiveClass *class) {
+  G_OBJECT_CLASS(class)->finalize = finalize;
+  changed_signal = tn_signal_new(class, "changed");
+  ended_signal = tn_signal_new(class, "ended");
+}
+
+static void tn_live_init(TnLive *self) {
+  self->pid = TN_UNKNOWN;
+  self->start_us = g_get_monotonic_time();
+}

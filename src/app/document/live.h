@@ -1,0 +1,47 @@
+/* A source that is still giving data: a program being recorded, or a log being followed. Emits
+ * "changed" a few times a second, and "ended" once, when its store is complete. */
+#pragma once
+
+#include "readers/import.h"
+#include "session/session.h"
+
+#define TN_TYPE_LIVE (tn_live_get_type())
+G_DECLARE_FINAL_TYPE(TnLive, tn_live, TN, LIVE, GObject)
+
+typedef enum { TN_LIVE_RUNNING, TN_LIVE_STOPPING, TN_LIVE_ENDED } TnLiveState;
+
+/* The fields are for reading, on the main thread; the first three never change. */
+struct _TnLive {
+  GObject parent_instance;
+  TnSession *session; /* NULL for a log */
+  TnImport *import;   /* NULL for a program */
+  gboolean launched;
+  TnLiveState state;
+  TnTargetStatus status; /* all zeros until the process has answered */
+  GError *error;         /* once ended, why it failed */
+  gint64 pid;            /* whose status is asked for */
+  gint64 start_us;
+  guint n_ticks;
+  guint timer;
+  gboolean is_asking;
+};
+
+TnLive *tn_live_new_for_session(TnSession *session);
+TnLive *tn_live_new_for_log(const char *path, GError **error);
+
+/* Any thread may call these two. */
+guint tn_live_get_revision(TnLive *self);
+TnRecording *tn_live_open_recording(TnLive *self, gint64 pid, GError **error);
+
+/* Whether it was launched from here, and has not exited. */
+gboolean tn_live_has_program(TnLive *self);
+/* With `end_program`, asks a launched program to exit, and records it doing so. */
+void tn_live_stop(TnLive *self, gboolean end_program);
+/* The process to show, and whose status to ask for. */
+void tn_live_choose_process(TnLive *self, gint64 pid);
+void tn_live_note_paused(TnLive *self, gboolean paused);
+
+/* In a few words: "Recording · 0:12", "Exited with status 3". */
+char *tn_live_describe(TnLive *self);
+/* "The heap is 34 MB. A snapshot pauses the program for up to 20 ms." NULL if nothing is known. */
+char *tn_describe_snapshot_cost(const TnTargetStatus *status);

@@ -1,0 +1,149 @@
+/* What the page shows: the chart, the table or figures, the notes, or else why there are none. */
+#include "app/page/report-page-private.h"
+
+#include "app/base/dialogs.h"
+#include "app/page/figures.h"
+
+static TnShows get_shows(TnReportPage *self) {
+  if (tn_chart_view_get_chart(self->chart_view) == NULL)
+    return TN_SHOWS_TABLE;
+  TnShows chosen = GPOINTER_TO_UINT(g_hash_table_lookup(self->shows_by_report, self->shown));
+  if (chosen != 0)
+    return chosen;
+  return self->shown->flags & TN_REPORT_CHART_FIRST ? TN_SHOWS_CHART
+                                                    : TN_SHOWS_CHART | TN_SHOWS_TABLE;
+}
+
+static void arrange(TnReportPage *self) {
+  TnShows shows = get_shows(self);
+  gboolean has_chart = tn_chart_view_get_chart(self->chart_view) != NULL;
+  gtk_widget_set_visible(gtk_paned_get_start_child(self->paned), (shows & TN_SHOWS_CHART) != 0);
+  gtk_widget_set_visible(gtk_paned_get_end_child(self->paned), (shows & TN_SHOWS_TABLE) != 0);
+  gtk_widget_set_visible(self->layout_box, has_chart);
+  tn_action_set_state(self->actions, "show-chart", g_variant_new_boolean(shows & TN_SHOWS_CHART));
+  tn_action_set_state(self->actions, "show-table", g_variant_new_boolean(shows & TN_SHOWS_TABLE));
+  if (!(shows & TN_SHOWS_TABLE))
+    tn_table_view_unselect(self->table_view);
+  tn_report_page_update_choices(self);
+  tn_report_page_update_tools(self);
+}
+
+/* Turning the last one off turns the other on. */
+static void toggle(TnReportPage *self, TnShows which) {
+  if (tn_chart_view_get_chart(self->chart_view) == NULL)
+    return;
+  TnShows shows = get_shows(self) ^ which;
+  shows = shows != 0 ? shows : (TN_SHOWS_CHART | TN_SHOWS_TABLE) ^ which;
+  g_hash_table_insert(self->shows_by_report, (gpointer)self->shown, GUINT_TO_POINTER(shows));
+  arrange(self);
+}
+
+TN_DEFINE_ACTION(toggle_chart, TnReportPage) {
+  toggle(self, TN_SHOWS_CHART);
+}
+
+TN_DEFINE_ACTION(toggle_table, TnReportPage) {
+  toggle(self, TN_SHOWS_TABLE);
+}
+
+static void show_notes(TnReportPage *self) {
+  g_auto(GStrv) notes = self->table != NULL ? tn_table_dup_notes(self->table) : NULL;
+  gtk_widget_set_visible(self->notes_box, notes != NULL && notes[0] != NULL);
+  if (notes == NULL)
+    return;
+  g_autoptr(GString) text = g_string_new(NULL);
+  for (char **note = notes; *note != NULL; note++) {
+    g_autofree char *sentence = tn_dup_sentence(*note);
+    g_string_append_printf(text, "%s%s", note == notes ? "" : " ", sentence);
+  }
+  gboolean warns = tn_table_is_estimated(self->table) ||
+                   (tn_recording_get_outline(self->request.recording)->losses[0] != NULL &&
+                    !tn_document_is_live(self->document));
+  gtk_label_set_text(self->notes, text->str);
+  tn_widget_set_class(self->notes_box, "caution", warns);
+  gtk_image_set_from_icon_name(self->notes_icon,
+                               warns ? "dialog-warning-symbolic" : "help-about-symbolic");
+}
+
+static void show_table(TnReportPage *self) {
+  gboolean has_rows = self->table != NULL && tn_table_get_n_rows(self->table) > 0;
+  gboolean is_record = has_rows && tn_table_is_record(self->table);
+  tn_table_view_set_table(self->table_view, has_rows && !is_record ? self->table : NULL,
+                          has_rows ? _(self->shown->title) : NULL);
+  adw_bin_set_child(self->figures, is_record ? tn_figures_new(self->table) : NULL);
+  gtk_stack_set_visible_child_name(self->table_stack, !has_rows   ? "empty"
+                                                      : is_record ? "figures"
+                                                                  : "rows");
+}
+
+static void set_contents(TnReportPage *self, TnTable *table, TnChart *chart, gboolean is_update) {
+  tn_table_view_unselect(self->table_view);
+  g_clear_pointer(&self->table, tn_table_unref);
+  self->table = table != NULL ? tn_table_ref(table) : NULL;
+  self->shown = self->report;
+  tn_chart_view_set_chart(self->chart_view, chart, is_update);
+  show_table(self);
+  show_notes(self);
+  if (table != NULL && g_str_equal(self->shown->name, TN_WHO_ALLOCATED_VIEW))
+    tn_allocators_view_load(self->allocators, self->document, NULL, TRUE);
+  else
+    tn_allocators_view_clear(self->allocators);
+  arrange(self);
+}
+
+void tn_report_page_show_result(TnReportPage *self, TnTable *table, TnChart *chart,
+                                gboolean is_update) {
+  set_contents(self, table, chart, is_update);
+  g_autofree char *name = g_strdup_printf(_("Chart: %s"), _(self->shown->title));
+  tn_widget_set_accessible_label(self->chart_view, name);
+  gtk_stack_set_visible_child_name(self->stack, "report");
+}
+
+/* Without a `title`, shows a spinner. */
+void tn_report_page_show_status(TnReportPage *self, const char *icon, const char *title,
+                                const char *message, const char *button, const char *action) {
+  set_contents(self, NULL, NULL, FALSE);
+  gtk_stack_set_visible_child_name(self->stack, title != NULL ? "status" : "busy");
+  g_autofree char *markup = message != NULL ? g_markup_escape_text(message, -1) : NULL;
+  adw_status_page_set_icon_name(self->status, icon);
+  adw_status_page_set_title(self->status, title != NULL ? title : "");
+  adw_status_page_set_description(self->status, markup);
+  gtk_widget_set_visible(GTK_WIDGET(self->status_button), button != NULL);
+  gtk_button_set_label(self->status_button, button != NULL ? button : "");
+  gtk_actionable_set_action_name(GTK_ACTIONABLE(self->status_button), action);
+}
+
+void tn_report_page_show_error(TnReportPage *self, const GError *error) {
+  const TnOutline *outline = tn_recording_get_outline(self->request.recording);
+  g_autofree char *message = tn_dup_sentence(error->message);
+  gboolean can_snapshot = tn_document_is_live(self->document) && self->document->live->session;
+  if ((self->report->flags & TN_REPORT_NEEDS_BASELINE) && self->request.baseline == NULL)
+    tn_report_page_show_status(self, "view-dual-symbolic", _("Nothing to Compare With"),
+                               _("Choose an earlier recording to see what has changed since."),
+                               _("_Compare With…"), "win.compare");
+  else if (!g_error_matches(error, TN_ERROR, TN_ERROR_ABSENT))
+    tn_report_page_show_status(self, "dialog-warning-symbolic", _("Could Not Show This View"),
+                               message, NULL, NULL);
+  else if (can_snapshot && (self->report->needs & TN_CONTENTS_SNAPSHOTS) &&
+           outline->n_snapshots < 2)
+    tn_report_page_show_status(self, "camera-photo-symbolic",
+                               outline->n_snapshots == 0 ? _("No Snapshot Yet")
+                                                         : _("Only One Snapshot So Far"),
+                               _("A snapshot holds every live object, and what keeps it alive."),
+                               _("Show _Heap Now"), "win.show-heap-now");
+  else
+    tn_report_page_show_status(self, "tn-chart-symbolic", _("Not in This Recording"), message, NULL,
+                               NULL);
+}
+
+void tn_report_page_init_layout(TnReportPage *self) {
+  static const GActionEntry entries[] = {
+      {"show-chart", toggle_chart, NULL, "true"},
+      {"show-table", toggle_table, NULL, "true"},
+  };
+  g_action_map_add_action_entries(self->actions, entries, G_N_ELEMENTS(entries), self);
+  g_menu_append_submenu(self->columns_section, _("Co_lumns"),
+                        tn_table_view_get_column_menu(self->table_view));
+  gtk_widget_insert_action_group(GTK_WIDGET(self), "columns",
+                                 tn_table_view_get_column_actions(self->table_view));
+}

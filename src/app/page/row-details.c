@@ -1,0 +1,95 @@
+#include "app/page/row-details.h"
+
+#include "analysis/units.h"
+#include "app/base/widgets.h"
+#include "app/table/column-look.h"
+
+enum { MAX_ITEMS = 120 };
+
+static gboolean is_list(TnCellKind kind) {
+  return kind == TN_CELL_STACK || kind == TN_CELL_TEXTS || kind == TN_CELL_TABLE;
+}
+
+static GtkWidget *new_list(char **items, gboolean is_stack) {
+  g_autoptr(GString) text = g_string_new(NULL);
+  guint count = g_strv_length(items);
+  for (guint i = 0; i < MIN(count, MAX_ITEMS); i++) {
+    g_autofree char *line = is_stack ? tn_shorten_function_name(items[i]) : g_strdup(items[i]);
+    g_string_append_printf(text, "%s%s", i > 0 ? "\n" : "", line);
+  }
+  if (count > MAX_ITEMS) {
+    g_string_append_c(text, '\n');
+    g_string_append_printf(text, _("and %u more"), count - MAX_ITEMS);
+  }
+  GtkWidget *label = tn_paragraph_new(text->str, "lines");
+  pango_attr_list_insert(gtk_label_get_attributes(GTK_LABEL(label)),
+                         pango_attr_line_height_new(1.1));
+  gtk_label_set_selectable(GTK_LABEL(label), TRUE);
+  return label;
+}
+
+static void add_list(GtkBox *box, const TnTable *table, guint row, guint column) {
+  const TnColumn *info = tn_table_get_column(table, column);
+  g_auto(GStrv) items = tn_table_dup_cell_items(table, row, column);
+  if (items == NULL || items[0] == NULL)
+    return;
+  gtk_box_append(box, tn_label_new(_(info->title), "section", PANGO_ELLIPSIZE_END));
+  gtk_box_append(box, new_list(items, info->kind == TN_CELL_STACK));
+}
+
+static void add_figure(GtkBox *box, const TnTable *table, guint row, guint column) {
+  g_autofree char *text = tn_table_format_cell(table, row, column);
+  if (*text == '\0')
+    return;
+  GtkWidget *line = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 12);
+  GtkWidget *title =
+      tn_label_new(_(tn_table_get_column(table, column)->title), "dim-label", PANGO_ELLIPSIZE_NONE);
+  GtkWidget *value = tn_paragraph_new(text, "numeric");
+  gtk_label_set_yalign(GTK_LABEL(title), 0);
+  g_object_set(value, "hexpand", TRUE, "xalign", 1.0, "selectable", TRUE, NULL);
+  gtk_box_append(GTK_BOX(line), title);
+  gtk_box_append(GTK_BOX(line), value);
+  gtk_box_append(box, line);
+}
+
+static char *dup_title(const TnTable *table, guint row) {
+  int column = tn_table_find_name_column(table);
+  if (column >= 0 && !is_list(tn_table_get_column(table, column)->kind) &&
+      tn_table_get_column(table, 0)->kind != TN_CELL_ID)
+    return tn_table_format_cell(table, row, column);
+  if (is_list(tn_table_get_column(table, 0)->kind))
+    return g_strdup(_("Details"));
+  g_autofree char *first = tn_table_format_cell(table, row, 0);
+  return g_strdup_printf("%s %s", _(tn_table_get_column(table, 0)->title), first);
+}
+
+gboolean tn_row_details_fill(GtkLabel *title, GtkBox *lists, const TnTable *table, guint row) {
+  g_autofree char *name = dup_title(table, row);
+  gtk_label_set_text(title, name);
+  tn_box_clear(lists);
+  for (gboolean wants_lists = FALSE; wants_lists <= TRUE; wants_lists++)
+    for (guint column = 0; column < tn_table_get_n_columns(table); column++) {
+      const TnColumn *info = tn_table_get_column(table, column);
+      if ((info->flags & TN_COLUMN_HIDDEN) || is_list(info->kind) != wants_lists)
+        continue;
+      if (wants_lists)
+        add_list(lists, table, row, column);
+      else if (info->flags & TN_COLUMN_DETAIL)
+        add_figure(lists, table, row, column);
+    }
+  return gtk_widget_get_first_child(GTK_WIDGET(lists)) != NULL;
+}
+
+char *tn_table_dup_row_text(const TnTable *table, guint row) {
+  GString *text = g_string_new(NULL);
+  for (guint column = 0; column < tn_table_get_n_columns(table); column++) {
+    const TnColumn *info = tn_table_get_column(table, column);
+    if (info->flags & TN_COLUMN_HIDDEN)
+      continue;
+    g_auto(GStrv) items = is_list(info->kind) ? tn_table_dup_cell_items(table, row, column) : NULL;
+    g_autofree char *value =
+        items != NULL ? g_strjoinv("\n  ", items) : tn_table_format_cell(table, row, column);
+    g_string_append_printf(text, "%s:%s%s\n", _(info->title), items != NULL ? "\n  " : " ", value);
+  }
+  return g_string_free(text, FALSE);
+}

@@ -1,0 +1,21 @@
+/* How a column of a table is laid out, judged from its kind and its first rows. */
+#pragma once
+
+#include "analysis/table.h"
+
+typedef struct {
+  guint column;
+  gboolean is_figure; /* aligned to the right, and sorted largest first */
+  gboolean is_prose;  /* wrapped */
+  gboolean is_tree;   /* carries the indent and the arrow */
+  gboolean has_bar;
+  gboolean expands;
+  int min_chars, natural_chars;
+} TnColumnLook;
+
+TnColumnLook tn_column_look_for(const TnTable *table, guint column);
+
+/* The first column that names a row, or -1. */
+int tn_table_find_name_column(const TnTable *table);
+/* The same text without namespaces, for a narrow place; NULL if the cell holds no names. */
+char *tn_table_dup_short_cell(const TnTable *table, guint row, guint column);

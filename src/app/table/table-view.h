@@ -1,0 +1,33 @@
+/* Any TnTable as a sortable list or tree. Signals:
+ *   selected      the selected row changed
+ *   chosen        it was double-clicked, or Enter pressed
+ *   menu (x, y)   its context menu is wanted
+ *   ordered       the rows were sorted or searched anew */
+#pragma once
+
+#include <adwaita.h>
+
+#include "app/table/row-order.h"
+
+#define TN_TYPE_TABLE_VIEW (tn_table_view_get_type())
+G_DECLARE_FINAL_TYPE(TnTableView, tn_table_view, TN, TABLE_VIEW, AdwBin)
+
+/* `table` may be NULL. Under the same `name`, the user's choice of columns is kept, and while the
+ * columns stay the same, so is the sort order. */
+void tn_table_view_set_table(TnTableView *self, TnTable *table, const char *name);
+/* Shows only the rows that hold `text`, unless it is empty. */
+void tn_table_view_find(TnTableView *self, const char *text);
+
+/* NULL while there is none. */
+const TnRowOrder *tn_table_view_get_order(TnTableView *self);
+/* TN_NO_ROW if none is selected. */
+guint tn_table_view_get_selected_row(TnTableView *self);
+void tn_table_view_unselect(TnTableView *self);
+/* Whether replacing the rows would take away what the user is looking at. */
+gboolean tn_table_view_is_in_use(TnTableView *self);
+/* Selects the first row if none is selected, and gives the list the keyboard. */
+void tn_table_view_enter(TnTableView *self);
+
+/* A check item for each column. Its actions are to be inserted with the prefix "columns". */
+GMenuModel *tn_table_view_get_column_menu(TnTableView *self);
+GActionGroup *tn_table_view_get_column_actions(TnTableView *self);

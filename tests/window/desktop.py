@@ -1,0 +1,185 @@
+"""A private X server and session bus, and Tenure's window on them, driven as a user drives it:
+with the pointer and the keyboard, and read through the accessibility bus."""
+
+import os
+import shutil
+import signal
+import subprocess
+import time
+
+import pytest
+
+from support.tenure import BUILD
+
+APP_ID = "io.github.tenure_profiler.Tenure"
+GUI = BUILD / "src/app/tenure-gui"
+
+
+def wait_for(what, probe, timeout=60):
+    """The first true value of `probe()`."""
+    deadline = time.monotonic() + timeout
+    while not (value := probe()):
+        assert time.monotonic() < deadline, f"gave up waiting for {what}"
+        time.sleep(0.1)
+    return value
+
+
+class Desktop:
+    """Changes this process's environment, since the accessibility library reads it."""
+
+    def __init__(self, folder, size="1024x600"):
+        for program in ("Xvfb", "dbus-daemon", "xdotool"):
+            if not shutil.which(program):
+                pytest.skip(f"{program} is not installed")
+        self.servers = []
+        (folder / "run").mkdir(mode=0o700)
+        for name in ("WAYLAND_DISPLAY", "AT_SPI_BUS_ADDRESS"):
+            os.environ.pop(name, None)
+        os.environ.update(
+            XDG_RUNTIME_DIR=str(folder / "run"), GDK_BACKEND="x11", GSK_RENDERER="cairo",
+            GSETTINGS_BACKEND="keyfile", GIO_USE_VFS="local", G_DEBUG="fatal-criticals")
+        os.environ["DISPLAY"] = ":" + self._start(
+            "Xvfb", "-displayfd", "1", "-noreset", "-screen", "0", f"{size}x24")
+        os.environ["DBUS_SESSION_BUS_ADDRESS"] = self._start(
+            "dbus-daemon", "--session", "--nofork", "--print-address")
+
+    def _start(self, *command):
+        server = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL,
+                                  text=True, start_new_session=True)
+        self.servers.append(server)
+        return server.stdout.readline().strip()
+
+    def close(self):
+        for server in reversed(self.servers):
+            os.killpg(server.pid, signal.SIGTERM)
+            server.wait()
+
+
+def xdotool(*arguments):
+    return subprocess.run(["xdotool", *map(str, arguments)], capture_output=True, text=True).stdout
+
+
+class Window:
+    """One run of tenure-gui, with `home` for its settings and drafts."""
+
+    def __init__(self, home, *arguments, **environment):
+        self.atspi = pytest.importorskip("pyatspi")
+        self.home = home
+        self.log = home / "window.log"
+        settings = home / "config/gtk-4.0/settings.ini"
+        settings.parent.mkdir(parents=True, exist_ok=True)
+        settings.write_text("[Settings]\ngtk-enable-animations=0\ngtk-font-name=Cantarell 11\n"
+                            "gtk-cursor-blink=0\ngtk-decoration-layout=:close\n")
+        folders = {f"XDG_{kind}_HOME": str(home / kind.lower())
+                   for kind in ("CONFIG", "STATE", "DATA")}
+        with open(self.log, "w") as log:
+            self.process = subprocess.Popen(
+                [GUI, *map(str, arguments)], env={**os.environ, **folders, **environment},
+                stdout=log, stderr=log, cwd=home, start_new_session=True)
+        self.root = self.wait("the window", self._find_root)
+
+    def _find_root(self):
+        for application in self.atspi.Registry.getDesktop(0):
+            if application and application.get_process_id() == self.process.pid:
+                application.set_cache_mask(0)
+                return application if application.childCount > 0 else None
+        return None
+
+    def wait(self, what, probe, timeout=60):
+        from gi.repository import GLib
+
+        def attempt():
+            assert self.process.poll() is None, f"the window is gone: {self.log.read_text()}"
+            while GLib.MainContext.default().iteration(False):
+                pass
+            try:
+                return probe()
+            except GLib.Error:  # a widget went away while it was being read
+                return None
+
+        return wait_for(what, attempt, timeout)
+
+    def nodes(self, top=None, max_rows=40):
+        """What is showing, in reading order."""
+        pending = [top or self.root]
+        while pending:
+            node = pending.pop()
+            if node is None:
+                continue
+            yield node
+            children = (node[i] for i in range(min(node.childCount, max_rows)))
+            pending.extend(reversed(list(children)))
+
+    def texts(self, top=None):
+        return [node.name for node in self.nodes(top) if node.name]
+
+    def look(self, name, role=None, top=None):
+        """`name` is the whole name, or a function that tests one."""
+        matches = name if callable(name) else name.__eq__
+        for node in self.nodes(top):
+            if matches((node.name or "").replace("_", "")) and role in (None, node.getRoleName()):
+                return node
+        return None
+
+    def find(self, name, role=None, top=None, timeout=60):
+        found = self.wait(f"{role or 'something'} named {name}",
+                          lambda: [node] if (node := self.look(name, role, top)) is not None
+                          else None, timeout)
+        return found[0]
+
+    def press(self, name):
+        button = self.find(name, "push button")
+        self.wait(f"{name} to work", lambda: button.queryAction().doAction(0))
+
+    def bounds(self, node):
+        return node.queryComponent().getExtents(self.atspi.WINDOW_COORDS)
+
+    def point(self, node, across=0.5, down=0.5):
+        """The main window lies at the screen's origin: there is no window manager."""
+        box = self.wait("a size", lambda: (box := self.bounds(node)).width > 0 and box)
+        return int(box.x + across * box.width), int(box.y + down * box.height)
+
+    def click(self, node, button=1, repeat=1):
+        xdotool("mousemove", *self.point(node), "click", "--repeat", repeat, "--delay", 40, button)
+
+    def focus(self, title):
+        found = self.wait(f"a window titled {title}", lambda: xdotool(
+            "search", "--all", "--onlyvisible", "--pid", self.process.pid, "--name", title).split())
+        xdotool("windowfocus", "--sync", found[-1])
+
+    def keys(self, *keys, title="Tenure$"):
+        self.focus(title)
+        xdotool("key", *keys)
+
+    def type(self, text, title="Tenure$"):
+        self.focus(title)
+        xdotool("type", "--delay", 4, text)
+
+    def act(self, action, *parameters):
+        """Activates app.NAME or win.NAME; parameters are in GVariant's text form."""
+        scope, name = action.split(".")
+        path = "/" + APP_ID.replace(".", "/") + ("/window/1" if scope == "win" else "")
+        subprocess.run(
+            ["gdbus", "call", "--session", "-d", APP_ID, "-o", path, "-m",
+             "org.gtk.Actions.Activate", name, f"[{', '.join(f'<{p}>' for p in parameters)}]", "{}"],
+            check=True, capture_output=True)
+
+    def screenshot(self, path):
+        subprocess.run(["import", "-window", "root", path], check=True)
+
+    def quit(self):
+        """Fails on a bad exit or any complaint from GTK."""
+        if self.process.poll() is None:
+            self.act("app.quit")
+        assert self.process.wait(30) == 0, self.log.read_text()
+        complaints = [line for line in self.log.read_text().splitlines()
+                      if "CRITICAL" in line or "WARNING" in line]
+        assert not complaints
+
+    def kill(self):
+        """With whatever it launched."""
+        try:
+            os.killpg(self.process.pid, signal.SIGKILL)
+        except ProcessLookupError:
+            pass
+        self.process.wait()
