@@ -1,0 +1,104 @@
+#include <glib/gstdio.h>
+
+#include "analysis/facts.h"
+#include "store/block.h"
+#include "support/scratch-recording.h"
+
+#define N_ROWS (2 * TN_BULK_BLOCK_ROWS + 17)
+
+static const TnBulkTable table = {"trial", "zero +rising wide +wide_differences"};
+
+static void make_row(guint64 number, guint64 row[4]) {
+  guint64 mixed = number * 0x9e3779b97f4a7c15U;
+  memcpy(row, (guint64[]){0, number * 24, mixed >> number % 64, mixed}, 4 * sizeof *row);
+}
+
+static gboolean check_block(const TnBulkBlock *block, gpointer n_rows, GError **error) {
+  g_assert_cmpuint(block->first_row, ==, *(guint64 *)n_rows);
+  for (guint i = 0; i < block->n_rows; i++) {
+    guint64 expected[5] = {0};
+    make_row(block->first_row + i, expected);
+    for (guint column = 0; column < G_N_ELEMENTS(expected); column++)
+      g_assert_cmpuint(block->columns[column][i], ==, expected[column]);
+  }
+  *(guint64 *)n_rows += block->n_rows;
+  return TRUE;
+}
+
+static void test_bulk_round_trip(void) {
+  TnModel *model = scratch_model_new(0);
+  TnBulkWriter *writer =
+      tn_bulk_writer_new(tn_model_get_store(model), tn_model_get_process(model), &table, 3);
+  for (guint64 number = 0, row[4]; number < N_ROWS; number++) {
+    make_row(number, row);
+    tn_bulk_writer_append(writer, row);
+  }
+  tn_bulk_writer_free(writer);
+  g_autoptr(TnRecording) recording = scratch_model_finish(model);
+  guint64 n_scanned = 0, n_counted = 0;
+  g_assert_true(
+      tn_bulk_scan(recording, &table, 3, TN_BULK_ALL_COLUMNS, check_block, &n_scanned, NULL, NULL));
+  g_assert_true(tn_bulk_count_rows(recording, &table, 3, &n_counted, NULL));
+  g_assert_cmpuint(n_scanned, ==, N_ROWS);
+  g_assert_cmpuint(n_counted, ==, N_ROWS);
+}
+
+static void test_damaged_block(void) {
+  guint64 values[100];
+  for (guint i = 0; i < G_N_ELEMENTS(values); i++)
+    values[i] = (guint64)i * i * 7919;
+  g_autoptr(GByteArray) bytes = g_byte_array_new();
+  tn_block_encode_column(bytes, values, G_N_ELEMENTS(values), FALSE);
+  g_autoptr(TnBlockDecoder) decoder = tn_block_decoder_new();
+  TnBulkBlock block;
+  for (guint length = 0; length < bytes->len; length++)
+    g_assert_false(tn_block_decode(decoder, bytes->data, length, G_N_ELEMENTS(values), 1, &block));
+  for (guint i = 1; i < bytes->len; i++) {
+    bytes->data[i] ^= 0x10;
+    if (tn_block_decode(decoder, bytes->data, bytes->len, G_N_ELEMENTS(values), 1, &block))
+      g_assert_cmpmem(block.columns[0], sizeof values, values, sizeof values);
+    bytes->data[i] ^= 0x10;
+  }
+}
+
+static guint64 count_live(TnRecording *recording) {
+  g_autoptr(TnSelection) selection = tn_selection_new();
+  g_autoptr(TnWeights) weights =
+      tn_weights_new(&(TnQuery){recording, NULL, selection}, TN_MEASURE_LIVE, NULL);
+  g_assert_nonnull(weights);
+  return weights->total.count;
+}
+
+static void test_read_while_written(void) {
+  g_autofree char *folder = g_dir_make_tmp(NULL, NULL);
+  g_autofree char *path = g_build_filename(folder, "live #1?.tenure", NULL);
+  g_autoptr(TnStoreWriter) store = tn_store_writer_new(path, TN_STORE_LIVE, NULL);
+  g_autoptr(TnModel) model = tn_model_new(store, 7, "program");
+  tn_model_declare(model, TN_CONTENTS_ALLOCATIONS | TN_CONTENTS_SURVIVAL);
+  TnSiteId site = tn_model_intern_site(model, 0, 24, 0);
+  tn_model_allocate(model, 0, site, 0x1000);
+  g_assert_true(tn_model_checkpoint(model, NULL));
+  g_autoptr(TnRecording) early = tn_recording_open(path, 7, NULL);
+  g_assert_nonnull(tn_recording_get_outline(early)->losses[0]);
+
+  tn_model_allocate(model, 0, site, 0x2000);
+  g_assert_true(tn_model_checkpoint(model, NULL));
+  g_assert_cmpuint(count_live(early), ==, 1);
+  g_assert_true(tn_model_finish(model, NULL));
+  g_assert_true(tn_store_writer_finish(store, NULL));
+  g_autoptr(TnRecording) whole = tn_recording_open(path, 7, NULL);
+  g_assert_null(tn_recording_get_outline(whole)->losses[0]);
+  g_assert_cmpuint(count_live(whole), ==, 2);
+  g_assert_cmpuint(count_live(early), ==, 1);
+
+  g_assert_cmpint(g_unlink(path), ==, 0);
+  g_assert_cmpint(g_rmdir(folder), ==, 0); /* nothing was left beside it */
+}
+
+int main(int argc, char **argv) {
+  g_test_init(&argc, &argv, NULL);
+  g_test_add_func("/store/bulk-round-trip", test_bulk_round_trip);
+  g_test_add_func("/store/damaged-block", test_damaged_block);
+  g_test_add_func("/store/read-while-written", test_read_while_written);
+  return g_test_run();
+}
