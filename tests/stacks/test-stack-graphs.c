@@ -31,8 +31,9 @@ static void test_headline_names_the_allocator(void) {
   g_assert_true(g_pattern_match_simple("Cart.Add allocated 9*% of the 324 B of Order.",
                                        tn_graph_from_table(own)->headline));
   g_autoptr(TnTable) framework = run_report("allocation-graph", shop, NULL, "type=Byte[]");
-  g_assert_true(g_pattern_match_simple("List.Grow allocated 100*Byte[], mostly for Cart.Add.",
-                                       tn_graph_from_table(framework)->headline));
+  g_assert_true(
+      g_pattern_match_simple("List.Grow allocated all of the *Byte[], mostly for Cart.Add.",
+                             tn_graph_from_table(framework)->headline));
 }
 
 static void test_pruning(void) {
@@ -88,6 +89,23 @@ static void test_graph_of_edges(void) {
                   sizeof(TnGraphEdge));
 }
 
+static void test_short_names(void) {
+  const char *const cases[][3] = {
+      {"A.Cart..ctor", "Cart..ctor", ".ctor"},
+      {"A.Dictionary<K, V>.Find<T>", "Dictionary.Find", "Find"},
+      {"A.Cart.<AddAsync>d__3.MoveNext", "Cart.AddAsync", "AddAsync"},
+      {"A.Cart.<>c__DisplayClass2_0<T>.<Add>b__0", "Cart.Add λ", "Add λ"},
+      {"A.Cart.<>c.<<Add>b__4_0>d.MoveNext", "Cart.Add λ", "Add λ"},
+      {"A.Cart.<Add>g__check|7_0", "Cart.check", "check"},
+      {"Program.<<Main>$>d__0.MoveNext", "Program.Main", "Main"},
+  };
+  for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+    g_autofree char *name = tn_label_shorten(TN_LABEL_FUNCTION, cases[i][0]);
+    g_assert_cmpstr(name, ==, cases[i][1]);
+    g_assert_cmpstr(tn_label_find_method(name), ==, cases[i][2]);
+  }
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_autoptr(TnRecording) recording = shop = shop_new(FALSE);
@@ -98,5 +116,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/graphs/code", test_code_graphs);
   g_test_add_func("/graphs/handles", test_handle_graph);
   g_test_add_func("/graphs/of-edges", test_graph_of_edges);
+  g_test_add_func("/graphs/short-names", test_short_names);
   return g_test_run();
 }

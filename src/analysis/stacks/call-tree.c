@@ -10,6 +10,8 @@
 /* What reading stacks backwards may cost for each row that is asked for. */
 #define STEPS_PER_ROW 500
 
+#define MIN_HOT_SHARE 0.4 /* of the caller's weight */
+
 /* The columns after the name and the figures. */
 enum { SHARE, ORDER, HOT_PATH, KIND, MODULE, WIDTH, CHANGE, STACK, LINKS };
 #define N_OTHERS (LINKS + TN_N_LINK_COLUMNS)
@@ -141,7 +143,7 @@ static int compare_pending(const void *a, const void *b) {
   return one->node > other->node ? -1 : 1;
 }
 
-/* The hot path follows the heaviest call for as long as that outweighs the caller's own work. */
+/* The hot path follows the heaviest call until the weight stays in a function or fans out. */
 static void extend_hot_path(Writer *self, const Pending *parent, Pending *children, guint n) {
   const TnPathTree *tree = self->profile->tree;
   gint64 own = self->spec->bottom_up ? 0 : weigh(self, tree->own, parent->node);
@@ -153,7 +155,8 @@ static void extend_hot_path(Writer *self, const Pending *parent, Pending *childr
     else if (key != self->profile->rest_key)
       heaviest = child;
   }
-  if (heaviest != NULL && heaviest->weight > MAX(own, 0)) {
+  if (heaviest != NULL && heaviest->weight > MAX(own, 0) &&
+      heaviest->weight >= MIN_HOT_SHARE * parent->weight) {
     heaviest->hot = TRUE;
     self->hot_end = heaviest->node;
   }
@@ -186,13 +189,13 @@ static void push_children(Writer *self, const Pending *parent, guint row) {
 
 static void add_notes(const Writer *self) {
   const TnPathTree *tree = self->profile->tree;
-  if (self->hot_end != 0 && !self->spec->bottom_up && !self->spec->compares) {
+  const TnCallTreeSpec *spec = self->spec;
+  if (self->hot_end != 0 && spec->companions && !spec->bottom_up && !spec->compares) {
     const TnLabel *label = tn_profile_get_label(self->profile, tree->nodes[self->hot_end].key);
     const guint64 *totals = tree->total[self->layer];
     g_autofree char *share = tn_format_share((double)totals[self->hot_end] / totals[0]);
-    if (self->spec->companions)
-      tn_table_add_note(self->table, _("The hot path ends in %1$s, with %2$s of the whole."),
-                        label->name, share);
+    tn_table_add_note(self->table, _("The hot path ends in %1$s, with %2$s of the whole."),
+                      label->name, share);
   }
   if (self->gathered)
     tn_table_add_note(self->table, _("The lightest calls are gathered under “more”. Narrow the "

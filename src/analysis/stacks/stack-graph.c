@@ -111,8 +111,10 @@ static void name_top_allocator(TnGraph *self) {
   }
   if (top == NULL || type == NULL)
     return;
-  g_autofree char *name = tn_shorten_function_name(top->label.name);
-  g_autofree char *share = tn_format_share((double)top->own_weight / self->weight);
+  g_autofree char *name = tn_label_shorten(TN_LABEL_FUNCTION, top->label.name);
+  g_autofree char *share = top->own_weight == self->weight
+                               ? g_strdup(_("all"))
+                               : tn_format_share((double)top->own_weight / self->weight);
   g_autofree char *whole = tn_graph_format_weight(self, self->weight);
   g_autofree char *type_name = tn_shorten_type_name(type->label.name);
   g_autofree char *what =
@@ -123,7 +125,7 @@ static void name_top_allocator(TnGraph *self) {
     return;
   }
   g_autofree char *client_name =
-      tn_shorten_function_name(tn_graph_get_node(self, client)->label.name);
+      tn_label_shorten(TN_LABEL_FUNCTION, tn_graph_get_node(self, client)->label.name);
   self->headline = g_strdup_printf(_("%1$s allocated %2$s of the %3$s, mostly for %4$s."), name,
                                    share, what, client_name);
 }

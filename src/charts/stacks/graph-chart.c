@@ -43,13 +43,13 @@ TnRect tn_graph_chart_get_label_room(const TnGraphChart *self, guint index) {
   const TnChart *chart = &self->chart;
   const TnSlot *slot = tn_graph_layout_get_slot(self->layout, index);
   TnRect bar = tn_graph_chart_get_bar(self, index);
-  double left = bar.x + bar.width + 5;
+  double left = bar.x + bar.width + 2;
   double height = fmin(slot->room * get_y_zoom(self), 2 * chart->line_height);
   /* The label of a tall bar stays in sight. */
   double top = fmax(bar.y, chart->plot.y);
   double bottom = fmin(bar.y + bar.height, chart->plot.y + chart->plot.height);
   double middle = bottom - top > height ? (top + bottom) / 2 : bar.y + bar.height / 2;
-  return (TnRect){left, middle - height / 2, tn_chart_to_x(chart, slot->column + 1) - left - 6,
+  return (TnRect){left, middle - height / 2, tn_chart_to_x(chart, slot->column + 1) - left - 2,
                   height};
 }
 

@@ -5,19 +5,18 @@
 
 typedef struct {
   guint max_nodes, max_leaves, max_workers;
-  double min_share; /* of the whole, for a graph too large to show entirely */
+  double min_share;            /* of the whole, for a graph too large to show entirely */
+  guint max_columns, max_rows; /* what a window holds; 0 for no limit */
 } Budget;
 
 static const Budget budgets[] = {
-    [TN_GRAPH_OVERVIEW] = {30, 8, 8, 0.005},
-    [TN_GRAPH_DETAILED] = {70, 14, 20, 0.001},
+    [TN_GRAPH_OVERVIEW] = {30, 8, 8, 0.01, 6, 10},
+    [TN_GRAPH_DETAILED] = {70, 14, 20, 0.002, 8, 15},
     [TN_GRAPH_EXHAUSTIVE] = {200, 30, 60, 0},
 };
 
-/* What a window of ordinary size holds, and how many nodes are tried for it. */
-#define OVERVIEW_COLUMNS 6
-#define OVERVIEW_ROWS 10
-#define OVERVIEW_CANDIDATES 56
+/* Whether a node fits is tried on no more than these many of the heaviest paths' steps. */
+#define MAX_TRIAL_STEPS 20000
 
 typedef struct {
   const TnGraph *graph;
@@ -107,14 +106,14 @@ static void score_ways(Choice *self) {
     const TnGraphNode *node = tn_graph_get_node(graph, i);
     const TnGraphEdge *targets = tn_graph_get_targets(graph, node);
     gboolean framework = is_framework(node);
-    double score = node->own_weight + node->weight * (node->n_sources == 0 ? 0.4 : 0.05) +
+    double score = node->own_weight + node->weight * (node->n_sources == 0 ? 0.4 : 0.2) +
                    node->weight * log2(fmax(node->source_spread, 1) * fmax(node->target_spread, 1));
     for (guint j = 0; j < node->n_targets; j++) {
       const TnGraphNode *target = tn_graph_get_node(graph, targets[j].to);
       score += targets[j].weight * (0.8 * target->own_weight / MAX(target->weight, 1) +
                                     (!framework && is_framework(target) ? 0.8 : 0));
     }
-    self->scores[i] = node->label.is_leaf ? 0 : (score + 1) * (framework ? 0.3 : 1);
+    self->scores[i] = node->label.is_leaf ? 0 : (score + 1) * (framework ? 0.1 : 1);
   }
 }
 
@@ -147,15 +146,28 @@ static GArray *rank_nodes(const TnGraph *graph, TnGraphDetail detail, guint limi
   return self.chosen;
 }
 
-static gboolean fits_overview(const TnSketch *sketch) {
-  guint rows[OVERVIEW_COLUMNS] = {0};
-  if (sketch->n_columns > OVERVIEW_COLUMNS)
-    return FALSE;
+static gboolean fits(const TnSketch *sketch, const Budget *budget) {
+  g_autofree guint *rows = g_new0(guint, sketch->n_columns);
   for (guint i = 0; i < sketch->nodes->len; i++) {
-    if (++rows[tn_sketch_get_node(sketch, i)->column] > OVERVIEW_ROWS)
+    if (++rows[tn_sketch_get_node(sketch, i)->column] > budget->max_rows)
       return FALSE;
   }
-  return TRUE;
+  return sketch->n_columns <= budget->max_columns;
+}
+
+/* Whether the last node only carries on what one of its neighbours already shows. */
+static gboolean repeats_a_neighbor(const TnSketch *sketch, const TnGraph *graph) {
+  guint last = sketch->nodes->len - 1;
+  for (guint i = 0; i < sketch->edges->len; i++) {
+    const TnSketchEdge *edge = tn_sketch_get_edge(sketch, i);
+    const TnGraphNode *from =
+        tn_graph_get_node(graph, tn_sketch_get_node(sketch, edge->from)->node);
+    const TnGraphNode *to = tn_graph_get_node(graph, tn_sketch_get_node(sketch, edge->to)->node);
+    if ((edge->from == last || edge->to == last) && !from->focused && !to->focused &&
+        to->own_weight < to->weight / 2.0 && edge->weight >= 0.8 * MAX(from->weight, to->weight))
+      return TRUE;
+  }
+  return FALSE;
 }
 
 static TnPathTree *filter_paths(const TnGraph *graph, const GArray *nodes) {
@@ -168,20 +180,28 @@ static TnPathTree *filter_paths(const TnGraph *graph, const GArray *nodes) {
   g_autofree guint8 *kept = g_malloc0(paths->n_nodes);
   for (guint32 path = 1; path < paths->n_nodes; path++)
     kept[path] = shown[paths->nodes[path].key];
-  return tn_path_tree_filter(paths, kept);
+  g_autoptr(TnPathTree) between = tn_path_tree_filter(paths, kept);
+  g_autofree guint8 *heaviest = tn_path_tree_choose_heaviest(between, 1, MAX_TRIAL_STEPS);
+  return tn_path_tree_filter(between, heaviest);
 }
 
 GArray *tn_sketch_choose_nodes(const TnGraph *graph, TnGraphDetail detail) {
-  guint max_nodes = budgets[detail].max_nodes;
-  if (detail != TN_GRAPH_OVERVIEW)
-    return rank_nodes(graph, detail, max_nodes);
-  g_autoptr(GArray) candidates = rank_nodes(graph, detail, OVERVIEW_CANDIDATES);
+  const Budget *budget = &budgets[detail];
+  if (budget->max_columns == 0)
+    return rank_nodes(graph, detail, budget->max_nodes);
+  g_autoptr(GArray) candidates = rank_nodes(graph, detail, 2 * budget->max_nodes);
   g_autoptr(TnPathTree) paths = filter_paths(graph, candidates);
   GArray *nodes = g_array_new(FALSE, FALSE, sizeof(guint));
-  for (guint i = 0; i < candidates->len && nodes->len < max_nodes; i++) {
-    g_array_append_val(nodes, g_array_index(candidates, guint, i));
+  /* A node that adds little goes to the back of the queue, once. */
+  guint n_fresh = candidates->len;
+  for (guint i = 0; i < candidates->len && nodes->len < budget->max_nodes; i++) {
+    guint node = g_array_index(candidates, guint, i);
+    g_array_append_val(nodes, node);
     g_autoptr(TnSketch) sketch = tn_sketch_new(graph, paths, nodes);
-    if (!fits_overview(sketch))
+    gboolean waits = i < n_fresh && repeats_a_neighbor(sketch, graph);
+    if (waits)
+      g_array_append_val(candidates, node);
+    if (waits || !fits(sketch, budget))
       g_array_set_size(nodes, nodes->len - 1);
   }
   return nodes;

@@ -5,6 +5,8 @@
 #include "analysis/units.h"
 #include "charts/stacks/graph-chart-private.h"
 
+#define LABEL_PADDING 4
+
 typedef struct {
   const TnGraphChart *chart;
   const TnPainter *painter;
@@ -22,7 +24,7 @@ static gboolean is_edge_lit(const Scene *self, guint index) {
 static void light_up(Scene *self) {
   const TnGraphChart *chart = self->chart;
   const TnSketch *sketch = chart->layout->sketch;
-  if (self->hot_node < 0 && self->hot_edge < 0 && chart->chart.found == NULL)
+  if (self->hot_node < 0 && chart->chart.found == NULL)
     return;
   self->lit = g_malloc0(sketch->nodes->len);
   for (guint i = 0; i < sketch->nodes->len; i++)
@@ -47,12 +49,14 @@ static void draw_ribbon(const Scene *self, const TnSegment *segment) {
                                                  fabs(r.y1 - r.y0) + r.thickness}))
     return;
   const TnSketchEdge *edge = tn_sketch_get_edge(self->chart->layout->sketch, segment->edge);
-  gboolean is_direct = edge->direct_weight * 2 >= edge->weight;
+  gboolean is_direct = tn_sketch_edge_is_direct(edge);
   TnColor color = is_direct ? tn_palette_get_ink(self->palette, self->chart->inks[edge->to])
                             : self->palette->dim_text;
-  double alpha = (is_direct ? 0.26 : 0.13) * (r.thickness < 4 ? 1.9 : 1);
-  if (self->lit != NULL)
-    alpha *= is_edge_lit(self, segment->edge) ? 1.7 : 0.35;
+  double alpha = (is_direct ? 0.26 : 0.13) * (r.thickness < 4 ? 1.6 : 1);
+  if (is_edge_lit(self, segment->edge))
+    alpha += 0.2;
+  else if (self->lit != NULL)
+    alpha *= 0.45;
   cairo_t *cr = self->painter->cr;
   double middle = (r.x0 + r.x1) / 2;
   /* Shifting the sides apart keeps a steep ribbon from pinching. */
@@ -102,7 +106,7 @@ static void draw_loop_sign(const Scene *self, double x, double y, TnColor color)
 static TnColor fade(const Scene *self, guint shown, TnColor color) {
   return self->lit == NULL || self->lit[shown]
              ? color
-             : tn_color_mix(color, self->palette->background, 0.62);
+             : tn_color_mix(color, self->palette->background, 0.55);
 }
 
 /* The part of a function's bar that is its own is drawn in full colour. */
@@ -126,12 +130,15 @@ static void draw_bar(const Scene *self, guint shown, TnRect bar) {
   }
 }
 
-/* The first line is the method or the type; the second its weight, and a method's class. */
-static void get_lines(const TnGraph *graph, const TnGraphNode *node, char **title, char **caption) {
+/* The name, and below it the weight. A class that does not fit before its method moves down. */
+static void get_lines(const Scene *self, const TnGraphNode *node, double width, TnTextStyle style,
+                      char **title, char **caption) {
+  const TnGraph *graph = self->chart->graph;
   g_autofree char *name = tn_label_shorten(node->label.kind, node->label.name);
   g_autofree char *weight = tn_graph_format_weight(graph, node->weight);
   const char *method = node->label.kind == TN_LABEL_FUNCTION ? tn_label_find_method(name) : name;
-  if (method != name && method[0] != '.' && !g_str_equal(method, "MoveNext")) {
+  if (method != name && method[0] != '.' &&
+      tn_font_measure(self->painter->font, name, style) > width) {
     *title = g_strdup(method);
     *caption = g_strdup_printf("%s · %.*s", weight, (int)(method - name - 1), name);
   } else {
@@ -141,43 +148,65 @@ static void get_lines(const TnGraph *graph, const TnGraphNode *node, char **titl
   }
 }
 
+typedef enum { PLAIN, MARKED, HEADLINE } Emphasis;
+
+static Emphasis get_emphasis(const TnGraphChart *chart, guint shown) {
+  const TnGraphNode *node = tn_graph_chart_get_node(chart, shown);
+  if (tn_sketch_get_node(chart->layout->sketch, shown)->node == chart->graph->headline_node)
+    return HEADLINE;
+  return (node->focused && !node->label.is_leaf) ||
+                 tn_chart_is_found(&chart->chart, tn_graph_chart_get_item(chart, shown))
+             ? MARKED
+             : PLAIN;
+}
+
+/* The plain label of a low bar has a veil behind it, or its thin ribbons would strike it through.
+ */
+static void draw_plate(const Scene *self, guint shown, Emphasis emphasis, TnRect plate) {
+  TnColor accent = fade(self, shown, self->palette->accent);
+  TnColor fill = emphasis == HEADLINE ? accent
+                                      : tn_color_with_alpha(self->palette->background,
+                                                            emphasis == MARKED ? 1 : 0.45);
+  if (emphasis != PLAIN || tn_graph_chart_get_bar(self->chart, shown).height < plate.height / 3)
+    tn_paint_rounded_rect(self->painter, plate, 5, fill);
+  if (emphasis == MARKED)
+    tn_paint_outline(self->painter, plate, 5, 1.5, accent);
+}
+
 static void draw_label(const Scene *self, guint shown, TnRect room) {
   const TnGraphChart *chart = self->chart;
-  const TnSketchNode *sketched = tn_sketch_get_node(chart->layout->sketch, shown);
   const TnGraphNode *node = tn_graph_chart_get_node(chart, shown);
   double line = chart->chart.line_height;
+  Emphasis emphasis = get_emphasis(chart, shown);
+  TnTextStyle style = emphasis != PLAIN || node->label.is_leaf ? TN_TEXT_BOLD : 0;
+  double sign_width = tn_sketch_get_node(chart->layout->sketch, shown)->in_cycle ? 14 : 0;
+  double max_width = room.width - 2 * LABEL_PADDING;
   g_autofree char *title = NULL;
   g_autofree char *caption = NULL;
-  get_lines(chart->graph, node, &title, &caption);
+  get_lines(self, node, max_width - sign_width, style, &title, &caption);
   gboolean has_caption = room.height >= 1.85 * line;
-  gboolean is_headline = sketched->node == chart->graph->headline_node;
-  gboolean is_marked = is_headline || (node->focused && !node->label.is_leaf) ||
-                       tn_chart_is_found(&chart->chart, tn_graph_chart_get_item(chart, shown));
-  TnTextStyle style = is_marked || node->label.is_leaf ? TN_TEXT_BOLD : 0;
-  TnColor text = self->palette->text;
-  TnColor dim = self->palette->dim_text;
-  if (is_marked) {
-    double width = fmax(tn_font_measure(self->painter->font, title, style),
-                        has_caption ? tn_font_measure(self->painter->font, caption, 0) : 0);
-    TnRect box = {room.x - 2, room.y - 1, fmin(width + 12, room.width + 4), room.height + 2};
-    TnColor fill = is_headline ? self->palette->accent : self->palette->background;
-    tn_paint_rounded_rect(self->painter, box, 5, fade(self, shown, fill));
-    tn_paint_outline(self->painter, box, 5, 1.5, fade(self, shown, self->palette->accent));
-    if (is_headline)
-      text = dim = self->palette->background;
-    room = tn_rect_inset(room, 0, 0, 0, 4);
-  }
+  double width = fmax(tn_font_measure(self->painter->font, title, style) + sign_width,
+                      has_caption ? tn_font_measure(self->painter->font, caption, 0) : 0);
   double middle = room.y + room.height / 2;
+  double height = has_caption ? 2 * line + 2 : line;
+  draw_plate(self, shown, emphasis,
+             (TnRect){room.x, round(middle - height / 2),
+                      fmin(width, max_width) + 2 * LABEL_PADDING, height});
+
+  const TnPalette *palette = self->palette;
+  TnColor text = fade(self, shown, emphasis == HEADLINE ? palette->background : palette->text);
+  TnColor dim = fade(self, shown,
+                     emphasis == HEADLINE ? palette->background
+                                          : tn_color_mix(palette->dim_text, palette->text, 0.25));
+  double x = room.x + LABEL_PADDING;
   double y = has_caption ? middle - 0.45 * line : middle;
-  double width =
-      tn_paint_text(self->painter, title, room.x, y, room.width - (sketched->in_cycle ? 14 : 0),
-                    style, fade(self, shown, text));
-  if (sketched->in_cycle && width > 0)
-    draw_loop_sign(self, room.x + width + (is_marked ? 16 : 8), y + 1,
-                   fade(self, shown, self->palette->dim_text));
+  /* Types often differ only at their ends. */
+  style |= node->label.is_leaf ? TN_TEXT_CUT_MIDDLE : 0;
+  width = tn_paint_text(self->painter, title, x, y, max_width - sign_width, style, text);
+  if (sign_width > 0 && width > 0)
+    draw_loop_sign(self, x + width + 9, y + 1, dim);
   if (has_caption)
-    tn_paint_text(self->painter, caption, room.x, middle + 0.45 * line, room.width, 0,
-                  fade(self, shown, dim));
+    tn_paint_text(self->painter, caption, x, middle + 0.45 * line, max_width, 0, dim);
 }
 
 static void draw_nodes(const Scene *self) {
@@ -196,8 +225,7 @@ static void draw_nodes(const Scene *self) {
 static char *describe_what_is_hidden(const TnGraphChart *self) {
   gboolean has_bridges = FALSE;
   for (guint i = 0; i < self->layout->sketch->edges->len; i++) {
-    const TnSketchEdge *edge = tn_sketch_get_edge(self->layout->sketch, i);
-    has_bridges |= edge->direct_weight * 2 < edge->weight;
+    has_bridges |= !tn_sketch_edge_is_direct(tn_sketch_get_edge(self->layout->sketch, i));
   }
   if (self->chosen->len == self->chart.n_items)
     return g_strdup(self->layout->sketch->edges->len < self->graph->edges->len &&

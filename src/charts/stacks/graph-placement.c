@@ -6,7 +6,11 @@
 #define GAP 6
 #define MIN_THICKNESS 1.5
 #define MIN_BAR_HEIGHT 4
-#define MAX_BAR_SHARE 0.42 /* of the height */
+#define MAX_EXTRA_GAP 16
+/* The share of the height that the heaviest node may take grows with the number of nodes. */
+#define MIN_BAR_SHARE 0.12
+#define BAR_SHARE_PER_NODE 0.02
+#define MAX_BAR_SHARE 0.6
 #define N_ROUNDS 16
 
 static gboolean is_node(const TnGraphLayout *self, const TnSlot *slot) {
@@ -47,7 +51,8 @@ static void choose_scale(TnGraphLayout *self, double height, double label_height
   guint64 heaviest = 1;
   for (guint i = 0; i < self->slots->len; i++)
     heaviest = MAX(heaviest, tn_graph_layout_get_slot(self, i)->weight);
-  double high = MAX_BAR_SHARE * height / heaviest;
+  double share = fmin(MIN_BAR_SHARE + BAR_SHARE_PER_NODE * self->sketch->nodes->len, MAX_BAR_SHARE);
+  double high = share * height / heaviest;
   double low = high / 6;
   self->height = fmax(height, set_scale(self, low, label_height));
   for (int i = 0; i < 10; i++) {
@@ -56,6 +61,21 @@ static void choose_scale(TnGraphLayout *self, double height, double label_height
     *(set_scale(self, scale, label_height) <= 0.92 * self->height ? &low : &high) = scale;
   }
   set_scale(self, low, label_height);
+}
+
+/* Nodes move apart where a column has height to spare. */
+static void widen_gaps(TnGraphLayout *self, const GArray *column) {
+  double spare = 0.96 * self->height;
+  guint n_nodes = 0;
+  for (guint i = 0; i < column->len; i++) {
+    spare -= tn_graph_layout_slot_at(self, column, i)->room;
+    n_nodes += is_node(self, tn_graph_layout_slot_at(self, column, i));
+  }
+  for (guint i = 0; i < column->len; i++) {
+    TnSlot *slot = tn_graph_layout_slot_at(self, column, i);
+    if (is_node(self, slot))
+      slot->room += CLAMP(spare / n_nodes, 0, MAX_EXTRA_GAP);
+  }
 }
 
 typedef struct {
@@ -165,6 +185,7 @@ void tn_graph_layout_place(TnGraphLayout *self, double height, double label_heig
   guint n_columns = self->columns->len;
   for (guint c = 0; c < n_columns; c++) {
     const GArray *column = self->columns->pdata[c];
+    widen_gaps(self, column);
     for (guint i = 0; i < column->len; i++) {
       TnSlot *slot = tn_graph_layout_slot_at(self, column, i);
       slot->middle = self->height * (i + 0.5) / column->len;

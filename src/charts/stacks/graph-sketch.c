@@ -29,7 +29,7 @@ static void choose_edges(TnSketch *self, const TnGraph *graph, const GArray *bri
     const TnGraphNode *target = tn_graph_get_node(graph, bridge.to);
     TnSketchEdge edge = {indices[bridge.from], indices[bridge.to], bridge.weight, bridge.count,
                          find_direct_weight(graph, bridge.from, bridge.to)};
-    gboolean is_direct = edge.direct_weight * 2 >= edge.weight;
+    gboolean is_direct = tn_sketch_edge_is_direct(&edge);
     gboolean is_first =
         (linked[edge.to] & HAS_SOURCE) == 0 ||
         ((linked[edge.from] & HAS_TARGET) == 0 && edge.weight * 20 >= source->weight);
@@ -39,7 +39,9 @@ static void choose_edges(TnSketch *self, const TnGraph *graph, const GArray *bri
                                                : 2 * MIN_EDGE_SHARE;
     gboolean is_major = edge.weight >= min_share * MIN(source->weight, target->weight) &&
                         self->edges->len < EDGES_PER_NODE * self->nodes->len;
-    if (!is_first && !is_major && !(is_direct && (source->focused || target->focused)))
+    gboolean is_asked =
+        is_direct && (source->focused || (target->focused && !target->label.is_leaf));
+    if (!is_first && !is_major && !is_asked)
       continue;
     linked[edge.from] |= HAS_TARGET;
     linked[edge.to] |= HAS_SOURCE;
@@ -66,6 +68,10 @@ static void break_cycles(TnSketch *self) {
   }
 }
 
+static gboolean belongs_last(const TnSketch *self, const TnGraph *graph, guint index) {
+  return get_graph_node(self, graph, index)->label.is_leaf && !graph->only_around_focus;
+}
+
 static void place_leftmost(TnSketch *self, const TnGraph *graph) {
   for (gboolean moved = TRUE; moved;) {
     moved = FALSE;
@@ -80,14 +86,14 @@ static void place_leftmost(TnSketch *self, const TnGraph *graph) {
   }
   gboolean has_leaves = FALSE;
   for (guint i = 0; i < self->nodes->len; i++) {
-    if (get_graph_node(self, graph, i)->label.is_leaf)
+    if (belongs_last(self, graph, i))
       has_leaves = TRUE;
     else
       self->n_columns = MAX(self->n_columns, tn_sketch_get_node(self, i)->column + 1);
   }
   self->n_columns += has_leaves;
   for (guint i = 0; i < self->nodes->len; i++) {
-    if (get_graph_node(self, graph, i)->label.is_leaf)
+    if (belongs_last(self, graph, i))
       tn_sketch_get_node(self, i)->column = self->n_columns - 1;
   }
 }

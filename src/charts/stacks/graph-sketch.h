@@ -16,6 +16,10 @@ typedef struct {
   gboolean backward;     /* closes a cycle; every other edge leads to a later column */
 } TnSketchEdge;
 
+static inline gboolean tn_sketch_edge_is_direct(const TnSketchEdge *edge) {
+  return edge->direct_weight * 2 >= edge->weight;
+}
+
 typedef struct {
   GArray *nodes; /* of TnSketchNode */
   GArray *edges; /* of TnSketchEdge, heaviest first */

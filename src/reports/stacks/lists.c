@@ -52,7 +52,11 @@ static TnChart *new_callers_chart(const TnQuery *query, TnTable *table, GError *
                            .pruning = TN_PRUNE_TO_NEIGHBORS};
   if (tn_table_get_n_rows(table) > 0)
     spec.focus = tn_table_get_row(table, 0)[tn_table_find_column(table, "function")].text;
-  g_autoptr(TnGraph) graph = tn_stack_graph_new(query, &spec, error);
+  g_autoptr(TnSelection) selection = tn_selection_copy(query->selection);
+  if (spec.focus != NULL && !tn_selection_has(selection, TN_FACET_FUNCTION))
+    tn_selection_add_pattern(selection, TN_FACET_FUNCTION, spec.focus);
+  g_autoptr(TnGraph) graph = tn_stack_graph_new(
+      &(TnQuery){query->recording, NULL, selection, query->cancellable}, &spec, error);
   if (graph == NULL)
     return NULL;
   g_autoptr(TnTable) nodes = tn_graph_new_node_table(graph, query->recording);
