@@ -171,6 +171,66 @@ static void test_nothing_selected(void) {
   }
 }
 
+static double pick_coordinate(void) {
+  return g_test_rand_double_range(-100, PROBE_WIDTH + 100);
+}
+
+static void act_at_random(TnChart *chart) {
+  g_auto(TnPick) pick = {0};
+  double x = pick_coordinate();
+  double y = pick_coordinate();
+  switch (g_test_rand_int_range(0, 6)) {
+  case 0:
+    tn_chart_zoom(chart, g_test_rand_bit() ? 30 : 0.1, x, y);
+    break;
+  case 1:
+    tn_chart_pan(chart, x - 500, y - 500);
+    break;
+  case 2: {
+    g_autoptr(TnSelection) range = tn_chart_drag(chart, x, y, pick_coordinate(), pick_coordinate());
+    break;
+  }
+  case 3:
+    tn_chart_find(chart, g_test_rand_bit() ? "a" : "");
+    break;
+  case 4:
+    tn_chart_step(chart, g_test_rand_int_range(-10, 11), &x, &y);
+    break;
+  default:
+    g_assert_true(!tn_chart_pick(chart, x, y, &pick) || pick.title != NULL);
+  }
+}
+
+/* Whatever was done to a chart, at whatever size, a reset gives the first picture's items back. */
+static void test_any_size_and_gesture(void) {
+  static const char *const reports[] = {"timeline", "sizes", "ages", "lifetimes", "addresses", "address-timeline"};
+  static const double sizes[] = {0, 1, 30, 90, 200, 700};
+  g_auto(View) view = view_new();
+  TnPalette palette = tn_palette_for_style(TRUE);
+  cairo_surface_t *surface = cairo_image_surface_create(CAIRO_FORMAT_RGB24, 700, 700);
+  cairo_t *cr = cairo_create(surface);
+  for (gsize i = 0; i < G_N_ELEMENTS(reports); i++) {
+    view_show(&view, reports[i]);
+    double x = 0;
+    double y = 0;
+    g_assert_true(tn_chart_step(view.chart, 1, &x, &y));
+    g_auto(TnPick) before = probe_pick(view.chart, x, y);
+    for (int turn = 0; turn < 720; turn++) {
+      tn_chart_set_size(view.chart, sizes[turn / 20 % 6], sizes[turn / 120]);
+      act_at_random(view.chart);
+      tn_chart_draw(view.chart, cr, &palette);
+    }
+    g_assert_cmpint(cairo_status(cr), ==, CAIRO_STATUS_SUCCESS);
+    tn_chart_reset_view(view.chart);
+    probe_show(view.chart);
+    tn_chart_pan(view.chart, 0, 1e6);
+    g_auto(TnPick) after = probe_pick(view.chart, x, y);
+    g_assert_cmpstr(after.detail, ==, before.detail);
+  }
+  cairo_destroy(cr);
+  cairo_surface_destroy(surface);
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/sizes/classes", test_sizes);
@@ -184,5 +244,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/addresses/instant", test_addresses_at_an_instant);
   g_test_add_func("/addresses/snapshot", test_addresses_of_a_snapshot);
   g_test_add_func("/empty", test_nothing_selected);
+  g_test_add_func("/gestures", test_any_size_and_gesture);
   return g_test_run();
 }

@@ -72,6 +72,20 @@ static void test_selected_objects(void) {
   g_assert_cmpint(get_heap(&view, 65), ==, 3200);
 }
 
+static void test_layers_of_types(void) {
+  g_auto(View) view = view_new();
+  tn_selection_set_option(view.selection, "layers", "types");
+  tn_selection_set(view.selection, TN_FACET_END_NS, 65 * MS);
+  view_show(&view, "timeline");
+  g_auto(TnPick) instant = probe_pick(view.chart, at(&view, 90), view.chart->plot.y + 5);
+  probe_assert_contains(instant.detail, "Byte[]: 102 kB\nCart: 6.1");
+  probe_assert_contains(instant.detail, "Temp: 320 B");
+  g_auto(TnPick) carts = probe_pick_legend(view.chart, 1);
+  probe_assert_contains(carts.detail, "Objects: 10");
+  g_assert_cmpuint(view_weigh(&view, carts.link).count, ==, 10);
+  probe_assert_color(view.chart, at(&view, 45), view.chart->plot.y + 150, probe_get_legend_entry(view.chart, 0)->ink);
+}
+
 static void test_collections_only(void) {
   g_auto(View) view = {shop_record(TN_CONTENTS_COLLECTIONS), tn_selection_new()};
   view_show(&view, "timeline");
@@ -135,7 +149,7 @@ static void test_address_history(void) {
   static const struct {
     double time_ms, unit;
     const char *address;
-  } stays[] = {{35, 0.5, "0x101900"}, {60, 15.5, "0x201400"}, {90, 25.5, "0x301400"}};
+  } stays[] = {{35, 0.5, "0x101900"}, {60, 15.5, "0x201400"}, {90, 21.5, "0x300400"}};
   for (gsize i = 0; i < G_N_ELEMENTS(stays); i++) {
     double x = at(&view, stays[i].time_ms);
     TnRect plot = view.chart->plot;
@@ -157,6 +171,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/timeline/heap", test_heap);
   g_test_add_func("/timeline/selected-objects", test_selected_objects);
   g_test_add_func("/timeline/collections-only", test_collections_only);
+  g_test_add_func("/timeline/types", test_layers_of_types);
   g_test_add_func("/timeline/picture", test_timeline_picture);
   g_test_add_func("/timeline/borrowed", test_borrowed_chart);
   g_test_add_data_func("/timeline/choosing", "timeline", test_choosing_time);

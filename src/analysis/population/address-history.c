@@ -143,8 +143,7 @@ static gboolean place_stays(TnAddressHistory *self, GHashTable *covers, GError *
 
 static gboolean read_history(TnAddressHistory *self, const TnQuery *query, gboolean range_only,
                              GError **error) {
-  g_autoptr(TnSelection) selection = range_only ? tn_selection_copy(query->selection)
-                                                : tn_population_dup_without_time(query->selection);
+  g_autoptr(TnSelection) selection = tn_population_dup_for_run(query->selection, range_only);
   TnQuery whole = {query->recording, NULL, selection, query->cancellable};
   g_autoptr(TnFilter) filter = tn_filter_new(&whole, TN_MEASURE_LIVE, error);
   if (filter == NULL)

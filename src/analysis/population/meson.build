@@ -7,4 +7,5 @@ analysis_sources += files(
   'lifetimes.c',
   'population.c',
   'timeline.c',
+  'type-curves.c',
 )

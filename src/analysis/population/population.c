@@ -37,11 +37,27 @@ gboolean tn_population_is_narrowed(const TnSelection *selection) {
   return FALSE;
 }
 
-TnSelection *tn_population_dup_without_time(const TnSelection *selection) {
+TnSelection *tn_population_dup_for_run(const TnSelection *selection, gboolean range_only) {
   TnSelection *copy = tn_selection_copy(selection);
-  tn_selection_unset(copy, TN_FACET_START_NS);
-  tn_selection_unset(copy, TN_FACET_END_NS);
+  if (!range_only) {
+    tn_selection_unset(copy, TN_FACET_START_NS);
+    tn_selection_unset(copy, TN_FACET_END_NS);
+  }
   return copy;
+}
+
+guint tn_population_pick_top(const double *scores, guint n_types, TnTypeId *out_types, guint max_picked) {
+  guint n_picked = 0;
+  for (TnTypeId type = 0; type < n_types; type++) {
+    if (!(scores[type] > (n_picked == max_picked ? scores[out_types[n_picked - 1]] : 0)))
+      continue;
+    n_picked = MIN(n_picked + 1, max_picked);
+    guint place = n_picked - 1;
+    for (; place > 0 && scores[out_types[place - 1]] < scores[type]; place--)
+      out_types[place] = out_types[place - 1];
+    out_types[place] = type;
+  }
+  return n_picked;
 }
 
 gint64 tn_population_get_end_ns(const TnOutline *outline) {

@@ -80,11 +80,10 @@ static void follow_changes(TnTimeline *self, const Change *changes) {
   self->heap = tn_curve_new(heap, TN_CURVE_STEPS);
 }
 
-static gboolean add_allocations(TnTimeline *self, const TnQuery *query, gboolean range_only,
+static gboolean add_allocations(TnTimeline *self, const TnQuery *query, TnTimelineFlags flags,
                                 GError **error) {
   g_autofree Change *changes = g_new0(Change, self->outline->n_ticks);
-  g_autoptr(TnSelection) selection = range_only ? tn_selection_copy(query->selection)
-                                                : tn_population_dup_without_time(query->selection);
+  g_autoptr(TnSelection) selection = tn_population_dup_for_run(query->selection, flags & TN_TIMELINE_RANGE_ONLY);
   self->allocated_is_narrowed = tn_population_is_narrowed(selection) ||
                                 tn_selection_has(selection, TN_FACET_START_NS) ||
                                 tn_selection_has(selection, TN_FACET_END_NS);
@@ -98,7 +97,10 @@ static gboolean add_allocations(TnTimeline *self, const TnQuery *query, gboolean
   else if (!tn_facts_scan(&whole, TN_MEASURE_ALLOCATED, count_changes, changes, error))
     return FALSE;
   follow_changes(self, changes);
-  return TRUE;
+  if (!(flags & TN_TIMELINE_BY_TYPE) || !self->heap_is_followed)
+    return TRUE;
+  self->types = tn_type_curves_new(&whole, tn_selection_get(query->selection, TN_FACET_END_NS, G_MAXINT64), error);
+  return self->types != NULL;
 }
 
 /* The heap grows between collections by what is allocated. */
@@ -161,9 +163,13 @@ static TnCurve *join_generation_sizes(const TnTimeline *self, TnGeneration gener
       continue;
     if (points->len == 0 && self->heap_is_followed)
       add_point(points, 0, 0);
-    if (!collection->background && (before >= 0 || points->len > 0))
-      add_point(points, collection->start_ns,
-                llround(shown + (double)(MAX(before, reported) - reported)));
+    if (!collection->background && (before >= 0 || points->len > 0)) {
+      gboolean grows = generation >= TN_GENERATION_LARGE || !self->heap_is_followed;
+      gint64 grown = llround(shown + (grows ? (double)(MAX(before, reported) - reported) : 0));
+      add_point(points, collection->start_ns, grown);
+      if (self->heap_is_followed)
+        add_point(points, get_collection_end_ns(collection), grown);
+    }
     reported = after;
     shown = (double)after * get_filled_share(self, collection);
     ever_used |= after > 0;
@@ -177,6 +183,7 @@ static TnCurve *join_generation_sizes(const TnTimeline *self, TnGeneration gener
 static void free_timeline(TnTimeline *self) {
   tn_curve_free(self->heap);
   tn_curve_free(self->allocated);
+  g_clear_pointer(&self->types, tn_type_curves_free);
   for (guint i = 0; i < TN_N_COLLECTED_GENERATIONS; i++)
     tn_curve_free(self->generations[i]);
   g_free(self);
@@ -184,7 +191,7 @@ static void free_timeline(TnTimeline *self) {
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TnTimeline, free_timeline)
 
-static TnTimeline *new_timeline(const TnQuery *query, gboolean range_only, GError **error) {
+static TnTimeline *new_timeline(const TnQuery *query, TnTimelineFlags flags, GError **error) {
   g_autoptr(TnTimeline) self = g_new0(TnTimeline, 1);
   const TnOutline *outline = tn_recording_get_outline(query->recording);
   self->recording = query->recording;
@@ -193,14 +200,14 @@ static TnTimeline *new_timeline(const TnQuery *query, gboolean range_only, GErro
   if (!(outline->contents & (TN_CONTENTS_ALLOCATIONS | TN_CONTENTS_SAMPLED_ALLOCATIONS))) {
     self->allocated = infer_allocations(outline);
     self->allocated_is_estimated = TRUE;
-  } else if (!add_allocations(self, query, range_only, error)) {
+  } else if (!add_allocations(self, query, flags, error)) {
     return NULL;
   }
   if (self->heap == NULL)
     self->heap = join_heap_sizes(outline);
   for (TnGeneration i = TN_GENERATION_1; i < TN_N_COLLECTED_GENERATIONS; i++) {
-    if (self->heap != NULL && !self->heap_is_narrowed)
-      self->generations[i] = join_generation_sizes(self, i);
+    if (self->heap != NULL && !self->heap_is_narrowed && self->types == NULL)
+ self->generations[i] = join_generation_sizes(self, i);
   }
   return g_steal_pointer(&self);
 }
@@ -300,8 +307,8 @@ static void add_notes(const TnTimeline *self, const TnQuery *query, TnTable *tab
         _("This is the whole heap: the selected objects were not followed through collections."));
 }
 
-TnTable *tn_timeline_new_table(const TnQuery *query, gboolean range_only, GError **error) {
-  TnTimeline *self = new_timeline(query, range_only, error);
+TnTable *tn_timeline_new_table(const TnQuery *query, TnTimelineFlags flags, GError **error) {
+  TnTimeline *self = new_timeline(query, flags, error);
   if (self == NULL)
     return NULL;
   TnTable *table = tn_table_new(query->recording, columns, N_COLUMNS);
@@ -319,6 +326,8 @@ TnTable *tn_timeline_new_table(const TnQuery *query, gboolean range_only, GError
     start_ns = next_ns;
   }
   add_notes(self, query, table);
+  if ((flags & TN_TIMELINE_BY_TYPE) && self->types == NULL)
+    tn_table_add_note(table, _("The heap can be coloured by type only if every allocation was recorded."));
   return table;
 }
 

@@ -7,7 +7,7 @@
 
 #define SECOND 1e9
 #define MINUTE (60 * SECOND)
-#define Y_TICK_SPACING 40
+#define Y_TICK_SPACING 44
 #define MAX_TICKS 1000
 
 static gint64 to_integer(double value) {
@@ -88,7 +88,8 @@ char *tn_axis_format_tick(TnUnit unit, double value, double step, double largest
 }
 
 static double choose_y_step(TnUnit unit, double length, double height) {
-  return tn_axis_choose_step(unit, length / fmax(floor(height / Y_TICK_SPACING), 1));
+  return tn_axis_choose_step(
+      unit, length / fmax(floor(height / Y_TICK_SPACING), height >= Y_TICK_SPACING ? 2 : 1));
 }
 
 TnSpan tn_axis_span_to(TnUnit unit, double max, double height) {

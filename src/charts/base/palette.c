@@ -82,6 +82,13 @@ static TnInk get_usual_ink(const char *name) {
   gpointer ink = NULL;
   if (chosen != NULL && g_hash_table_lookup_extended(chosen, name, NULL, &ink))
     return GPOINTER_TO_UINT(ink);
+  /* These lead most legends, so they get the first colours, and never each other's. */
+  static const char *const common[] = {"System.String", "System.Byte[]", "System.Object[]",
+                                       "System.Char[]", "System.Int32[]"};
+  for (gsize i = 0; i < G_N_ELEMENTS(common); i++) {
+    if (g_str_equal(name, common[i]))
+      return TN_INK_SERIES + i;
+  }
   return TN_INK_SERIES + g_str_hash(name) % TN_N_SERIES_COLORS;
 }
 

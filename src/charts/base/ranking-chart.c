@@ -117,6 +117,26 @@ static char *dup_label(const Ranking *self, gint64 bar) {
   return facet == TN_FACET_FUNCTION ? tn_shorten_function_name(name) : g_strdup(name);
 }
 
+/* A name stays whole if another near it would shorten to the same. */
+static GPtrArray *list_labels(const Ranking *self, gint64 first, gint64 last) {
+  GPtrArray *labels = g_ptr_array_new_with_free_func(g_free);
+  for (gint64 bar = first; bar <= last; bar++)
+    g_ptr_array_add(labels, dup_label(self, bar));
+  g_autofree gboolean *clashes = g_new0(gboolean, labels->len + 1);
+  for (guint i = 0; i < labels->len; i++) {
+    guint same = 0;
+    if (g_ptr_array_find_with_equal_func(labels, labels->pdata[i], g_str_equal, &same) && same != i)
+      clashes[i] = clashes[same] = TRUE;
+  }
+  for (guint i = 0; i < labels->len; i++) {
+    if (clashes[i]) {
+      g_free(labels->pdata[i]);
+      labels->pdata[i] = g_strdup(get_bar_name(self, first + i));
+    }
+  }
+  return labels;
+}
+
 static void draw_parts(const Ranking *self, const TnPainter *painter, gint64 bar) {
   const TnChart *chart = &self->chart;
   for (guint part = 0; part < self->n_parts; part++) {
@@ -131,7 +151,7 @@ static void draw_parts(const Ranking *self, const TnPainter *painter, gint64 bar
   }
 }
 
-static void draw_bar(const Ranking *self, const TnPainter *painter, gint64 bar) {
+static void draw_bar(const Ranking *self, const TnPainter *painter, gint64 bar, const char *label) {
   const TnChart *chart = &self->chart;
   const TnPalette *palette = painter->palette;
   double length = get_length(self, bar);
@@ -143,7 +163,6 @@ static void draw_bar(const Ranking *self, const TnPainter *painter, gint64 bar) 
   if (chart->highlight != TN_NO_ITEM && chart->highlight / (self->n_parts + 1) == bar)
     tn_paint_rounded_rect(painter, row, 6, tn_color_with_alpha(palette->text, 0.07));
 
-  g_autofree char *label = dup_label(self, bar);
   tn_paint_text(painter, label, chart->plot.x - 10, middle, chart->plot.x - chart->area.x - 14,
                 TN_TEXT_RIGHT | TN_TEXT_CUT_MIDDLE, palette->text);
   rect.width = fmax(rect.width, length != 0);
@@ -171,8 +190,10 @@ static void draw(TnChart *chart, const TnPainter *painter) {
   Ranking *self = (Ranking *)chart;
   tn_axis_draw_x(painter, chart->plot, &self->scale, self->unit, TRUE);
   tn_paint_push_clip(painter, (TnRect){0, chart->plot.y, chart->width, chart->plot.height});
-  for (gint64 bar = find_bar(self, chart->plot.y); bar <= get_last_shown(self); bar++)
-    draw_bar(self, painter, bar);
+  gint64 first = find_bar(self, chart->plot.y);
+  g_autoptr(GPtrArray) labels = list_labels(self, first, get_last_shown(self));
+  for (guint i = 0; i < labels->len; i++)
+    draw_bar(self, painter, first + i, labels->pdata[i]);
   cairo_restore(painter->cr);
 }
 

@@ -87,7 +87,8 @@ static void paint_stays(HistoryChart *self) {
 static void layout(TnChart *chart) {
   HistoryChart *self = (HistoryChart *)chart;
   const TnOutline *outline = self->history->outline;
-  double labels = tn_font_measure(chart->font, "0x7f0000000000", 0) + 14 + GUTTER_WIDTH;
+  double labels = tn_font_measure(chart->font, "0x7f0000000000", 0) + 14;
+  chart->area.width -= GUTTER_WIDTH;
   double lane = outline->n_collections > 0 ? chart->line_height + 4 : 0;
   tn_time_track_layout(&self->track, labels, lane);
   self->field = tn_rect_inset(chart->plot, 0, 0, lane + 6, 0);
@@ -151,7 +152,7 @@ static void draw_addresses(const HistoryChart *self, const TnPainter *painter) {
     if (bottom < field.y)
       break;
     if (i > 0 && bottom < field.y + field.height && bottom - to_y(self, end) > 4)
-      tn_paint_line(painter, field.x - GUTTER_WIDTH - 2, bottom, field.x + field.width, bottom,
+      tn_paint_line(painter, field.x, bottom, field.x + field.width, bottom,
                     painter->palette->background);
     guint64 address = stretch->address;
     if (start > stretch->offset)
@@ -162,10 +163,9 @@ static void draw_addresses(const HistoryChart *self, const TnPainter *painter) {
       if (y > free_below)
         continue;
       g_autofree char *label = tn_unit_format(TN_UNIT_ADDRESS, (double)address);
-      tn_paint_text(painter, label, field.x - GUTTER_WIDTH - 10, y, G_MAXDOUBLE, TN_TEXT_RIGHT,
+      tn_paint_text(painter, label, field.x - 8, y, G_MAXDOUBLE, TN_TEXT_RIGHT,
                     painter->palette->dim_text);
-      tn_paint_line(painter, field.x - GUTTER_WIDTH - 7, y, field.x - GUTTER_WIDTH - 3, y,
-                    painter->palette->dim_text);
+      tn_paint_line(painter, field.x - 4, y, field.x, y, painter->palette->dim_text);
       free_below = y - 2 * chart->line_height;
     }
   }
@@ -179,13 +179,16 @@ static void draw_generation(const HistoryChart *self, const TnPainter *painter,
   if (bottom <= top)
     return;
   tn_paint_rect(painter,
-                (TnRect){self->field.x - GUTTER_WIDTH - 2, top, GUTTER_WIDTH, bottom - top},
+                (TnRect){self->field.x + self->field.width + 3, top, GUTTER_WIDTH, bottom - top},
                 painter->palette->generations[generation]);
   if (bottom - top < line + 8)
     return;
   const char *title = tn_generation_get_title(generation);
-  TnRect plate = {self->field.x + 4, top + 4, tn_font_measure(painter->font, title, 0) + 12,
-                  line + 2};
+  TnRect plate = {0, top + 4, tn_font_measure(painter->font, title, 0) + 12, line + 2};
+  /* The ranges are those at the end of the selected time, so that is where their names go. */
+  double x = tn_chart_to_x(&self->track.chart, (double)self->track.selected_end_ns);
+  plate.x =
+      round(fmin(fmax(x, self->field.x) + 6, self->field.x + self->field.width - plate.width - 4));
   tn_paint_rounded_rect(painter, plate, 5, tn_color_with_alpha(painter->palette->background, 0.88));
   tn_paint_text(painter, title, plate.x + 6, plate.y + plate.height / 2, G_MAXDOUBLE, 0,
                 painter->palette->text);
@@ -218,9 +221,9 @@ static void draw(TnChart *chart, const TnPainter *painter) {
   cairo_pattern_set_filter(cairo_get_source(painter->cr), CAIRO_FILTER_NEAREST);
   cairo_rectangle(painter->cr, field.x, field.y, self->width, self->height);
   cairo_fill(painter->cr);
-  draw_generations(self, painter);
   draw_addresses(self, painter);
   tn_time_track_draw(&self->track, painter);
+  draw_generations(self, painter);
 
   gint64 index = find_stay_index(self, chart->highlight);
   Box box;

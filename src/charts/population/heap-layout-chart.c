@@ -160,7 +160,9 @@ static void layout(TnChart *chart) {
                fmin(chart->y.end, chart->y.start + plot.height / (overhead + self->pitch)));
   self->picture_height = plot.height / tn_span_get_length(&chart->y);
   double n_rows = fmax((self->picture_height - overhead) / self->pitch, 1);
-  self->row_bytes = (guint64)fmin(fmax(ceil(self->total_bytes / n_rows), min_row_bytes), 1e18);
+  double row_bytes = fmin(fmax(self->total_bytes / n_rows, min_row_bytes), 1e18);
+  double grain = fmax(exp2(floor(log2(row_bytes)) - 4), 8);
+  self->row_bytes = (guint64)(ceil(row_bytes / grain) * grain);
 
   g_array_set_size(self->rows, 0);
   g_array_set_size(self->pieces, 0);

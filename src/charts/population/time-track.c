@@ -114,32 +114,37 @@ static TnRect get_collection_rect(const TnTimeTrack *self, gint64 item) {
   return (TnRect){x, self->lane.y + self->lane.height - height, width, height};
 }
 
-/* Older generations get the room for their numbers first. */
+static double get_column_top(const TnTimeTrack *self, gint64 column) {
+  double top = G_MAXDOUBLE;
+  for (int generation = 0; generation <= 2; generation++) {
+    if (*get_column(self, column, generation) != TN_NO_ITEM)
+      top = fmin(top, get_collection_rect(self, *get_column(self, column, generation)).y);
+  }
+  return top;
+}
+
+/* A number stands right of its bar's top, where no other bar is in the way. */
 static void draw_numbers(const TnTimeTrack *self, const TnPainter *painter) {
+  double line = self->chart.line_height;
   gint64 n_columns = get_n_columns(self);
-  gint64 room = (gint64)(2.6 * self->chart.line_height);
-  g_autofree gboolean *taken = g_new0(gboolean, n_columns + room);
-  for (int generation = 2; generation >= 0; generation--) {
-    for (gint64 column = 0; column + room / 2 < n_columns; column++) {
-      gint64 item = *get_column(self, column, generation);
-      gboolean fits = item != TN_NO_ITEM;
-      for (gint64 i = column; fits && i < column + room; i++) {
-        fits = !taken[i];
-        for (int other = generation; i > column && i < n_columns && other <= 2; other++)
-          fits &= *get_column(self, i, other) == TN_NO_ITEM;
-      }
-      if (!fits)
-        continue;
-      for (gint64 i = column; i < column + room; i++)
-        taken[i] = TRUE;
-      TnRect rect = get_collection_rect(self, item);
-      double half = self->chart.line_height / 2;
-      g_autofree char *number = g_strdup_printf("#%u", get_collection(self, item)->number);
-      if (rect.width < (double)room / 2)
-        tn_paint_text(painter, number, rect.x + rect.width + 3,
-                      fmin(rect.y + half - 3, rect.y + rect.height - half), G_MAXDOUBLE, 0,
-                      painter->palette->dim_text);
-    }
+  for (gint64 i = 0; i < 3 * n_columns; i++) {
+    gint64 column = i / 3;
+    gint64 item = *get_column(self, column, 2 - (int)(i % 3));
+    if (item == TN_NO_ITEM)
+      continue;
+    TnRect rect = get_collection_rect(self, item);
+    double bottom = fmin(rect.y + line - 3, rect.y + rect.height);
+    char number[16];
+    int length = g_snprintf(number, sizeof number, "#%u", get_collection(self, item)->number);
+    gint64 end = column + (gint64)(rect.width + 6 + 0.55 * line * length);
+    gint64 free_until = column + 1;
+    while (free_until < MIN(end, n_columns) && get_column_top(self, free_until) >= bottom - 2)
+      free_until++;
+    if (free_until < end)
+      continue;
+    tn_paint_text(painter, number, rect.x + rect.width + 3, bottom - line / 2, G_MAXDOUBLE, 0,
+                  painter->palette->dim_text);
+    i = 3 * end - 1;
   }
 }
 

@@ -7,14 +7,20 @@
 #include "charts/population/object-detail.h"
 #include "charts/population/population-charts.h"
 #include "charts/population/time-track.h"
+#include "charts/population/type-colors.h"
 
-/* From the bottom up: what changes least lies lowest. */
-static const TnGeneration layers[] = {TN_GENERATION_2, TN_GENERATION_PINNED, TN_GENERATION_LARGE,
-                                      TN_GENERATION_1};
-#define N_LAYERS G_N_ELEMENTS(layers)
+#define MAX_LAYERS TN_MAX_TYPE_CURVES
+G_STATIC_ASSERT(TN_MAX_TYPE_CURVES == TN_N_SERIES_COLORS);
+
+/* A generation or a type, as a part of the heap. */
+typedef struct {
+  const TnCurve *curve;
+  const char *title;
+  TnInk ink;
+} Layer;
 
 /* The figures of one pixel's width of time. */
-enum { LAYER_TOP, HEAP_MIN = LAYER_TOP + N_LAYERS, HEAP_MAX, RATE, N_FIGURES };
+enum { LAYER_TOP, HEAP_MIN = LAYER_TOP + MAX_LAYERS, HEAP_MAX, RATE, N_FIGURES };
 
 typedef struct {
   double figures[N_FIGURES];
@@ -28,7 +34,9 @@ typedef struct {
 typedef struct {
   TnTimeTrack track;
   const TnTimeline *timeline;
-  gboolean by_generation;
+  Layer layers[MAX_LAYERS]; /* from the bottom up */
+  guint n_layers;
+  TnInk rest_ink;
   GArray *columns;
   Lane heap, rate;
   gboolean has_titles;
@@ -57,9 +65,11 @@ static void reduce(const Timeline *self, double start_ns, double end_ns, double 
     return;
   tn_curve_get_extremes(timeline->heap, start_ns, end_ns, &figures[HEAP_MIN], &figures[HEAP_MAX]);
   double top = 0;
-  for (guint i = 0; i < N_LAYERS; i++) {
-    if (timeline->generations[layers[i]] != NULL)
-      top += tn_curve_get_value(timeline->generations[layers[i]], (start_ns + end_ns) / 2);
+  for (guint i = 0; i < self->n_layers; i++) {
+    double min = 0;
+    double max = 0;
+    tn_curve_get_extremes(self->layers[i].curve, start_ns, end_ns, &min, &max);
+    top += min;
     figures[LAYER_TOP + i] = fmin(top, figures[HEAP_MAX]);
   }
 }
@@ -78,13 +88,13 @@ static void layout(TnChart *chart) {
   double line = chart->line_height;
   double height = chart->area.height;
   self->has_titles = height >= 16 * line;
-  double gap = self->has_titles ? 2 * line + 2 : 4;
+  double gap = self->has_titles ? 2.6 * line : 4;
   double small = round(CLAMP(height * 0.14, 2.2 * line, 6 * line));
   double pauses = self->has_titles && self->track.longest_pause_ns > 0 ? small : 12;
   if (timeline->outline->n_collections == 0)
     pauses = 0;
   if (self->has_titles)
-    chart->area = tn_rect_inset(chart->area, line + 4, 0, 0, 0);
+    chart->area = tn_rect_inset(chart->area, 1.75 * line, 0, 0, 0);
   tn_time_track_layout(&self->track, tn_axis_get_y_width(chart->font), pauses);
 
   TnRect rest = tn_rect_inset(chart->plot, 0, 0, pauses > 0 ? pauses + gap : 0, 0);
@@ -145,50 +155,48 @@ static void draw_title(const Timeline *self, const TnPainter *painter, double y,
                        const char *title) {
   const TnChart *chart = &self->track.chart;
   if (self->has_titles)
-    tn_paint_text(painter, title, chart->area.x, y - chart->line_height - 1, chart->area.width,
+    tn_paint_text(painter, title, chart->area.x, y - 1.25 * chart->line_height, chart->area.width,
                   TN_TEXT_BOLD, painter->palette->text);
 }
 
-static void draw_heap(const Timeline *self, const TnPainter *painter) {
+static void draw_titles(const Timeline *self, const TnPainter *painter) {
   const TnTimeline *timeline = self->timeline;
-  draw_title(self, painter, self->track.flags.y + 6,
-             timeline->heap_is_narrowed   ? _("Selected objects in the heap")
-             : timeline->heap_is_followed ? _("Heap")
-                                          : _("Heap, estimated between collections"));
+  double top = self->track.flags.y + 4;
+  if (self->heap.rect.height > 0)
+    draw_title(self, painter, top,
+               timeline->heap_is_narrowed   ? _("Selected objects in the heap")
+               : timeline->heap_is_followed ? _("Heap")
+                                            : _("Heap, estimated between collections"));
+  if (self->rate.rect.height > 0)
+    draw_title(self, painter, self->heap.rect.height > 0 ? self->rate.rect.y : top,
+               timeline->allocated_is_estimated ? _("Allocation rate, estimated") : _("Allocation rate"));
+  if (self->track.lane.height > 0)
+    draw_title(self, painter, self->track.lane.y,
+               self->track.longest_pause_ns > 0 ? _("Collections and their pauses") : _("Collections"));
+}
+
+static void draw_heap(const Timeline *self, const TnPainter *painter) {
   tn_axis_draw_y(painter, self->heap.rect, &self->heap.scale, TN_UNIT_BYTES);
-  TnColor young =
-      get_color(self, painter, self->by_generation ? TN_INK_GENERATION : TN_INK_SERIES + 2);
+  TnColor rest = get_color(self, painter, self->rest_ink);
   /* Where a pixel holds several collections, the paler part is how far the heap swings. */
-  fill_under(self, painter, &self->heap, HEAP_MAX,
-             tn_color_mix(young, painter->palette->background, 0.3));
-  fill_under(self, painter, &self->heap, HEAP_MIN, young);
-  for (guint i = N_LAYERS; i-- > 0;) {
-    if (timeline->generations[layers[i]] != NULL)
-      fill_under(self, painter, &self->heap, LAYER_TOP + i,
-                 get_color(self, painter, TN_INK_GENERATION + layers[i]));
-  }
+  fill_under(self, painter, &self->heap, HEAP_MAX, tn_color_mix(rest, painter->palette->background, 0.3));
+  fill_under(self, painter, &self->heap, HEAP_MIN, rest);
+  for (guint i = self->n_layers; i-- > 0;)
+    fill_under(self, painter, &self->heap, LAYER_TOP + i, get_color(self, painter, self->layers[i].ink));
 }
 
 static void draw(TnChart *chart, const TnPainter *painter) {
   Timeline *self = (Timeline *)chart;
-  const TnTimeline *timeline = self->timeline;
   const TnPalette *palette = painter->palette;
   tn_time_track_draw_axis(&self->track, painter);
   if (self->heap.rect.height > 0)
     draw_heap(self, painter);
   if (self->rate.rect.height > 0) {
-    draw_title(
-        self, painter, self->heap.rect.height > 0 ? self->rate.rect.y : self->track.flags.y + 6,
-        timeline->allocated_is_estimated ? _("Allocation rate, estimated") : _("Allocation rate"));
     tn_axis_draw_y(painter, self->rate.rect, &self->rate.scale, TN_UNIT_BYTES_PER_SECOND);
-    fill_under(self, painter, &self->rate, RATE,
-               tn_color_mix(palette->series[2], palette->background, 0.25));
+    fill_under(self, painter, &self->rate, RATE, tn_color_mix(palette->series[2], palette->background, 0.25));
   }
-  if (self->track.lane.height > 0)
-    draw_title(self, painter, self->track.lane.y,
-               self->track.longest_pause_ns > 0 ? _("Collections and their pauses")
-                                                : _("Collections"));
   tn_time_track_draw(&self->track, painter);
+  draw_titles(self, painter);
 }
 
 static char *format_figure(gboolean estimated, TnUnit unit, double value) {
@@ -203,11 +211,10 @@ static char *describe_instant(const Timeline *self, gint64 time_ns) {
   if (heap != TN_UNKNOWN)
     tn_detail_add(detail, timeline->heap_is_narrowed ? _("Selected objects") : _("Heap"),
                   format_figure(!timeline->heap_is_followed, TN_UNIT_BYTES, (double)heap));
-  for (TnGeneration i = 0; heap != TN_UNKNOWN && i < TN_N_COLLECTED_GENERATIONS; i++) {
-    if (timeline->generations[i] != NULL)
-      tn_detail_add(detail, tn_generation_get_title(i),
-                    format_figure(TRUE, TN_UNIT_BYTES,
-                                  tn_curve_get_value(timeline->generations[i], (double)time_ns)));
+  for (guint i = 0; heap != TN_UNKNOWN && i < self->n_layers; i++) {
+    double bytes = tn_curve_get_value(self->layers[i].curve, (double)time_ns - 0.5);
+    if (bytes >= 1)
+      tn_detail_add(detail, self->layers[i].title, format_figure(timeline->types == NULL, TN_UNIT_BYTES, bytes));
   }
   if (timeline->allocated != NULL) {
     gboolean estimated = timeline->allocated_is_estimated;
@@ -248,16 +255,39 @@ static const TnChartOps timeline_ops = {
     .clear = clear,
 };
 
-static void fill_legend(Timeline *self) {
+static void add_type_layers(Timeline *self, const TnSelection *selection) {
+  const TnTypeCurves *types = self->timeline->types;
+  TnLegend *legend = &self->track.chart.legend;
+  TnTypeColors colors;
+  tn_type_colors_init(&colors, types->names, types->live, types->scores);
+  legend->heading = g_strdup(tn_selection_has(selection, TN_FACET_END_NS) ? _("At the selection's end") : _("At the end"));
+  tn_type_colors_fill_legend(&colors, types->live, selection, TN_MEASURE_LIVE, legend);
+  for (guint i = 0; i < colors.n_types; i++)
+    self->layers[self->n_layers++] = (Layer){types->curves[i], g_array_index(legend->entries, TnLegendEntry, i).label, colors.inks[i]};
+  self->rest_ink = TN_INK_OTHER;
+  tn_type_colors_clear(&colors);
+}
+
+/* What changes least lies lowest. */
+static void add_generation_layers(Timeline *self) {
+  static const TnGeneration order[] = {TN_GENERATION_2, TN_GENERATION_PINNED, TN_GENERATION_LARGE, TN_GENERATION_1};
+  for (gsize i = 0; i < G_N_ELEMENTS(order); i++) {
+    if (self->timeline->generations[order[i]] != NULL)
+      self->layers[self->n_layers++] = (Layer){self->timeline->generations[order[i]], tn_generation_get_title(order[i]), TN_INK_GENERATION + order[i]};
+  }
+  gboolean is_young = self->n_layers > 0 || (self->timeline->outline->n_collections == 0 && !self->timeline->heap_is_narrowed);
+  self->rest_ink = is_young ? TN_INK_GENERATION : TN_INK_SERIES + 2;
+}
+
+static void add_generation_legend(Timeline *self) {
   const TnOutline *outline = self->timeline->outline;
   guint counts[TN_N_COLLECTED_GENERATIONS] = {0};
   for (guint i = 0; i < outline->n_collections; i++)
     counts[CLAMP(outline->collections[i].generation, 0, 2)]++;
-  for (TnGeneration i = 0; i < TN_N_COLLECTED_GENERATIONS; i++)
-    self->by_generation |= self->timeline->generations[i] != NULL;
+  
   for (TnGeneration i = 0; i < TN_N_COLLECTED_GENERATIONS; i++) {
     if (counts[i] == 0 && self->timeline->generations[i] == NULL &&
-        !(i == 0 && self->by_generation))
+        !(i == 0 && self->n_layers > 0))
       continue;
     g_autofree char *count = tn_format_count(counts[i]);
     g_autofree char *value =
@@ -275,7 +305,12 @@ TnChart *tn_timeline_chart_new(const TnQuery *query, TnTable *table, GError **er
   self->timeline = timeline;
   self->columns = g_array_new(FALSE, TRUE, sizeof(Column));
   tn_time_track_init(&self->track, query, table, timeline->end_ns);
-  fill_legend(self);
+  if (timeline->types != NULL) {
+    add_type_layers(self, query->selection);
+  } else {
+    add_generation_layers(self);
+    add_generation_legend(self);
+  }
   if (timeline->heap == NULL && timeline->allocated == NULL && self->track.events->len == 0)
     self->track.chart.empty_message =
         g_strdup(timeline->outline->under_way ? _("Waiting for the first collection")

@@ -2,34 +2,25 @@
 
 #include <glib/gi18n.h>
 
+#include "analysis/population/population.h"
 #include "analysis/units.h"
 
 void tn_type_colors_init(TnTypeColors *self, const TnNames *names, const TnWeight *by_type,
                          const double *scores) {
+  g_autofree double *bytes = g_new(double, names->n_types);
+  for (TnTypeId type = 0; type < names->n_types; type++)
+    bytes[type] = (double)by_type[type].amount;
   *self = (TnTypeColors){names, .series_by_type = g_malloc(names->n_types)};
-  memset(self->series_by_type, G_MAXUINT8, names->n_types);
-  const char *chosen[TN_N_SERIES_COLORS + 1];
-  for (; self->n_series <= TN_N_SERIES_COLORS; self->n_series++) {
-    double best_score = 0;
-    TnTypeId best = 0;
-    for (TnTypeId type = 0; type < names->n_types; type++) {
-      double score = scores != NULL ? scores[type] : (double)by_type[type].amount;
-      if (score > best_score && self->series_by_type[type] == G_MAXUINT8) {
-        best_score = score;
-        best = type;
-      }
-    }
-    if (best_score == 0)
-      break;
-    self->series_by_type[best] = self->n_series;
-    chosen[self->n_series] = names->types[best].name;
-    if (self->n_series < TN_N_SERIES_COLORS)
-      self->types[self->n_types++] = best;
+  self->n_series = tn_population_pick_top(scores != NULL ? scores : bytes, names->n_types, self->types, TN_N_SERIES_COLORS + 1);
+  self->n_types = MIN(self->n_series, TN_N_SERIES_COLORS);
+  memset(self->series_by_type, (int)self->n_types, names->n_types);
+  const char *chosen[TN_N_SERIES_COLORS];
+  for (guint series = 0; series < self->n_types; series++) {
+    self->series_by_type[self->types[series]] = series;
+    chosen[series] = names->types[self->types[series]].name;
   }
   tn_inks_for_names(chosen, self->n_types, self->inks);
   self->inks[self->n_types] = TN_INK_OTHER;
-  for (TnTypeId type = 0; type < names->n_types; type++)
-    self->series_by_type[type] = MIN(self->series_by_type[type], self->n_types);
 }
 
 void tn_type_colors_clear(TnTypeColors *self) {
@@ -42,7 +33,13 @@ const char *tn_type_colors_get_title(const TnTypeColors *self, guint series) {
 
 char *tn_type_colors_dup_label(const TnTypeColors *self, guint series) {
   const char *title = tn_type_colors_get_title(self, series);
-  return series < self->n_types ? tn_shorten_type_name(title) : g_strdup(title);
+  g_autofree char *label = tn_shorten_type_name(title);
+  gboolean stays_whole = series == self->n_types;
+  for (guint i = 0; i < self->n_types; i++) {
+    g_autofree char *other = tn_shorten_type_name(tn_type_colors_get_title(self, i));
+    stays_whole |= i != series && g_str_equal(other, label);
+  }
+  return g_strdup(stays_whole ? title : label);
 }
 
 TnSelection *tn_type_colors_dup_link(const TnTypeColors *self, guint series,

@@ -8,7 +8,7 @@
 typedef struct {
   const TnNames *names;
   guint n_types, n_series;
-  TnTypeId types[TN_N_SERIES_COLORS];
+  TnTypeId types[TN_N_SERIES_COLORS + 1];
   TnInk inks[TN_N_SERIES_COLORS + 1];
   guint8 *series_by_type;
 } TnTypeColors;

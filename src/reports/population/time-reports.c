@@ -12,14 +12,19 @@ static const TnOption born_option = {
     (const TnChoice[]){{"run", N_("The Whole Run")}, {"range", N_("The Selected Time")}, {NULL}},
 };
 
-static const TnOption *const options[] = {&born_option, NULL};
+static const TnOption layers_option = {
+    "layers",
+    N_("Layers"),
+    (const TnChoice[]){{"generations", N_("Generations")}, {"types", N_("Types")}, {NULL}},
+};
 
 static gboolean is_range_only(const TnQuery *query) {
   return tn_option_get_choice(&born_option, query->selection) == 1;
 }
 
 static TnTable *new_timeline_table(const TnQuery *query, GError **error) {
-  return tn_timeline_new_table(query, is_range_only(query), error);
+  gboolean by_type = tn_option_get_choice(&layers_option, query->selection) == 1;
+  return tn_timeline_new_table(query, (is_range_only(query) ? TN_TIMELINE_RANGE_ONLY : 0) | (by_type ? TN_TIMELINE_BY_TYPE : 0), error);
 }
 
 /* Other reports borrow this chart, and pass their own table. */
@@ -38,7 +43,7 @@ const TnReport tn_report_timeline = {
     .position = 20,
     .flags = TN_REPORT_CHART_FIRST,
     .needs = TN_CONTENTS_ALLOCATIONS | TN_CONTENTS_SAMPLED_ALLOCATIONS | TN_CONTENTS_COLLECTIONS,
-    .options = options,
+    .options = (const TnOption *const[]){&layers_option, &born_option, NULL},
     .new_table = new_timeline_table,
     .new_chart = new_timeline_chart,
 };
@@ -55,7 +60,7 @@ const TnReport tn_report_address_timeline = {
     .position = 60,
     .flags = TN_REPORT_CHART_FIRST,
     .needs = TN_CONTENTS_SURVIVAL,
-    .options = options,
+    .options = (const TnOption *const[]){&born_option, NULL},
     .new_table = new_address_table,
     .new_chart = tn_address_history_chart_new,
 };
