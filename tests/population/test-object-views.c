@@ -203,7 +203,8 @@ static void act_at_random(TnChart *chart) {
 
 /* Whatever was done to a chart, at whatever size, a reset gives the first picture's items back. */
 static void test_any_size_and_gesture(void) {
-  static const char *const reports[] = {"timeline", "sizes", "ages", "lifetimes", "addresses", "address-timeline"};
+  static const char *const reports[] = {"timeline",  "sizes",     "ages",
+                                        "lifetimes", "addresses", "address-timeline"};
   static const double sizes[] = {0, 1, 30, 90, 200, 700};
   g_auto(View) view = view_new();
   TnPalette palette = tn_palette_for_style(TRUE);

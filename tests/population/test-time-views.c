@@ -83,7 +83,8 @@ static void test_layers_of_types(void) {
   g_auto(TnPick) carts = probe_pick_legend(view.chart, 1);
   probe_assert_contains(carts.detail, "Objects: 10");
   g_assert_cmpuint(view_weigh(&view, carts.link).count, ==, 10);
-  probe_assert_color(view.chart, at(&view, 45), view.chart->plot.y + 150, probe_get_legend_entry(view.chart, 0)->ink);
+  probe_assert_color(view.chart, at(&view, 45), view.chart->plot.y + 150,
+                     probe_get_legend_entry(view.chart, 0)->ink);
 }
 
 static void test_collections_only(void) {

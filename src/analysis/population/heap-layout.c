@@ -18,14 +18,10 @@ static void free_layout(TnHeapLayout *self) {
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TnHeapLayout, free_layout)
 
-static const TnLaidObject *get_object(const TnHeapPart *part, guint index) {
-  return &g_array_index(part->objects, TnLaidObject, index);
-}
-
 static TnWeight get_weight(const TnHeapLayout *self, const TnHeapPart *part, guint index) {
   if (part->weights != NULL)
     return g_array_index(part->weights, TnWeight, index);
-  return (TnWeight){1, self->names->sites[get_object(part, index)->site].size_bytes};
+  return (TnWeight){1, self->names->sites[tn_heap_part_get_object(part, index)->site].size_bytes};
 }
 
 guint64 tn_heap_layout_get_extent(const TnHeapLayout *self, const TnHeapPart *part, guint index) {
@@ -71,8 +67,8 @@ static int compare_runs(gconstpointer first, gconstpointer second) {
 static GArray *find_runs(const TnHeapPart *part, guint64 max_step) {
   GArray *runs = g_array_new(FALSE, FALSE, sizeof(Run));
   for (guint i = 0; i < part->objects->len; i++) {
-    guint64 address = get_object(part, i)->address;
-    if (i == 0 || address - get_object(part, i - 1)->address >= max_step)
+    guint64 address = tn_heap_part_get_object(part, i)->address;
+    if (i == 0 || address - tn_heap_part_get_object(part, i - 1)->address >= max_step)
       g_array_append_val(runs, ((Run){address, i}));
     g_array_index(runs, Run, runs->len - 1).length++;
   }
@@ -92,7 +88,7 @@ static void reorder(GArray **array, const GArray *runs) {
 
 static gboolean is_sorted(const TnHeapPart *part) {
   for (guint i = 1; i < part->objects->len; i++) {
-    if (get_object(part, i)->address < get_object(part, i - 1)->address)
+    if (tn_heap_part_get_object(part, i)->address < tn_heap_part_get_object(part, i - 1)->address)
       return FALSE;
   }
   return TRUE;
@@ -125,7 +121,7 @@ static TnHeapLayout *new_layout(const TnQuery *query, TnMeasure measure, GError 
   for (TnHeapPart *part = self->parts; part < self->parts + TN_N_HEAP_PARTS; part++) {
     sort_objects(part);
     for (guint i = 0; i < part->objects->len; i++)
-      tn_address_map_add(part->map, get_object(part, i)->address,
+      tn_address_map_add(part->map, tn_heap_part_get_object(part, i)->address,
                          tn_heap_layout_get_extent(self, part, i), MAX_GAP_BYTES);
     tn_weight_add(&self->total, &part->total);
   }
@@ -139,7 +135,8 @@ static void add_stretch_rows(const TnHeapLayout *self, TnGeneration generation, 
     const TnStretch *stretch = &g_array_index(part->map, TnStretch, i);
     guint64 end = stretch->address + stretch->length_bytes;
     TnWeight sum = {0};
-    for (; next < part->objects->len && get_object(part, next)->address < end; next++) {
+    for (; next < part->objects->len && tn_heap_part_get_object(part, next)->address < end;
+         next++) {
       TnWeight weight = get_weight(self, part, next);
       tn_weight_add(&sum, &weight);
     }
@@ -156,7 +153,7 @@ static void add_stretch_rows(const TnHeapLayout *self, TnGeneration generation, 
 static void add_object_rows(const TnHeapLayout *self, TnGeneration generation, TnTable *table) {
   const TnHeapPart *part = &self->parts[generation];
   for (guint i = 0; i < part->objects->len; i++) {
-    const TnLaidObject *object = get_object(part, i);
+    const TnLaidObject *object = tn_heap_part_get_object(part, i);
     const TnSite *site = &self->names->sites[object->site];
     tn_table_add_row(table, (TnCell[]){{generation},
                                        {(gint64)object->address},

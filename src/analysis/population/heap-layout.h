@@ -20,6 +20,10 @@ typedef struct {
   TnWeight total;
 } TnHeapPart;
 
+static inline const TnLaidObject *tn_heap_part_get_object(const TnHeapPart *self, guint index) {
+  return &g_array_index(self->objects, TnLaidObject, index);
+}
+
 typedef struct {
   TnMeasure measure;
   const TnNames *names;

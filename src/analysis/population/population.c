@@ -46,7 +46,8 @@ TnSelection *tn_population_dup_for_run(const TnSelection *selection, gboolean ra
   return copy;
 }
 
-guint tn_population_pick_top(const double *scores, guint n_types, TnTypeId *out_types, guint max_picked) {
+guint tn_population_pick_top(const double *scores, guint n_types, TnTypeId *out_types,
+                             guint max_picked) {
   guint n_picked = 0;
   for (TnTypeId type = 0; type < n_types; type++) {
     if (!(scores[type] > (n_picked == max_picked ? scores[out_types[n_picked - 1]] : 0)))

@@ -14,7 +14,8 @@ gboolean tn_population_is_narrowed(const TnSelection *selection);
 TnSelection *tn_population_dup_for_run(const TnSelection *selection, gboolean range_only);
 
 /* Gives the ids with the highest `scores` above 0, highest first, and returns how many. */
-guint tn_population_pick_top(const double *scores, guint n_types, TnTypeId *out_types, guint max_picked);
+guint tn_population_pick_top(const double *scores, guint n_types, TnTypeId *out_types,
+                             guint max_picked);
 
 /* Just after the last thing that happened. */
 gint64 tn_population_get_end_ns(const TnOutline *outline);

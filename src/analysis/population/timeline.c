@@ -83,7 +83,8 @@ static void follow_changes(TnTimeline *self, const Change *changes) {
 static gboolean add_allocations(TnTimeline *self, const TnQuery *query, TnTimelineFlags flags,
                                 GError **error) {
   g_autofree Change *changes = g_new0(Change, self->outline->n_ticks);
-  g_autoptr(TnSelection) selection = tn_population_dup_for_run(query->selection, flags & TN_TIMELINE_RANGE_ONLY);
+  g_autoptr(TnSelection) selection =
+      tn_population_dup_for_run(query->selection, flags & TN_TIMELINE_RANGE_ONLY);
   self->allocated_is_narrowed = tn_population_is_narrowed(selection) ||
                                 tn_selection_has(selection, TN_FACET_START_NS) ||
                                 tn_selection_has(selection, TN_FACET_END_NS);
@@ -99,7 +100,8 @@ static gboolean add_allocations(TnTimeline *self, const TnQuery *query, TnTimeli
   follow_changes(self, changes);
   if (!(flags & TN_TIMELINE_BY_TYPE) || !self->heap_is_followed)
     return TRUE;
-  self->types = tn_type_curves_new(&whole, tn_selection_get(query->selection, TN_FACET_END_NS, G_MAXINT64), error);
+  self->types = tn_type_curves_new(
+      &whole, tn_selection_get(query->selection, TN_FACET_END_NS, G_MAXINT64), error);
   return self->types != NULL;
 }
 
@@ -207,7 +209,7 @@ static TnTimeline *new_timeline(const TnQuery *query, TnTimelineFlags flags, GEr
     self->heap = join_heap_sizes(outline);
   for (TnGeneration i = TN_GENERATION_1; i < TN_N_COLLECTED_GENERATIONS; i++) {
     if (self->heap != NULL && !self->heap_is_narrowed && self->types == NULL)
- self->generations[i] = join_generation_sizes(self, i);
+      self->generations[i] = join_generation_sizes(self, i);
   }
   return g_steal_pointer(&self);
 }
@@ -327,7 +329,8 @@ TnTable *tn_timeline_new_table(const TnQuery *query, TnTimelineFlags flags, GErr
   }
   add_notes(self, query, table);
   if ((flags & TN_TIMELINE_BY_TYPE) && self->types == NULL)
-    tn_table_add_note(table, _("The heap can be coloured by type only if every allocation was recorded."));
+    tn_table_add_note(table,
+                      _("The heap can be coloured by type only if every allocation was recorded."));
   return table;
 }
 

@@ -21,8 +21,10 @@ static void count_scores(const TnFact *facts, gsize n_facts, gpointer data) {
   for (const TnFact *fact = facts; fact < facts + n_facts; fact++) {
     TnTypeId type = get_group(self->names, fact);
     gint64 end_ns = fact->end_tick != 0 ? ticks[fact->end_tick].time_ns : counter->end_ns;
-    self->scores[type] += (double)fact->weight.amount * (double)(end_ns - ticks[fact->tick].time_ns);
-    if (fact->tick < counter->instant && (fact->end_tick == 0 || fact->end_tick >= counter->instant))
+    self->scores[type] +=
+        (double)fact->weight.amount * (double)(end_ns - ticks[fact->tick].time_ns);
+    if (fact->tick < counter->instant &&
+        (fact->end_tick == 0 || fact->end_tick >= counter->instant))
       tn_weight_add(&self->live[type], &fact->weight);
   }
 }

@@ -8,8 +8,8 @@
 
 typedef struct {
   const TnNames *names;
-  double *scores; /* by group: bytes times the time that they stayed */
-  TnWeight *live; /* by group, at one instant */
+  double *scores;                      /* by group: bytes times the time that they stayed */
+  TnWeight *live;                      /* by group, at one instant */
   TnCurve *curves[TN_MAX_TYPE_CURVES]; /* by falling score; NULL past the last */
 } TnTypeCurves;
 

@@ -94,7 +94,8 @@ static double choose_y_step(TnUnit unit, double length, double height) {
 
 TnSpan tn_axis_span_to(TnUnit unit, double max, double height) {
   double step = choose_y_step(unit, max, height);
-  return tn_span_new(0, ceil(max / step) * step, step);
+  double end = ceil(max / step) * step;
+  return tn_span_new(0, step < max && end > 1.3 * max ? 1.05 * max : end, step);
 }
 
 double tn_axis_get_y_width(TnFont *font) {

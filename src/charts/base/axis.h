@@ -20,7 +20,7 @@ char *tn_unit_format(TnUnit unit, double value);
 double tn_axis_choose_step(TnUnit unit, double min_step);
 /* The label of a tick, in a unit that suits `largest` and with the digits that `step` needs. */
 char *tn_axis_format_tick(TnUnit unit, double value, double step, double largest);
-/* From 0 to the first round number at or above `max`, for an upright axis `height` pixels long. */
+/* From 0 to a round number at or above `max`, if one is near, for an axis `height` pixels tall. */
 TnSpan tn_axis_span_to(TnUnit unit, double max, double height);
 
 /* The room that labels take left of a plot, and below it. */

@@ -139,7 +139,7 @@ static void draw_bar_total(const Histogram *self, const TnPainter *painter, gint
 static void draw_labels(const Histogram *self, const TnPainter *painter) {
   const TnChart *chart = &self->chart;
   double bottom = chart->plot.y + chart->plot.height;
-  double room = (self->labels_centered ? 6 : 3.4) * chart->line_height;
+  double room = 3.4 * chart->line_height;
   gint64 every = (gint64)tn_axis_choose_step(TN_UNIT_COUNT, room / get_pitch(self));
   for (gint64 bar = (gint64)ceil(floor(chart->x.start) / every) * every;
        bar < MIN(chart->x.end, self->bars->len); bar += every) {

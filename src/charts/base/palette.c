@@ -76,19 +76,24 @@ TnColor tn_color_for_text_on(TnColor fill) {
 /* A name's colour follows from its hash, unless the first legend to list it had to choose
  * another. */
 static GMutex chosen_lock;
-static GHashTable *chosen;
 
-static TnInk get_usual_ink(const char *name) {
-  gpointer ink = NULL;
-  if (chosen != NULL && g_hash_table_lookup_extended(chosen, name, NULL, &ink))
-    return GPOINTER_TO_UINT(ink);
+static GHashTable *get_chosen(void) {
   /* These lead most legends, so they get the first colours, and never each other's. */
   static const char *const common[] = {"System.String", "System.Byte[]", "System.Object[]",
                                        "System.Char[]", "System.Int32[]"};
-  for (gsize i = 0; i < G_N_ELEMENTS(common); i++) {
-    if (g_str_equal(name, common[i]))
-      return TN_INK_SERIES + i;
+  static GHashTable *chosen;
+  if (chosen == NULL) {
+    chosen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < G_N_ELEMENTS(common); i++)
+      g_hash_table_insert(chosen, g_strdup(common[i]), GUINT_TO_POINTER(TN_INK_SERIES + i));
   }
+  return chosen;
+}
+
+static TnInk get_usual_ink(const char *name) {
+  gpointer ink = NULL;
+  if (g_hash_table_lookup_extended(get_chosen(), name, NULL, &ink))
+    return GPOINTER_TO_UINT(ink);
   return TN_INK_SERIES + g_str_hash(name) % TN_N_SERIES_COLORS;
 }
 
@@ -99,8 +104,7 @@ TnInk tn_ink_for_name(const char *name) {
 
 void tn_inks_for_names(const char *const *names, guint n_names, TnInk *out_inks) {
   g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&chosen_lock);
-  if (chosen == NULL)
-    chosen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  GHashTable *chosen = get_chosen();
   guint n_colored = MIN(n_names, TN_N_SERIES_COLORS);
   gboolean taken[TN_N_SERIES_COLORS] = {FALSE};
   for (guint i = 0; i < n_names; i++)

@@ -89,7 +89,8 @@ static void layout(TnChart *chart) {
   double names_width = round(fmin(chart->area.width * 0.3, 24 * line));
   chart->plot =
       tn_rect_inset(chart->area, 0, 5 * line, tn_axis_get_x_height(chart->font), names_width);
-  chart->plot.height = fmin(chart->plot.height, self->rows->len * self->pitch);
+  chart->plot.height =
+      self->pitch * CLAMP(floor(chart->plot.height / self->pitch), 1, self->rows->len);
   tn_span_set_scrolling(&chart->y, self->rows->len * self->pitch, chart->plot.height);
   double low = 0;
   double high = 0;

@@ -2,6 +2,7 @@ charts_sources += files(
   'address-history-chart.c',
   'class-chart.c',
   'heap-layout-chart.c',
+  'heap-rows.c',
   'lifetimes-chart.c',
   'object-detail.c',
   'time-events.c',

@@ -169,20 +169,24 @@ static void draw_titles(const Timeline *self, const TnPainter *painter) {
                                             : _("Heap, estimated between collections"));
   if (self->rate.rect.height > 0)
     draw_title(self, painter, self->heap.rect.height > 0 ? self->rate.rect.y : top,
-               timeline->allocated_is_estimated ? _("Allocation rate, estimated") : _("Allocation rate"));
+               timeline->allocated_is_estimated ? _("Allocation rate, estimated")
+                                                : _("Allocation rate"));
   if (self->track.lane.height > 0)
     draw_title(self, painter, self->track.lane.y,
-               self->track.longest_pause_ns > 0 ? _("Collections and their pauses") : _("Collections"));
+               self->track.longest_pause_ns > 0 ? _("Collections and their pauses")
+                                                : _("Collections"));
 }
 
 static void draw_heap(const Timeline *self, const TnPainter *painter) {
   tn_axis_draw_y(painter, self->heap.rect, &self->heap.scale, TN_UNIT_BYTES);
   TnColor rest = get_color(self, painter, self->rest_ink);
   /* Where a pixel holds several collections, the paler part is how far the heap swings. */
-  fill_under(self, painter, &self->heap, HEAP_MAX, tn_color_mix(rest, painter->palette->background, 0.3));
+  fill_under(self, painter, &self->heap, HEAP_MAX,
+             tn_color_mix(rest, painter->palette->background, 0.3));
   fill_under(self, painter, &self->heap, HEAP_MIN, rest);
   for (guint i = self->n_layers; i-- > 0;)
-    fill_under(self, painter, &self->heap, LAYER_TOP + i, get_color(self, painter, self->layers[i].ink));
+    fill_under(self, painter, &self->heap, LAYER_TOP + i,
+               get_color(self, painter, self->layers[i].ink));
 }
 
 static void draw(TnChart *chart, const TnPainter *painter) {
@@ -193,7 +197,8 @@ static void draw(TnChart *chart, const TnPainter *painter) {
     draw_heap(self, painter);
   if (self->rate.rect.height > 0) {
     tn_axis_draw_y(painter, self->rate.rect, &self->rate.scale, TN_UNIT_BYTES_PER_SECOND);
-    fill_under(self, painter, &self->rate, RATE, tn_color_mix(palette->series[2], palette->background, 0.25));
+    fill_under(self, painter, &self->rate, RATE,
+               tn_color_mix(palette->series[2], palette->background, 0.25));
   }
   tn_time_track_draw(&self->track, painter);
   draw_titles(self, painter);
@@ -214,7 +219,8 @@ static char *describe_instant(const Timeline *self, gint64 time_ns) {
   for (guint i = 0; heap != TN_UNKNOWN && i < self->n_layers; i++) {
     double bytes = tn_curve_get_value(self->layers[i].curve, (double)time_ns - 0.5);
     if (bytes >= 1)
-      tn_detail_add(detail, self->layers[i].title, format_figure(timeline->types == NULL, TN_UNIT_BYTES, bytes));
+      tn_detail_add(detail, self->layers[i].title,
+                    format_figure(timeline->types == NULL, TN_UNIT_BYTES, bytes));
   }
   if (timeline->allocated != NULL) {
     gboolean estimated = timeline->allocated_is_estimated;
@@ -260,22 +266,28 @@ static void add_type_layers(Timeline *self, const TnSelection *selection) {
   TnLegend *legend = &self->track.chart.legend;
   TnTypeColors colors;
   tn_type_colors_init(&colors, types->names, types->live, types->scores);
-  legend->heading = g_strdup(tn_selection_has(selection, TN_FACET_END_NS) ? _("At the selection's end") : _("At the end"));
+  legend->heading = g_strdup(
+      tn_selection_has(selection, TN_FACET_END_NS) ? _("At the selection's end") : _("At the end"));
   tn_type_colors_fill_legend(&colors, types->live, selection, TN_MEASURE_LIVE, legend);
   for (guint i = 0; i < colors.n_types; i++)
-    self->layers[self->n_layers++] = (Layer){types->curves[i], g_array_index(legend->entries, TnLegendEntry, i).label, colors.inks[i]};
+    self->layers[self->n_layers++] = (Layer){
+        types->curves[i], g_array_index(legend->entries, TnLegendEntry, i).label, colors.inks[i]};
   self->rest_ink = TN_INK_OTHER;
   tn_type_colors_clear(&colors);
 }
 
 /* What changes least lies lowest. */
 static void add_generation_layers(Timeline *self) {
-  static const TnGeneration order[] = {TN_GENERATION_2, TN_GENERATION_PINNED, TN_GENERATION_LARGE, TN_GENERATION_1};
+  static const TnGeneration order[] = {TN_GENERATION_2, TN_GENERATION_PINNED, TN_GENERATION_LARGE,
+                                       TN_GENERATION_1};
   for (gsize i = 0; i < G_N_ELEMENTS(order); i++) {
     if (self->timeline->generations[order[i]] != NULL)
-      self->layers[self->n_layers++] = (Layer){self->timeline->generations[order[i]], tn_generation_get_title(order[i]), TN_INK_GENERATION + order[i]};
+      self->layers[self->n_layers++] =
+          (Layer){self->timeline->generations[order[i]], tn_generation_get_title(order[i]),
+                  TN_INK_GENERATION + order[i]};
   }
-  gboolean is_young = self->n_layers > 0 || (self->timeline->outline->n_collections == 0 && !self->timeline->heap_is_narrowed);
+  gboolean is_young = self->n_layers > 0 || (self->timeline->outline->n_collections == 0 &&
+                                             !self->timeline->heap_is_narrowed);
   self->rest_ink = is_young ? TN_INK_GENERATION : TN_INK_SERIES + 2;
 }
 
@@ -284,10 +296,9 @@ static void add_generation_legend(Timeline *self) {
   guint counts[TN_N_COLLECTED_GENERATIONS] = {0};
   for (guint i = 0; i < outline->n_collections; i++)
     counts[CLAMP(outline->collections[i].generation, 0, 2)]++;
-  
+
   for (TnGeneration i = 0; i < TN_N_COLLECTED_GENERATIONS; i++) {
-    if (counts[i] == 0 && self->timeline->generations[i] == NULL &&
-        !(i == 0 && self->n_layers > 0))
+    if (counts[i] == 0 && self->timeline->generations[i] == NULL && !(i == 0 && self->n_layers > 0))
       continue;
     g_autofree char *count = tn_format_count(counts[i]);
     g_autofree char *value =

@@ -11,7 +11,8 @@ void tn_type_colors_init(TnTypeColors *self, const TnNames *names, const TnWeigh
   for (TnTypeId type = 0; type < names->n_types; type++)
     bytes[type] = (double)by_type[type].amount;
   *self = (TnTypeColors){names, .series_by_type = g_malloc(names->n_types)};
-  self->n_series = tn_population_pick_top(scores != NULL ? scores : bytes, names->n_types, self->types, TN_N_SERIES_COLORS + 1);
+  self->n_series = tn_population_pick_top(scores != NULL ? scores : bytes, names->n_types,
+                                          self->types, TN_N_SERIES_COLORS + 1);
   self->n_types = MIN(self->n_series, TN_N_SERIES_COLORS);
   memset(self->series_by_type, (int)self->n_types, names->n_types);
   const char *chosen[TN_N_SERIES_COLORS];

@@ -24,7 +24,10 @@ static gboolean is_range_only(const TnQuery *query) {
 
 static TnTable *new_timeline_table(const TnQuery *query, GError **error) {
   gboolean by_type = tn_option_get_choice(&layers_option, query->selection) == 1;
-  return tn_timeline_new_table(query, (is_range_only(query) ? TN_TIMELINE_RANGE_ONLY : 0) | (by_type ? TN_TIMELINE_BY_TYPE : 0), error);
+  return tn_timeline_new_table(query,
+                               (is_range_only(query) ? TN_TIMELINE_RANGE_ONLY : 0) |
+                                   (by_type ? TN_TIMELINE_BY_TYPE : 0),
+                               error);
 }
 
 /* Other reports borrow this chart, and pass their own table. */
