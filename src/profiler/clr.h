@@ -14,6 +14,7 @@ typedef const uint8_t *TnObject; /* The address of the object's class pointer. *
 
 enum { TN_S_OK = 0, TN_S_FALSE = 1 };
 #define TN_E_NOINTERFACE ((TnResult)0x80004002U)
+#define TN_E_DATA_INCOMPLETE ((TnResult)0x80131351U)
 #define TN_E_CANCEL_ACTIVATION                                                                     \
   ((TnResult)0x80131375U) /* Declines to load, without a log entry.                                \
                            */
@@ -77,6 +78,7 @@ typedef const union {
 typedef const union {
   TN_SLOT(2, release);
   TN_SLOT(3, close_enum, void *enumerator);
+  TN_SLOT(9, find_type, const TnChar16 *name, TnToken enclosing, TnToken *type);
   TN_SLOT(12, get_type_props, TnToken type, TnChar16 *name, uint32_t capacity, uint32_t *length,
           uint32_t *flags, TnToken *extends);
   TN_SLOT(19, enum_methods_named, void **enumerator, TnToken type, const TnChar16 *name,
@@ -98,6 +100,7 @@ typedef const union {
 
 /* ICorProfilerInfo12 */
 typedef const union {
+  TN_SLOT(4, get_class_from_token, TnModuleId module, TnToken type, TnClassId *class);
   TN_SLOT(7, get_static_function_from_ip, uintptr_t ip, TnFunctionId *function);
   TN_SLOT(11, is_array_class, TnClassId class, int32_t *element_kind, TnClassId *element,
           uint32_t *rank);

@@ -26,11 +26,28 @@ static inline const TnFrameLink *tn_frame_link_get_caller(const TnFrameLink *lin
   return link->caller;
 }
 
-/* Given the registers of a frame that is making a call (a Windows-style CONTEXT, on every system),
- * where on the stack that call's return address lies. */
+/* The registers of a frame: a Windows-style CONTEXT, on every system. */
+enum {
+  TN_CONTEXT_SIZE = 4096, /* more than any runtime's */
+  TN_CONTEXT_FLAGS_OFFSET = 0x30,
+  TN_CONTEXT_STACK_POINTER_OFFSET = 0x98,
+  TN_CONTEXT_FRAME_POINTER_OFFSET = 0xa0,
+  TN_CONTEXT_IP_OFFSET = 0xf8,
+};
+
+/* Makes a zeroed context describe the frame that `link` returns to. */
+static inline void tn_context_set_caller(uint8_t *context, const TnFrameLink *link) {
+  const uint32_t has_control_and_integers = 0x100003;
+  const TnFrameLink *stack_pointer = link + 1;
+  memcpy(context + TN_CONTEXT_FLAGS_OFFSET, &has_control_and_integers, sizeof(uint32_t));
+  memcpy(context + TN_CONTEXT_STACK_POINTER_OFFSET, &stack_pointer, sizeof(void *));
+  memcpy(context + TN_CONTEXT_FRAME_POINTER_OFFSET, &link->caller, sizeof(void *));
+  memcpy(context + TN_CONTEXT_IP_OFFSET, &link->return_address, sizeof(void *));
+}
+
+/* Where the return address lies of the call that a frame is making. */
 static inline const uintptr_t *tn_context_get_return_slot(const uint8_t *context) {
-  enum { STACK_POINTER_OFFSET = 0x98 };
   const uintptr_t *stack_pointer = NULL;
-  memcpy((void *)&stack_pointer, context + STACK_POINTER_OFFSET, sizeof stack_pointer);
+  memcpy((void *)&stack_pointer, context + TN_CONTEXT_STACK_POINTER_OFFSET, sizeof stack_pointer);
   return stack_pointer - 1;
 }

@@ -12,7 +12,6 @@ enum { FIRST_VERSION_WITH_SAMPLING = 10 };
 
 static uint64_t session;
 static uint32_t sample_event; /* 0 unless allocations are sampled */
-static atomic_bool is_suspended;
 static _Atomic uint64_t heap_bytes;
 
 bool tn_events_start(const TnSettings *settings) {
@@ -28,7 +27,6 @@ bool tn_events_start(const TnSettings *settings) {
     keywords |= TN_KEYWORD_ALLOCATION_SAMPLING;
   if (settings->snapshot_at_exit)
     keywords |= TN_KEYWORD_LOADER;
-  is_suspended = false;
   session = tn_event_providers_enable(keywords, settings->providers);
   return session != 0;
 }
@@ -79,13 +77,12 @@ static void write_finalization(uint32_t recording, const TnEvent *event, uint64_
   tn_catalog_unlock();
 }
 
-/* Managed code calls the runtime for a handle without leaving the marker that the runtime's own
- * walk starts from. */
 static void write_handle(uint32_t recording, const TnEvent *event, uint64_t time_ns) {
   bool is_set = event->id == TN_EVENT_SET_HANDLE;
-  TnThread *thread = is_set && !is_suspended ? tn_thread_get(recording) : NULL;
+  TnThread *thread =
+      is_set && !tn_snapshot_is_runtime_suspended() ? tn_thread_get(recording) : NULL;
   if (thread != NULL)
-    tn_walk_take_linked(&thread->handle_walk, __builtin_frame_address(0));
+    tn_walk_take_unmarked(&thread->handle_walk, __builtin_frame_address(0));
   if (!tn_catalog_lock(recording))
     return;
   uint32_t stack = thread != NULL ? tn_walk_name(&thread->handle_walk).stack : 0;
@@ -117,14 +114,10 @@ static bool handle_runtime_event(uint32_t recording, const TnEvent *event, uint6
     return event->id == sample_event && describe_sample(recording, event, type, stack);
   case TN_EVENT_SUSPEND_END:
     /* The reader must have every object before it hears which of them moved. */
-    is_suspended = true;
     tn_output_lock();
     tn_threads_gather();
     tn_output_unlock();
     tn_site_cache_tidy(recording);
-    return true;
-  case TN_EVENT_RESTART_BEGIN:
-    is_suspended = false;
     return true;
   case TN_EVENT_HEAP_STATS:
     note_heap_stats(event);

@@ -8,6 +8,7 @@ enum { MAX_CHARS = 4096, MAX_NAME_BYTES = 8192, MAX_NESTING = 32 };
 
 static TnChar16 chars[MAX_CHARS];
 static TnMap metadata_by_module;
+static uintptr_t domain;
 
 void tn_class_get_info(TnClassId class, TnClassInfo *out) {
   *out = (TnClassInfo){0};
@@ -196,8 +197,12 @@ uint32_t tn_names_append_module(TnBuffer *assembly_out, TnBuffer *path_out, TnMo
                                  &assembly, &flags));
   if (assembly != 0)
     append_chars(assembly_out, TN_CALL(tn_clr, get_assembly_info, assembly, MAX_CHARS, &length,
-                                       chars, NULL, NULL));
+                                       chars, &domain, NULL));
   return flags;
+}
+
+uintptr_t tn_names_get_domain(void) {
+  return domain;
 }
 
 TnJournalFlags tn_names_find_finalizer(TnClassId class) {

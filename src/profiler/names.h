@@ -35,5 +35,8 @@ int tn_names_append_field(TnBuffer *out, TnModuleId module, TnToken field);
 /* Returns the module's flags. */
 uint32_t tn_names_append_module(TnBuffer *assembly_out, TnBuffer *path_out, TnModuleId module);
 
+/* The one application domain, once a module has been named. */
+uintptr_t tn_names_get_domain(void);
+
 /* Whether a class has a finalizer, and a critical one, as TnJournalFlags. */
 TnJournalFlags tn_names_find_finalizer(TnClassId class);

@@ -59,6 +59,10 @@ bool tn_os_start_thread(const char *name, void *(*run)(void *)) {
   sigset_t all;
   sigset_t before;
   sigfillset(&all);
+  /* Starting an event session can run managed code, for which the runtime needs these. */
+  const int needed[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGRTMIN};
+  for (size_t i = 0; i < sizeof needed / sizeof needed[0]; i++)
+    sigdelset(&all, needed[i]);
   pthread_sigmask(SIG_SETMASK, &all, &before);
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);

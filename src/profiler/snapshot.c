@@ -1,6 +1,7 @@
 #include "profiler/snapshot.h"
 
 #include "profiler/catalog.h"
+#include "profiler/class-table.h"
 #include "profiler/heap-objects.h"
 #include "profiler/names.h"
 #include "profiler/output.h"
@@ -24,9 +25,9 @@ typedef enum { STATE_IDLE, STATE_WANTED, STATE_COLLECTING, STATE_DUMPING, STATE_
 
 static struct {
   _Atomic State state;
+  atomic_bool is_suspended;
   uint32_t recording;
   bool string_values;
-  bool has_statics_index;
   uint64_t suspension_start_ns;
   uintptr_t heap_low, heap_high;
   TnBuffer entries, text;
@@ -83,17 +84,13 @@ static size_t read_static_name(const TnEvent *event, size_t row, TnBuffer *out) 
 }
 
 static void add_statics(const TnEvent *event) {
-  for (size_t at = STATICS_OFFSET;
-       !snapshot.has_statics_index && at + STATIC_NAME_OFFSET < event->size;
-       at = read_static_name(event, at, NULL))
-    snapshot.has_statics_index =
-        tn_statics_index(tn_event_get(event, at + 16, 8), tn_event_get(event, 4, 8));
+  bool has_index = tn_statics_index();
   for (size_t at = STATICS_OFFSET; at + STATIC_NAME_OFFSET < event->size;
        at = read_static_name(event, at, NULL)) {
     uint64_t value = tn_event_get(event, at + 8, 8);
     TnClassId class = tn_statics_find_class(tn_event_get(event, at, 8), value);
     /* The statics of collectible classes are not in the index, nor are they roots. */
-    if (class == 0 && snapshot.has_statics_index)
+    if (class == 0 && has_index)
       continue;
     put(value);
     if (class != 0)
@@ -110,7 +107,6 @@ static void add_statics(const TnEvent *event) {
 static bool dump(const TnEvent *event, void (*add)(const TnEvent *)) {
   if (snapshot.state == STATE_COLLECTING) {
     snapshot.state = STATE_DUMPING;
-    snapshot.has_statics_index = false;
     tn_heap_objects_begin(snapshot.string_values);
   }
   if (snapshot.state == STATE_DUMPING && tn_catalog_lock(snapshot.recording)) {
@@ -162,6 +158,19 @@ static void end_suspension(void) {
   snapshot.state = STATE_TAKEN;
 }
 
+static void guard_dump(void) {
+  enum { LAST_VERSION_THAT_CRASHES = 8 };
+  if (tn_clr_major_version <= LAST_VERSION_THAT_CRASHES && snapshot.is_suspended &&
+      snapshot.state != STATE_IDLE && tn_catalog_lock(snapshot.recording)) {
+    tn_class_table_hide_collected_modules();
+    tn_catalog_unlock();
+  }
+}
+
+bool tn_snapshot_is_runtime_suspended(void) {
+  return snapshot.is_suspended;
+}
+
 bool tn_snapshot_handle_event(const TnEvent *event, uint64_t time_ns) {
   /* Several threads may ask for a suspension at once. */
   static _Thread_local uint64_t request_ns;
@@ -171,6 +180,7 @@ bool tn_snapshot_handle_event(const TnEvent *event, uint64_t time_ns) {
     return false;
   case TN_EVENT_SUSPEND_END:
     snapshot.suspension_start_ns = request_ns;
+    snapshot.is_suspended = true;
     return false;
   case TN_EVENT_GC_START:
     start_collection(event, time_ns);
@@ -179,7 +189,12 @@ bool tn_snapshot_handle_event(const TnEvent *event, uint64_t time_ns) {
     extend_heap(event);
     return false;
   case TN_EVENT_RESTART_BEGIN:
+    tn_class_table_restore_modules();
+    snapshot.is_suspended = false;
     end_suspension();
+    return false;
+  case TN_EVENT_GLOBAL_HISTORY: /* The last before a dump. */
+    guard_dump();
     return false;
   case TN_EVENT_STATICS:
     return dump(event, add_statics);
@@ -196,6 +211,7 @@ bool tn_snapshot_handle_event(const TnEvent *event, uint64_t time_ns) {
 }
 
 bool tn_snapshot_take(uint32_t recording, bool string_values, TnSnapshotResult *out) {
+  tn_class_table_locate(recording);
   snapshot.recording = recording;
   snapshot.string_values = string_values;
   snapshot.state = STATE_WANTED;

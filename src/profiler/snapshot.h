@@ -13,6 +13,8 @@ typedef struct {
 /* Only the control thread may call. Returns when the program runs again. */
 bool tn_snapshot_take(uint32_t recording, bool string_values, TnSnapshotResult *out);
 
+bool tn_snapshot_is_runtime_suspended(void);
+
 /* Sees every event before it is written. Returns true if it is part of a heap dump, whether ours or
  * another tool's, and so not to be written. */
 bool tn_snapshot_handle_event(const TnEvent *event, uint64_t time_ns);

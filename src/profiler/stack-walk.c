@@ -137,11 +137,11 @@ static bool adopt_return_address(TnWalkFrame *frame) {
   return function == frame->function;
 }
 
-void tn_walk_take(TnWalk *self, const TnFrameLink *link) {
+static void take(TnWalk *self, const TnFrameLink *link, const uint8_t *start) {
   bool on_stack = tn_walk_has_link(self, link);
   Search search = {self, on_stack ? count_intact_frames(self, link) : 0};
-  TN_CALL(tn_clr, do_stack_snapshot, 0, visit_frame, TN_SNAPSHOT_REGISTER_CONTEXT, &search, NULL,
-          0);
+  TN_CALL(tn_clr, do_stack_snapshot, 0, visit_frame, TN_SNAPSHOT_REGISTER_CONTEXT, &search, start,
+          start != NULL ? TN_CONTEXT_SIZE : 0);
   size_t count = 0;
   TnWalkFrame *found = get_found(self, &count);
   bool in_order = on_stack;
@@ -157,14 +157,24 @@ void tn_walk_take(TnWalk *self, const TnFrameLink *link) {
   remember_found(self, search.joined ? search.candidates : 0);
 }
 
-void tn_walk_take_linked(TnWalk *self, const TnFrameLink *link) {
-  for (link = tn_walk_has_link(self, link) ? link : NULL; link != NULL;
-       link = tn_frame_link_get_caller(link, self->stack_high)) {
-    TnFunctionId function = 0;
-    if (TN_CALL(tn_clr, get_static_function_from_ip, link->return_address, &function) >= 0)
-      add_found(self, (TnWalkFrame){.function = function, .is_unverifiable = true});
+void tn_walk_take(TnWalk *self, const TnFrameLink *link) {
+  take(self, link, NULL);
+}
+
+void tn_walk_take_unmarked(TnWalk *self, const TnFrameLink *link) {
+  const TnFrameLink *entry = tn_walk_has_link(self, link) ? link : NULL;
+  TnFunctionId function = 0;
+  while (entry != NULL &&
+         TN_CALL(tn_clr, get_function_from_ip, entry->return_address, &function, NULL) < 0)
+    entry = tn_frame_link_get_caller(entry, self->stack_high);
+  uint8_t *start = entry != NULL ? calloc(1, TN_CONTEXT_SIZE) : NULL;
+  if (start == NULL) {
+    remember_found(self, 0);
+    return;
   }
-  remember_found(self, 0);
+  tn_context_set_caller(start, entry);
+  take(self, link, start);
+  free(start);
 }
 
 /* Frames are met from the innermost and named from the outermost; this sum works both ways. */

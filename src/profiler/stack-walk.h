@@ -28,9 +28,8 @@ typedef struct {
 
 /* `link` is a frame of the caller's. Call with the catalog unlocked. */
 void tn_walk_take(TnWalk *self, const TnFrameLink *link);
-/* For places where the runtime's walk cannot start. It follows frame pointers alone, and so misses
- * the caller of any method that keeps none. */
-void tn_walk_take_linked(TnWalk *self, const TnFrameLink *link);
+/* For calls into the runtime that leave no marker for its walk to start from. */
+void tn_walk_take_unmarked(TnWalk *self, const TnFrameLink *link);
 /* Gives the frames their stack ids, with the catalog locked, and returns the innermost. */
 TnWalkFrame tn_walk_name(TnWalk *self);
 

@@ -4,9 +4,9 @@
 
 #include "profiler/clr.h"
 
-/* Lists the static fields of every loaded class. `known_class` is any class that is not an array:
- * returns false, for another try, if it taught nothing about how modules list their classes. */
-bool tn_statics_index(TnClassId known_class, uintptr_t domain);
+/* Lists the static fields of every loaded class that cannot unload, unless that has been done.
+ * Returns false if it cannot be. */
+bool tn_statics_index(void);
 /* `value` is the object that the field at `address` holds. 0 if the class is not known. */
 TnClassId tn_statics_find_class(uintptr_t address, uintptr_t value);
 void tn_statics_clear(void);

@@ -92,13 +92,12 @@ def test_every_live_object_was_followed_from_its_allocation(known):
     assert subject.stacks(known.recording, "Known.Kept", "--live") == {
         ("Known.Program.Keep", "Known.Program.Main"): 1000}
     strays = sql(known.recording, """
-        SELECT types.name, count(*) AS objects FROM objects
-        JOIN sites ON sites.id = objects.site JOIN types ON types.id = sites.type
-        WHERE objects.part = 1 AND sites.stack = 0 AND types.name LIKE 'Known.%' GROUP BY 1""")
+        SELECT generation, types.name, count(*) AS objects FROM objects
+        JOIN sites ON sites.id = site JOIN types ON types.id = sites.type
+        WHERE objects.part = 1 AND thread = 0 GROUP BY 1, 2""")
     assert strays == []
-    literals = subject.stacks(known.recording, "System.String", "--live")
-    assert sum(count for frames, count in literals.items()
-               if frames[:1] == ("Known.Program.UseLiteral",)) == 1
+    frozen, = sql(known.recording, "SELECT count(*) AS n FROM objects WHERE part = 1 AND generation = 5")
+    assert frozen["n"] > 100
 
 
 def test_finalizers_handles_threads_and_code(known):

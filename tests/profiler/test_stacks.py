@@ -18,7 +18,8 @@ def test_powershell(journal, tmp_path):
     found = sorted(dotnet.CACHE.glob("powershell/**/pwsh.dll"))
     if not found:
         pytest.skip("PowerShell is not installed")
-    script = "1..2000 | % { [pscustomobject]@{ N = $_; T = \"n$_\" } } | sort T | ConvertTo-Json"
+    script = "1..2000 | % { [pscustomobject]@{ N = $_; T = \"n$_\" } } | Sort-Object T "
+    script += "| ConvertTo-Json"
     subject.run([dotnet.host(), found[0], "-NoProfile", "-Command", script],
                 env={"HOME": str(tmp_path), "DOTNET_ROLL_FORWARD": "Major",
                      "POWERSHELL_TELEMETRY_OPTOUT": "1", "POWERSHELL_UPDATECHECK": "Off"},
@@ -40,7 +41,7 @@ def test_code_that_unloads_keeps_its_own_names(journal, version):
     plugins = [dotnet.build(subject.PROGRAMS / "Plugin.cs", library=True, options=options)
                for options in ((), ("-define:SECOND",))]
     subject.run(subject.command("Target", version), output=journal, check_stacks=1,
-                input=f"plugins 60 {plugins[0]} {plugins[1]}\nemit 300\n", snapshot_interval_ms=100)
+                input=f"plugins 60 {plugins[0]} {plugins[1]}\nemit 300\n", snapshot_interval_ms=20)
     recording = subject.imported(journal)
     for space in ("First", "Second"):
         found = subject.stacks(recording, f"{space}.Part")

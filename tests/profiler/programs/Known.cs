@@ -33,7 +33,6 @@ public static class Program
     public static volatile object Sink;
     static int calls;
     static readonly List<Kept> kept = new();
-    static string literal;
 
     [MethodImpl(Frame)]
     static void MakePlain(int count) { for (int i = 0; i < count; i++) Sink = new Plain(); }
@@ -117,7 +116,7 @@ public static class Program
     {
         for (int i = 0; i < 2000; i++)
         {
-            var candidate = new Kept { Padding = new byte[4000] };
+            var candidate = new Kept { Padding = new byte[24_000] };
             if (i % 2 == 0) kept.Add(candidate); else Sink = candidate;
         }
     }
@@ -136,16 +135,13 @@ public static class Program
         for (int i = 0; i < 25; i++)
         {
             var handle = GCHandle.Alloc(kept);
-            handle.Target = literal;
+            handle.Target = "another";
             if (i >= 5) handle.Free();
         }
     }
 
-    [MethodImpl(Frame)] static void UseLiteral() { literal = "a literal, outside the collected heap"; }
-
     static void Main()
     {
-        UseLiteral();
         First();
         Second();
         Keep();

@@ -1,0 +1,104 @@
+#include "profiler/class-table.h"
+
+#include "profiler/catalog.h"
+#include "profiler/names.h"
+#include "profiler/os.h"
+
+#include <string.h>
+
+enum { MAX_MODULE_SIZE = 4096, ROW_MASK = 0xffffff, TYPE_TOKEN = 0x02000000 };
+enum { NO_FIELD_TOKEN = 0x04000000 };
+
+/* Dynamic modules grow further blocks. Row 0 is never used. */
+typedef struct Table {
+  struct Table *next;
+  const TnClassId *classes;
+  uint32_t count;
+} Table;
+
+typedef struct {
+  TnModuleId module;
+  Table table;
+} Hidden;
+
+static atomic_size_t table_offset;
+static TnBuffer hidden;
+
+static Table *get_table(TnModuleId module) {
+  return table_offset != 0 ? (Table *)(module + table_offset) : NULL;
+}
+
+/* The place differs between runtimes, so this looks for a known class, and cannot fault. */
+static size_t find_offset(TnModuleId module, uint32_t row, TnClassId class) {
+  Table table;
+  for (size_t offset = sizeof(void *);
+       offset < MAX_MODULE_SIZE && tn_os_try_read(module + offset, &table, sizeof table);
+       offset += sizeof(void *)) {
+    TnClassId listed = 0;
+    if (row < table.count &&
+        tn_os_try_read((uintptr_t)table.classes + row * sizeof listed, &listed, sizeof listed) &&
+        listed == class)
+      return offset;
+  }
+  return 0;
+}
+
+void tn_class_table_locate(uint32_t recording) {
+  if (table_offset != 0 || !tn_catalog_lock(recording))
+    return;
+  TnModuleId module = tn_catalog_get_core_module();
+  TnMetadata *metadata = tn_names_get_metadata(module);
+  TnToken token = 0;
+  bool found = metadata != NULL && TN_CALL(metadata, find_type, u"System.String", 0, &token) >= 0;
+  tn_catalog_unlock();
+  TnClassId class = 0;
+  if (found && TN_CALL(tn_clr, get_class_from_token, module, token, &class) >= 0)
+    table_offset = find_offset(module, token & ROW_MASK, class);
+}
+
+bool tn_class_table_visit(TnModuleId module, bool (*visit)(TnClassId class, TnToken token)) {
+  uint32_t row = 0;
+  for (const Table *table = get_table(module); table != NULL; table = table->next) {
+    for (uint32_t i = 0; i < table->count; i++, row++) {
+      if (table->classes[i] != 0 && visit(table->classes[i], TYPE_TOKEN | row))
+        return true;
+    }
+  }
+  return false;
+}
+
+static bool is_any(TnClassId class, TnToken token) {
+  return true;
+}
+
+/* The runtime checks whether the assembly has been collected before it looks at the field. */
+static bool is_alive(TnClassId class, TnToken token) {
+  uintptr_t address = 0;
+  return TN_CALL(tn_clr, get_static_address, class, NO_FIELD_TOKEN, tn_names_get_domain(),
+                 &address) != TN_E_DATA_INCOMPLETE;
+}
+
+static void hide_if_collected(TnModuleId module) {
+  if (!tn_class_table_visit(module, is_any) || tn_class_table_visit(module, is_alive) ||
+      !tn_buffer_reserve(&hidden, sizeof(Hidden)))
+    return;
+  Table *table = get_table(module);
+  tn_buffer_append(&hidden, &(Hidden){module, *table}, sizeof(Hidden));
+  table->next = NULL;
+  table->count = 1;
+}
+
+void tn_class_table_hide_collected_modules(void) {
+  tn_class_table_restore_modules();
+  tn_catalog_visit_modules(TN_JOURNAL_COLLECTIBLE, hide_if_collected);
+}
+
+/* A module's memory is freed only after a suspension of its own, so all are still there. */
+void tn_class_table_restore_modules(void) {
+  const Hidden *modules = (const Hidden *)hidden.data;
+  for (size_t i = 0; i < hidden.length / sizeof *modules; i++) {
+    get_table(modules[i].module)->count = modules[i].table.count;
+    get_table(modules[i].module)->next = modules[i].table.next;
+  }
+  hidden.length = 0;
+}
