@@ -1,0 +1,1 @@
+python_tests += files('test_reader.py', 'test_export.py', 'test_switches.py')

@@ -2,6 +2,8 @@
 
 #include <glib/gi18n.h>
 
+#include "readers/clr-log/log-extension.h"
+
 #define NS_PER_MS 1000000
 #define CLOCK_PERIOD_MS ((gint64)1 << 32)
 #define MAX_TIME_MS (G_MAXINT64 / NS_PER_MS / 2)
@@ -125,8 +127,9 @@ static void add_survivors(TnLogHeap *self, Run run) {
   TnLogCollection *innermost = get_innermost(self);
   if (innermost != NULL && !innermost->applied) {
     tn_model_add_survivors(self->model, run.old_address, run.new_address, run.length_bytes);
-    innermost->figures.promoted_bytes =
-        MIN(innermost->figures.promoted_bytes + run.length_bytes, MAX_RANGE_BYTES);
+    if (!innermost->described)
+      innermost->figures.promoted_bytes =
+          MIN(innermost->figures.promoted_bytes + run.length_bytes, MAX_RANGE_BYTES);
     innermost->moved |= run.old_address != run.new_address;
     return;
   }
@@ -215,12 +218,13 @@ static void end_collection(TnLogHeap *self, int generation) {
   /* A log can start in the middle of a collection. */
   TnCollection figures =
       innermost != NULL ? innermost->figures : number_collection(self, generation);
-  if (innermost == NULL || !innermost->described)
+  if (innermost == NULL || !innermost->described) {
     figures.end_ns = get_time_ns(self);
-  use_ranges(self, &figures.after_bytes, figures.generation_after_bytes);
-  if (innermost != NULL) {
-    if (!figures.background && !innermost->described)
+    if (innermost != NULL && !figures.background)
       figures.pause_ns = figures.end_ns - figures.start_ns;
+    use_ranges(self, &figures.after_bytes, figures.generation_after_bytes);
+  }
+  if (innermost != NULL) {
     end_in_model(self, innermost, self->ranges->len > 0 ? TN_SWEEP_UNSPARED : TN_SWEEP_NOTHING);
     self->n_open--;
   }
@@ -331,21 +335,13 @@ void tn_log_heap_apply(TnLogHeap *self, const TnLogRecord *record) {
 
 gboolean tn_log_heap_describe_collection(TnLogHeap *self, const gint64 *figures,
                                          const char *reason) {
-  enum { NUMBER, BACKGROUND, INDUCED, FOR_SNAPSHOT, START, END, PAUSE, PROMOTED };
   TnLogCollection *innermost = get_innermost(self);
   if (innermost == NULL)
     return FALSE;
   innermost->described = TRUE;
-  TnCollection *collection = &innermost->figures;
-  collection->number = figures[NUMBER];
-  collection->background = figures[BACKGROUND] == 1;
-  collection->induced = MIN(figures[INDUCED], 1);
-  collection->for_snapshot = figures[FOR_SNAPSHOT] == 1;
-  collection->start_ns = figures[START];
-  collection->end_ns = figures[END];
-  collection->pause_ns = figures[PAUSE];
-  collection->promoted_bytes = figures[PROMOTED];
-  collection->reason = *reason != '\0' ? g_string_chunk_insert_const(self->reasons, reason) : NULL;
+  tn_log_extension_unpack_collection(figures, &innermost->figures);
+  innermost->figures.reason =
+      *reason != '\0' ? g_string_chunk_insert_const(self->reasons, reason) : NULL;
   return TRUE;
 }
 

@@ -151,18 +151,25 @@ static void add_mark(Reader *self, TnLogSpan text) {
 
 static gboolean add_fact(Reader *self, const gint64 *figures) {
   enum { KIND, THREAD, STACK, COUNT, AMOUNT };
-  gboolean sampled = figures[KIND] == TN_FACT_SAMPLED_ALLOCATION;
-  const TnLogStack *stack = sampled ? tn_log_stacks_get_allocation(&self->stacks, figures[STACK])
+  gboolean typed = tn_log_extension_fact_is_typed(figures[KIND]);
+  const TnLogStack *stack = typed ? tn_log_stacks_get_allocation(&self->stacks, figures[STACK])
                                     : tn_log_stacks_get_call(&self->stacks, figures[STACK]);
   if (stack == NULL || figures[COUNT] < 0 || figures[AMOUNT] < 0)
     return FALSE;
   TnThreadId thread = get_thread(self, figures[THREAD]);
-  TnSiteId site = sampled ? stack->allocation_site : stack->call_site;
+  TnSiteId site = typed ? stack->allocation_site : stack->call_site;
   if (figures[KIND] == TN_FACT_ASSEMBLY_LOAD)
     charge_assemblies(self, thread, site);
-  else if (sampled || figures[KIND] == TN_FACT_CALL || figures[KIND] == TN_FACT_CPU_SAMPLE)
+  else if (typed || figures[KIND] == TN_FACT_CALL || figures[KIND] == TN_FACT_CPU_SAMPLE)
     tn_model_add_fact(self->model, figures[KIND], thread, site, figures[COUNT], figures[AMOUNT]);
   return TRUE;
+}
+
+static gboolean set_property(Reader *self, const char *assignment) {
+  g_auto(GStrv) parts = g_strsplit(assignment, "=", 2);
+  if (g_strv_length(parts) == 2)
+    tn_model_set_property(self->model, parts[0], parts[1]);
+  return g_strv_length(parts) == 2;
 }
 
 static gboolean apply_extension(Reader *self, TnLogSpan text) {
@@ -180,7 +187,7 @@ static gboolean apply_extension(Reader *self, TnLogSpan text) {
   case TN_LOG_EXTENSION_LOSS:
     tn_model_note_loss(self->model, "%s", words);
     return TRUE;
-  case TN_LOG_EXTENSION_COLLECTION:
+  case TN_LOG_EXTENSION_PROPERTY: return set_property(self, words); case TN_LOG_EXTENSION_COLLECTION:
     return tn_log_heap_describe_collection(&self->heap, figures, words);
   case TN_LOG_EXTENSION_FACT:
     return add_fact(self, figures);
