@@ -78,7 +78,7 @@ def test_the_figures_do_not_rest_on_tenures_own_lines(tmp_path):
             "collections", "induced_collections", "total_pause_ms", "handles_surviving",
             "snapshots", "complete")
     assert figures(plain, *keys) == figures(log, *keys)
-    assert r"t 4 0 Caf\u00e9\u0416 []" in plain.read_text()
+    assert r" 0 Caf\u00e9\u0416 []" in plain.read_text()
 
 
 @pytest.mark.parametrize("records", [

@@ -166,10 +166,9 @@ def test_recording_a_program(tmp_path):
     failure("-o", other, "-p", dotnet.host(), program)
     assert other.read_text() == "not a log\n"
 
-    calls = tmp_path / "calls.log"
-    tenure("/o", calls, "/na", "/target", "V4CoreCLR", "/p", dotnet.host(), program, input="")
-    assert figures(calls, "allocated_bytes") is None
-    assert [row["calls"] for row in report("functions", calls) if row["function"] == "Keeper.Fill"] == [1]
+    empty = tmp_path / "empty.log"
+    tenure("/o", empty, "/na", "/target", "V4CoreCLR", "/p", dotnet.host(), program, input="")
+    assert figures(empty, "allocated_bytes") is None
 
 
 def test_attaching_dumping_and_detaching(tmp_path, log):

@@ -1,8 +1,8 @@
 /* The CSV reports, in CLR Profiler's layouts: a title, then rows whose names are not quoted. */
 
 #include <glib/gi18n.h>
-#include <stdio.h>
 #include <math.h>
+#include <stdio.h>
 
 #include "analysis/table-output.h"
 #include "cli/clr-profiler/actions.h"
@@ -84,7 +84,9 @@ static void select_range(Report *self) {
 }
 
 static char *dup_row_name(const TnTypeSeries *series, const TnTypeRow *row) {
-  g_autofree char *name = tn_dup_one_line(row == series->total ? "Grand total" : series->names->types[row->type].name); return tn_log_spell_type(name);
+  g_autofree char *name =
+      tn_dup_one_line(row == series->total ? "Grand total" : series->names->types[row->type].name);
+  return tn_log_spell_type(name);
 }
 
 static const TnTypeRow *get_row_after_total(const TnTypeSeries *series, guint line) {

@@ -88,7 +88,10 @@ static void write_occurrence(Replay *self, TnFactKind kind, const TnTickFact *fa
 
 static void write_fact(Replay *self, TnFactKind kind, const TnTickFact *fact) {
   if (kind == TN_FACT_FINALIZATION || kind == TN_FACT_CRITICAL_FINALIZATION) {
-    guint64 left = tn_log_write_finalizations(self->writer, self->layout, fact, kind != TN_FACT_FINALIZATION); if (left > 0) write_extended_fact(self, kind, fact, left);
+    guint64 left =
+        tn_log_write_finalizations(self->writer, self->layout, fact, kind != TN_FACT_FINALIZATION);
+    if (left > 0)
+      write_extended_fact(self, kind, fact, left);
   } else if (kind == TN_FACT_SAMPLED_ALLOCATION || kind == TN_FACT_CPU_SAMPLE) {
     write_extended_fact(self, kind, fact, fact->count);
   } else {
@@ -104,13 +107,15 @@ static gboolean has_mark(const Replay *self, TnTick tick) {
 }
 
 static gboolean has_snapshot(const Replay *self, TnTick tick) {
-  return self->n_snapshots < self->outline->n_snapshots && self->outline->snapshots[self->n_snapshots].tick <= tick;
+  return self->n_snapshots < self->outline->n_snapshots &&
+         self->outline->snapshots[self->n_snapshots].tick <= tick;
 }
 
 /* The clock must not reach a collection's end before its start is written. */
 static gboolean has_events(const Replay *self, TnTick tick) {
   for (TnFactKind kind = 0; kind < TN_N_FACT_KINDS; kind++)
-    if (self->facts[kind].n_facts > 0 && self->facts[kind].starts[tick] < self->facts[kind].starts[tick + 1])
+    if (self->facts[kind].n_facts > 0 &&
+        self->facts[kind].starts[tick] < self->facts[kind].starts[tick + 1])
       return TRUE;
   return has_mark(self, tick) || has_snapshot(self, tick);
 }
@@ -127,7 +132,8 @@ static gboolean write_tick(Replay *self, TnTick tick, GError **error) {
   };
   const TnOutline *outline = self->outline;
   write_collections(self, tick);
-  if (tick + 1 == outline->n_ticks || has_events(self, tick)) tn_log_writer_set_time(self->writer, outline->ticks[tick].time_ns);
+  if (tick + 1 == outline->n_ticks || has_events(self, tick))
+    tn_log_writer_set_time(self->writer, outline->ticks[tick].time_ns);
   while (has_mark(self, tick)) {
     tn_log_writer_line(self->writer, 'z', "", NULL);
     tn_log_writer_add_text(self->writer, outline->marks[self->n_marks++].text);

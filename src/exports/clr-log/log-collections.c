@@ -90,16 +90,20 @@ void tn_log_write_collection(TnLogWriter *writer, TnLogLayout *layout,
 }
 
 guint64 tn_log_write_finalizations(TnLogWriter *writer, TnLogLayout *layout,
-                                const TnTickFact *finalized, gboolean critical) {
+                                   const TnTickFact *finalized, gboolean critical) {
   g_autoptr(GArray) runs = g_array_new(FALSE, FALSE, sizeof(TnLogMove));
   guint64 stride = tn_log_layout_get_stride(layout, finalized->site);
   /* An object can be finalized more than once. */
   for (guint64 left = finalized->count; left > 0 && !tn_log_writer_has_failed(writer);) {
     g_array_set_size(runs, 0);
     tn_log_layout_choose(layout, finalized->site, left, runs);
-    if (runs->len == 0) return left;
+    if (runs->len == 0)
+      return left;
     for (guint i = 0; i < runs->len; i++) {
       const TnLogMove *run = &g_array_index(runs, TnLogMove, i);
       for (guint64 offset = 0; offset < run->length_bytes; offset += stride, left--)
-        tn_log_writer_line(writer, 'l', "dx", (guint64[]){critical, run->old_address + offset}); } } return 0;
+        tn_log_writer_line(writer, 'l', "dx", (guint64[]){critical, run->old_address + offset});
+    }
+  }
+  return 0;
 }

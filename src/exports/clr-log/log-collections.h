@@ -13,4 +13,4 @@ void tn_log_write_moves(TnLogWriter *writer, TnLogLayout *layout, const TnTickFa
                         const TnTickFact *moves_end);
 /* Returns how many it could not write, for want of such objects: a trace counts them by type. */
 guint64 tn_log_write_finalizations(TnLogWriter *writer, TnLogLayout *layout,
-                                const TnTickFact *finalized, gboolean critical);
+                                   const TnTickFact *finalized, gboolean critical);

@@ -18,8 +18,9 @@ typedef enum {
   TN_LOG_EXTENSION_FACT,       /* FACT_KIND THREAD STACK COUNT AMOUNT */
   TN_LOG_EXTENSION_ROOT,       /* ROOT_KIND NAME of the last `e` */
   TN_LOG_EXTENSION_SNAPSHOT,   /* COMPLETE PAUSE; ends the dump */
-  TN_LOG_EXTENSION_PROPERTY, /* KEY=VALUE */
- TN_LOG_N_EXTENSIONS } TnLogExtension;
+  TN_LOG_EXTENSION_PROPERTY,   /* KEY=VALUE */
+  TN_LOG_N_EXTENSIONS
+} TnLogExtension;
 
 typedef struct {
   TnLogExtension kind; /* TN_LOG_N_EXTENSIONS for another tool's line, or a later release's */
@@ -32,7 +33,8 @@ gboolean tn_log_extension_parse(TnLogSpan text, TnLogExtensionLine *out);
 
 /* Whether the stack of a fact has a type and a size. */
 static inline gboolean tn_log_extension_fact_is_typed(gint64 kind) {
-  return kind == TN_FACT_SAMPLED_ALLOCATION || kind == TN_FACT_FINALIZATION || kind == TN_FACT_CRITICAL_FINALIZATION;
+  return kind == TN_FACT_SAMPLED_ALLOCATION || kind == TN_FACT_FINALIZATION ||
+         kind == TN_FACT_CRITICAL_FINALIZATION;
 }
 
 /* All of a collection but its generation and reason. */

@@ -153,7 +153,7 @@ static gboolean add_fact(Reader *self, const gint64 *figures) {
   enum { KIND, THREAD, STACK, COUNT, AMOUNT };
   gboolean typed = tn_log_extension_fact_is_typed(figures[KIND]);
   const TnLogStack *stack = typed ? tn_log_stacks_get_allocation(&self->stacks, figures[STACK])
-                                    : tn_log_stacks_get_call(&self->stacks, figures[STACK]);
+                                  : tn_log_stacks_get_call(&self->stacks, figures[STACK]);
   if (stack == NULL || figures[COUNT] < 0 || figures[AMOUNT] < 0)
     return FALSE;
   TnThreadId thread = get_thread(self, figures[THREAD]);
@@ -187,7 +187,9 @@ static gboolean apply_extension(Reader *self, TnLogSpan text) {
   case TN_LOG_EXTENSION_LOSS:
     tn_model_note_loss(self->model, "%s", words);
     return TRUE;
-  case TN_LOG_EXTENSION_PROPERTY: return set_property(self, words); case TN_LOG_EXTENSION_COLLECTION:
+  case TN_LOG_EXTENSION_PROPERTY:
+    return set_property(self, words);
+  case TN_LOG_EXTENSION_COLLECTION:
     return tn_log_heap_describe_collection(&self->heap, figures, words);
   case TN_LOG_EXTENSION_FACT:
     return add_fact(self, figures);
