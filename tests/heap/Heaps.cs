@@ -50,7 +50,7 @@ sealed class Attachment
     public byte[] Bytes;
 }
 
-sealed class Owner { public byte[] Shared; }
+sealed class Owner { public byte[] Shared { get; set; } }
 
 sealed class Pair { public Owner First, Second; }
 
@@ -84,7 +84,7 @@ static class Holders
     public static readonly object[] Slots = new object[8];
     public static Key Key;
     public static Pair Pair;
-    public static Link Head;
+    public static Link Head { get; set; }
     public static object Plugin;
     public static List<int> Roomy;
     public static string[] Names;

@@ -5,6 +5,7 @@
 #include "analysis/heap/routes.h"
 #include "analysis/units.h"
 
+#define MAIN_ROOT_PERCENT 15 /* a root that holds this much always shows */
 #define MAX_INSTANCES 50
 #define MAX_INSTANCE_NODES 2000
 
@@ -24,7 +25,9 @@ static guint add_vertex(Flow *self, guint32 node, gboolean is_instance, const ch
   TnLabel label = {TN_LABEL_OTHER, tn_heap_graph_get_name(graph, node), .detail = detail};
   g_autofree char *address = NULL;
   if (!tn_heap_graph_is_object(graph, node)) {
-    label.detail = tn_heap_graph_get_root(graph, node)->key;
+    const TnHeapRoot *root = tn_heap_graph_get_root(graph, node);
+    label.kind = root->name != NULL ? TN_LABEL_FUNCTION : TN_LABEL_OTHER;
+    label.detail = root->key;
     return tn_graph_add_node(self->flow, &label);
   }
   label.kind = TN_LABEL_TYPE;
@@ -89,6 +92,7 @@ static gboolean add_routes(Flow *self, GError **error) {
   g_autoptr(TnRoutes) routes = tn_routes_new_shortest(self->heap, 0, error);
   if (routes == NULL)
     return FALSE;
+  guint64 total_bytes = tn_routes_get(routes, 0)->total.bytes;
   g_autofree guint32 *paths = g_new0(guint32, routes->routes->len);
   g_autofree guint32 *vertices = g_new0(guint32, routes->routes->len);
   guint gap =
@@ -101,8 +105,16 @@ static gboolean add_routes(Flow *self, GError **error) {
     add_earlier_weights(self, routes, vertices, number);
     if (route->own.objects > 0)
       focus(self, vertices[number]);
+    if (route->kind == TN_ROUTE_ROOT && route->total.bytes > total_bytes * MAIN_ROOT_PERCENT / 100)
+      tn_graph_get_node(self->flow, vertices[number])->focused = TRUE;
   }
   title_earlier_snapshots(self);
+  g_autofree char *size = tn_format_bytes((gint64)total_bytes);
+  self->flow->headline = g_strdup_printf(
+      self->flow->n_earlier > 0
+          ? _("%s along shortest paths from the roots; paler parts were there at earlier snapshots")
+          : _("%s along shortest paths from the roots"),
+      size);
   return TRUE;
 }
 

@@ -159,7 +159,8 @@ static guint add_row(const Breakdown *self, guint parent, const char *key, const
 
 static guint add_plain_row(const Breakdown *self, guint parent, const char *key, const char *title,
                            gint64 bytes) {
-  return add_row(self, parent, key, title, &(TnHeapArea){0, bytes, TN_UNKNOWN}, TN_UNKNOWN);
+  return add_row(self, parent, key, title,
+                 &(TnHeapArea){TN_UNKNOWN, bytes, TN_UNKNOWN, TN_UNKNOWN, TN_UNKNOWN}, TN_UNKNOWN);
 }
 
 static TnHeapArea add_areas(const TnHeapArea *areas) {

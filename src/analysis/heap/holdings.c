@@ -54,7 +54,7 @@ void tn_holdings_reset(TnHoldings *self) {
     self->by_type[g_array_index(self->used_types, TnTypeId, i)] = (TnAmount){0};
   g_array_set_size(self->used_types, 0);
   self->all = self->items = (TnAmount){0};
-  self->claimed_bytes = 0;
+  self->claimed_bytes = self->largest_item_bytes = 0;
   self->item_type = 0;
   self->group++;
 }
@@ -87,6 +87,9 @@ void tn_holdings_add(TnHoldings *self, guint32 top, TnRole containers) {
     if (place >= item_end && place != top && (!is_container || is_leaf_array)) {
       item_type = type;
       item_end = tree->ends[place];
+      if (!is_container)
+        self->largest_item_bytes =
+            MAX(self->largest_item_bytes, tn_dominators_get_retained(tree, place));
     }
     const TnSite *site = tn_heap_graph_get_site(graph, object);
     guint64 bytes = self->heap->selected[object] != 0 ? site->size_bytes : 0;

@@ -28,6 +28,7 @@ typedef struct {
   guint64 claimed_bytes;
   TnTypeId item_type; /* that retains most, of the first objects past the containers; may be 0 */
   TnAmount items;     /* those of `item_type`, with what they retain */
+  guint64 largest_item_bytes; /* of any item but the containers' own storage, selected or not */
 
   /* Private. */
   TnAmount *by_type;

@@ -7,7 +7,8 @@
 
 #define MIN_HANDLERS 10
 #define MIN_TIMERS 10
-#define MIN_COLLECTION_OBJECTS 20
+#define MIN_COLLECTION_ITEMS 20
+#define MAX_REPETITIONS 16
 #define MIN_FINALIZABLE_OBJECTS 100
 #define LARGE_BYTES 1000000
 #define LARGE_HEAP_PERCENT 10
@@ -18,6 +19,7 @@ typedef struct {
   const TnHeapGraph *graph;
   const TnDominators *tree;
   TnHoldings *holdings;
+  guint64 n_repeated;
 } Check;
 
 static guint64 get_retained(const Check *self, guint32 place) {
@@ -113,33 +115,32 @@ static gboolean check_event(Check *self, guint32 place) {
   return TRUE;
 }
 
+/* A collection of numbers or structs, or of arrays of them, has few objects however long it is. */
+static gboolean is_plain_data(const Check *self, guint32 place) {
+  for (guint32 at = place; at < self->tree->ends[place]; at++)
+    if (at - place >= MIN_COLLECTION_ITEMS ||
+        (tn_holdings_get_role(self->holdings, self->tree->nodes[at]) & TN_ROLE_COLLECTION) == 0)
+      return FALSE;
+  return get_retained(self, place) >= LARGE_BYTES &&
+         !self->graph->type_is_array[tn_heap_graph_get_type(self->graph, self->tree->nodes[place])];
+}
+
+/* A collection with few items, or with one that outweighs the rest, is only on the way to the
+ * holder. Looking below it goes over the same objects again, so that has a budget. */
 static gboolean check_collection(Check *self, guint32 place) {
   guint32 object = self->tree->nodes[place];
   if ((tn_holdings_get_role(self->holdings, object) & TN_ROLE_COLLECTION) == 0)
     return FALSE;
-  /* A few entries, one of which is large, are a registry: the holder is further down. */
-  guint32 n_parts = 0, last_part = place;
-  for (guint32 at = place; at < self->tree->ends[place] && n_parts < MIN_COLLECTION_OBJECTS;) {
-    gboolean is_part =
-        tn_holdings_get_role(self->holdings, self->tree->nodes[at]) & TN_ROLE_COLLECTION;
-    last_part = is_part ? last_part : at;
-    if (!is_part && get_retained(self, at) > get_retained(self, place) / 2)
-      return FALSE;
-    at = is_part ? at + 1 : self->tree->ends[at];
-    n_parts++;
-  }
-  gboolean is_plain_data = last_part == place && get_retained(self, place) >= LARGE_BYTES &&
-                           !self->graph->type_is_array[tn_heap_graph_get_type(self->graph, object)];
-  if (n_parts < MIN_COLLECTION_OBJECTS && !is_plain_data)
-    return FALSE;
-
   tn_holdings_reset(self->holdings);
   tn_holdings_add(self->holdings, place, TN_ROLE_COLLECTION | TN_ROLE_DELEGATE);
+  gboolean has_many = self->holdings->items.objects >= MIN_COLLECTION_ITEMS &&
+                      self->holdings->largest_item_bytes <= get_retained(self, place) / 2;
+  if (!has_many && !is_plain_data(self, place)) {
+    self->n_repeated += self->tree->ends[place] - place;
+    return self->n_repeated > (guint64)MAX_REPETITIONS * self->tree->n_places;
+  }
   if (!is_worth_reporting(self))
     return TRUE;
-  if (self->holdings->items.objects == 1 && !is_plain_data)
-    return self->tree->ends[place] - place >
-           100000; /* looking further down would repeat the work */
   TnHolder holder = tn_inspector_find_holder(self->inspector, object);
   gboolean is_static = holder.root->kind == TN_ROOT_STATIC;
   if (!is_static && !is_large(self, self->holdings->all.bytes))

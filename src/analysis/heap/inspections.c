@@ -11,6 +11,7 @@
 #define TRACING_STATIC "System.Diagnostics.Tracing.NativeRuntimeEventSource."
 
 enum { BYTES = 1 };
+enum { FRAMEWORK_HOLDER = 1, OWN_HOLDER };
 
 static const TnColumn columns[] = {
     {"title", N_("Finding"), TN_CELL_TEXT},
@@ -91,26 +92,32 @@ static const char *name_field(TnInspector *self, guint32 source, guint32 target)
   return via.field != NULL ? tn_inspector_printf(self, "%s.%s", type, via.field) : type;
 }
 
-static gboolean is_own_class(const TnHeapGraph *graph, TnTypeId id) {
+/* How much a field of this type says about who is responsible: 0 for nothing. */
+static guint rate_holder(const TnHeapGraph *graph, TnTypeId id) {
   const TnType *type = &graph->names->types[id];
-  return !graph->type_is_array[id] && !tn_is_framework(type->name, type->module);
+  if (graph->type_is_array[id] || g_str_has_prefix(type->name, "System.Collections."))
+    return 0;
+  return tn_is_framework(type->name, type->module) ? FRAMEWORK_HOLDER : OWN_HOLDER;
 }
 
 TnHolder tn_inspector_find_holder(TnInspector *self, guint32 object) {
   const TnHeapGraph *graph = self->heap->graph;
   const guint32 *holders = self->heap->paths->holders;
-  TnHolder holder = {0};
-  guint32 held = object;
+  guint32 held = object, best_held = object;
+  guint best_rating = 0;
   for (; tn_heap_graph_is_object(graph, holders[held]); held = holders[held]) {
     TnTypeId type = tn_heap_graph_get_type(graph, holders[held]);
-    if (holder.name == NULL && type != tn_heap_graph_get_type(graph, held) &&
-        is_own_class(graph, type)) {
-      holder.name = name_field(self, holders[held], held);
-      holder.is_direct = held == object;
+    if (best_rating < OWN_HOLDER && type != tn_heap_graph_get_type(graph, held) &&
+        rate_holder(graph, type) > best_rating) {
+      best_rating = rate_holder(graph, type);
+      best_held = held;
     }
   }
-  holder.root = tn_heap_graph_get_root(graph, holders[held]);
-  holder.is_direct |= held == object && holder.root->kind == TN_ROOT_STATIC;
+  TnHolder holder = {.root = tn_heap_graph_get_root(graph, holders[held])};
+  gboolean is_static = holder.root->kind == TN_ROOT_STATIC;
+  if (best_rating >= (is_static ? OWN_HOLDER : FRAMEWORK_HOLDER))
+    holder.name = name_field(self, holders[best_held], best_held);
+  holder.is_direct = holder.name != NULL ? best_held == object : is_static && held == object;
   const char *root = describe_root(self, holder.root);
   holder.sentence =
       holder.name != NULL

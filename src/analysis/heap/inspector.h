@@ -32,7 +32,7 @@ const char *tn_inspector_count(TnInspector *self, guint64 count);
 const char *tn_inspector_bytes(TnInspector *self, guint64 bytes);
 
 typedef struct {
-  const char *name; /* the nearest field of the program's own on the root path, or else the root */
+  const char *name;     /* the most telling field on the root path, or else the root */
   const char *sentence; /* "It is held by ..." */
   const TnHeapRoot *root;
   gboolean is_direct; /* `name` is a field that refers to the object itself */

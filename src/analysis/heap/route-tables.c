@@ -17,8 +17,8 @@ static const TnColumn tree_columns[] = {
     {"retained_bytes", N_("Retained"), TN_CELL_BYTES, TN_COLUMN_WEIGHT},
     {"share", N_("Share"), TN_CELL_SHARE},
     {"allocated_by", N_("Allocated By"), TN_CELL_TEXT, TN_COLUMN_DETAIL},
-    {"kind", N_("Kind"), TN_CELL_TEXT, TN_COLUMN_DETAIL},
-    {"type", N_("Type"), TN_CELL_TEXT, TN_COLUMN_HIDDEN, TN_FACET_TYPE},
+    {"kind", N_("Kind"), TN_CELL_TEXT, TN_COLUMN_HIDDEN}, /* for charts to shorten names by */
+    {"type", N_("Type"), TN_CELL_TEXT, TN_COLUMN_DETAIL, TN_FACET_TYPE},
     {"address", N_("Address"), TN_CELL_ADDRESS, TN_COLUMN_DETAIL, TN_FACET_OBJECT},
     {"opens", N_("Opens"), TN_CELL_TEXT, TN_COLUMN_HIDDEN},
 };
@@ -51,9 +51,9 @@ static guint add_tree_row(TnTable *table, guint parent, const TnRoutes *routes, 
           {(gint64)route->total.bytes},
           {.real = get_share(routes, route->total.bytes)},
           {.text = tn_allocators_get_leader(routes->allocators, number)},
-          {.text = is_type   ? "type"
-                   : is_root ? "root"
-                             : "other"},
+          {.text = is_type                                                       ? "type"
+                   : is_root && tn_routes_get_root(routes, number)->name != NULL ? "function"
+                                                                                 : "other"},
           {.text = is_type ? name : NULL},
           {is_one ? (gint64)tn_heap_graph_get_address(routes->heap->graph, route->sample)
                   : TN_UNKNOWN},

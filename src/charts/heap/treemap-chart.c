@@ -156,10 +156,15 @@ static void draw(TnChart *chart, const TnPainter *painter) {
   tn_paint_push_clip(painter, chart->plot);
   for (guint row = 0; row < self->n_rows; row++) {
     const Box *box = &self->boxes[row];
+    /* Specks at the top level would otherwise leave a hole. */
+    if (!box->shown && box->parent == self->n_rows &&
+        MIN(box->rect.width, box->rect.height) < MIN_BOX_PIXELS)
+      tn_paint_rect(painter, box->rect, tn_color_mix(palette->other, palette->background, 0.5));
     if (!box->shown)
       continue;
     TnRect rect = get_drawn_rect(self, row);
-    TnColor ink = tn_palette_get_ink(palette, box->ink);
+    TnColor ink = box->ink == TN_INK_OTHER ? tn_color_mix(palette->other, palette->text, 0.2)
+                                           : tn_palette_get_ink(palette, box->ink);
     gboolean faded = chart->found != NULL && !tn_chart_is_found(chart, row);
     TnColor fill = tn_color_mix(ink, palette->background,
                                 faded                 ? 0.9
@@ -252,7 +257,8 @@ static void name_box(Treemap *self, guint row) {
   const char *name = cells[self->name_column].text;
   Box *box = &self->boxes[row];
   if (kind < 0 || objects < 0 || g_strcmp0(cells[kind].text, "type") != 0) {
-    box->label = g_strdup(name);
+    gboolean is_member = kind >= 0 && g_strcmp0(cells[kind].text, "function") == 0;
+    box->label = is_member ? tn_shorten_function_name(name) : g_strdup(name);
     box->ink = TN_INK_OTHER;
     return;
   }

@@ -49,8 +49,24 @@ static void queue_push(Queue *self, Waiting item) {
   self->items[self->tail++] = item;
 }
 
+/* As in the source: the compiler stores the property Total in "<Total>k__BackingField", and a
+ * primary constructor's parameter in "<total>P". */
+static char *clean_field_name(const char *name) {
+  char *text = g_utf8_make_valid(name, -1);
+  for (char *open = strchr(text, '<'); open != NULL; open = strchr(open + 1, '<')) {
+    gsize length = strcspn(open + 1, "<>");
+    char *close = open + 1 + length, *rest = close + strcspn(close, ".");
+    if ((open == text || open[-1] == '.') && length > 0 &&
+        (g_str_has_prefix(close, ">k__BackingField") || (rest == close + 2 && close[1] == 'P'))) {
+      memmove(open, open + 1, length);
+      memmove(open + length, rest, strlen(rest) + 1);
+    }
+  }
+  return text;
+}
+
 void tn_model_add_field(TnModel *model, TnTypeId type, guint32 offset_bytes, const char *name) {
-  g_autofree char *text = g_utf8_make_valid(name, -1);
+  g_autofree char *text = clean_field_name(name);
   tn_store_write(tn_model_get_store(model), "INSERT OR REPLACE INTO fields VALUES (?, ?, ?, ?)",
                  "iiis", tn_model_get_process(model), type, offset_bytes, text);
 }
@@ -81,7 +97,7 @@ static guint intern_root_name(TnSnapshotBuilder *self, const char *name) {
   if (id == 0) {
     id = g_hash_table_size(self->root_names) + 1;
     g_hash_table_insert(self->root_names, g_strdup(name), GUINT_TO_POINTER(id));
-    g_autofree char *text = g_utf8_make_valid(name, -1);
+    g_autofree char *text = clean_field_name(name);
     tn_store_write(self->store, "INSERT INTO root_names VALUES (?, ?, ?, ?)", "iiis", self->process,
                    self->number, id, text);
   }
