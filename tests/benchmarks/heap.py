@@ -12,7 +12,7 @@ import tempfile
 import time
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+sys.path[0] = str(Path(__file__).resolve().parents[1])  # or this script would hide tests/heap
 
 from collector.stage import Stage  # noqa: E402
 from heap.heaps import start  # noqa: E402
