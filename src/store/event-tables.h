@@ -92,6 +92,16 @@ typedef enum {
   TN_N_REASONS
 } TnReason;
 
+/* Adds to a figure that may be TN_UNKNOWN so far. */
+static inline void tn_accumulate(gint64 *total, guint64 more) {
+  *total = (gint64)(((*total == TN_UNKNOWN ? 0 : (guint64)*total) + more) & G_MAXINT64);
+}
+
+static inline void tn_accumulate_known(gint64 *total, gint64 more) {
+  if (more != TN_UNKNOWN)
+    tn_accumulate(total, more);
+}
+
 /* Any value may be TN_UNKNOWN. */
 void tn_collection_details_write(TnStoreWriter *store, guint process,
                                  const gint64 details[TN_N_DETAILS]);

@@ -16,11 +16,6 @@ typedef struct {
   gboolean has_stats;
 } TnGcRecord;
 
-/* Adds to a figure that may be TN_UNKNOWN so far. */
-static inline void tn_accumulate(gint64 *total, guint64 more) {
-  *total = (gint64)(((*total == TN_UNKNOWN ? 0 : (guint64)*total) + more) & G_MAXINT64);
-}
-
 /* Takes the payload of the collection's start. `self` is zeroed, or was used before. */
 void tn_gc_record_open(TnGcRecord *self, const TnClrEvent *event, TnPayload *payload);
 void tn_gc_record_clear(TnGcRecord *self);

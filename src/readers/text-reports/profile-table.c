@@ -73,7 +73,8 @@ static gboolean read_cells(TnProfileTable *self, TnRows *rows, const int *places
                          "with “%c” in it needs quotes"),
                        (gulong)rows->line, rows->separator);
     for (guint i = 0; i < self->n_columns; i++) {
-      TnProfileCell cell = {g_string_chunk_insert(self->texts, tn_rows_get(rows, places[i])), NAN};
+      g_autofree char *text = g_utf8_make_valid(tn_rows_get(rows, places[i]), -1);
+      TnProfileCell cell = {g_string_chunk_insert(self->texts, text), NAN};
       g_array_append_val(self->cells, cell);
     }
     g_array_append_val(self->lines, rows->line);
