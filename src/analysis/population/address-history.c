@@ -191,7 +191,7 @@ static TnAddressHistory *new_history(const TnQuery *query, gboolean range_only, 
 
 TnTable *tn_address_history_new_table(const TnQuery *query, gboolean range_only, GError **error) {
   enum { TYPE, OBJECTS, BYTES, MEAN, N_COLUMNS };
-  if (!tn_recording_require(query->recording, TN_CONTENTS_ALLOCATIONS, error))
+  if (!tn_recording_require(query->recording, TN_CONTENTS_SURVIVAL, error))
     return NULL;
   TnAddressHistory *self = new_history(query, range_only, error);
   if (self == NULL)

@@ -215,7 +215,7 @@ TnTable *tn_histogram_into_table(TnHistogram *self, TnRecording *recording) {
         [MAX].integer = tn_histogram_get_edge(self, cell->class + 1),
         [TITLE].text = self->titles != NULL ? self->titles->pdata[cell->class] : NULL,
         [TYPE].text = self->names->types[cell->type].name,
-        [OBJECTS].integer = (gint64)cell->weight.count,
+        [OBJECTS].integer = cell->weight.count > 0 ? (gint64)cell->weight.count : TN_UNKNOWN,
         [BYTES].integer = (gint64)cell->weight.amount,
         [SHARE].real = (double)cell->weight.amount / (double)self->total.amount,
     };

@@ -106,7 +106,7 @@ static void add_row(TnTable *table, const char *name, const Lifetimes *type, TnW
 
 TnTable *tn_lifetimes_new_table(const TnQuery *query, GError **error) {
   const TnNames *names = tn_recording_get_names(query->recording, error);
-  if (names == NULL || !tn_recording_require(query->recording, TN_CONTENTS_ALLOCATIONS, error))
+  if (names == NULL || !tn_recording_require(query->recording, TN_CONTENTS_SURVIVAL, error))
     return NULL;
   g_autofree Lifetimes *by_type = g_new0(Lifetimes, names->n_types);
   if (!tn_facts_scan(query, TN_MEASURE_ALLOCATED, count, &(Counter){names, by_type}, error))

@@ -24,7 +24,7 @@ typedef struct {
   TnChart chart;
   TnUnit unit;
   char *title, *count_title;
-  gboolean estimated, labels_centered;
+  gboolean estimated, labels_centered, labels_double;
   GArray *bars, *series;
   Part *parts;
   double total;
@@ -140,7 +140,8 @@ static void draw_labels(const Histogram *self, const TnPainter *painter) {
   const TnChart *chart = &self->chart;
   double bottom = chart->plot.y + chart->plot.height;
   double room = 3.4 * chart->line_height;
-  gint64 every = (gint64)tn_axis_choose_step(TN_UNIT_COUNT, room / get_pitch(self));
+  gint64 every = (gint64)tn_axis_choose_step(self->labels_double ? TN_UNIT_ADDRESS : TN_UNIT_COUNT,
+                                             room / get_pitch(self));
   for (gint64 bar = (gint64)ceil(floor(chart->x.start) / every) * every;
        bar < MIN(chart->x.end, self->bars->len); bar += every) {
     double x = tn_chart_to_x(chart, bar + (self->labels_centered ? 0.5 : 0));
@@ -324,6 +325,7 @@ TnChart *tn_histogram_chart_new(const TnHistogramStyle *style) {
   self->count_title = g_strdup(style->count_title);
   self->estimated = style->estimated;
   self->labels_centered = style->labels_centered;
+  self->labels_double = style->labels_double;
   self->bars = new_groups();
   self->series = new_groups();
   self->chart.legend.heading = g_strdup(style->legend);

@@ -10,6 +10,8 @@ typedef struct {
   const char *count_title; /* names the counts in hover details, as "Objects"; NULL if unused */
   gboolean estimated;
   gboolean labels_centered; /* labels name their bars, and not the bars' left edges */
+  gboolean
+      labels_double; /* where not all fit, every 2nd, 4th or 8th shows, not every 5th or 10th */
 } TnHistogramStyle;
 
 TnChart *tn_histogram_chart_new(const TnHistogramStyle *style);

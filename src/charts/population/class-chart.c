@@ -44,6 +44,10 @@ static void add_bar(TnChart *chart, const TnHistogram *histogram, guint class,
     tn_histogram_chart_add_bar(chart, histogram->titles->pdata[class], NULL, link);
     return;
   }
+  if (!histogram->by_age && class == 0) {
+    tn_histogram_chart_add_bar(chart, "?", _("Size unknown, or under 8 B"), link);
+    return;
+  }
   g_autofree char *from = format_edge(histogram, class);
   g_autofree char *to = format_edge(histogram, class + 1);
   g_autofree char *title = g_strdup_printf(
@@ -68,6 +72,8 @@ static void fill(TnChart *chart, const TnHistogram *histogram, const TnSelection
   /* Ages are seen against the whole run, sizes only against each other. */
   gboolean whole = histogram->by_age && !tn_selection_has(selection, TN_FACET_MIN_AGE_NS);
   guint first = whole ? 0 : get_cell(histogram, 0)->class;
+  while (!histogram->by_age && __builtin_popcountll(tn_histogram_get_edge(histogram, first)) > 1)
+    first--;
   guint last = whole ? histogram->edges->len - 2 : get_cell(histogram, cells->len - 1)->class;
   for (guint class = first; class <= last; class ++)
     add_bar(chart, histogram, class, selection);
@@ -95,6 +101,7 @@ TnChart *tn_class_chart_new(const TnQuery *query, TnTable *table, GError **error
       .count_title = _("Objects"),
       .estimated = histogram->total.samples > 0,
       .labels_centered = histogram->titles != NULL,
+      .labels_double = !histogram->by_age,
   });
   if (histogram->cells->len > 0)
     fill(chart, histogram, query->selection);

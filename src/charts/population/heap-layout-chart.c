@@ -264,10 +264,10 @@ static const TnChartOps layout_ops = {
     .clear = clear,
 };
 
-static char *dup_title(const TnHeapLayout *heap) {
+static char *dup_title(const TnHeapLayout *heap, const TnQuery *query) {
   g_autofree char *time = tn_format_time(heap->now_ns);
   if (heap->measure == TN_MEASURE_SNAPSHOT)
-    return g_strdup_printf(_("The snapshot at %s"), time);
+    return g_strdup_printf(_("Snapshot %u"), tn_query_get_snapshot(query, NULL)->number);
   return g_strdup_printf(heap->total.samples > 0 ? _("The heap at %s, estimated from a sample")
                                                  : _("The heap at %s"),
                          time);
@@ -278,7 +278,7 @@ TnChart *tn_heap_layout_chart_new(const TnQuery *query, TnTable *table, GError *
   const TnHeapLayout *heap = tn_heap_layout_from_table(table);
   self->table = tn_table_ref(table);
   self->layout = heap;
-  self->title = dup_title(heap);
+  self->title = dup_title(heap, query);
   self->rows = g_array_new(FALSE, FALSE, sizeof(TnHeapRow));
   self->pieces = g_array_new(FALSE, FALSE, sizeof(TnHeapPiece));
   self->stepped_to = TN_NO_ITEM;

@@ -112,7 +112,7 @@ const TnReport tn_report_lifetimes = {
     .description = N_("What survives, and in which generation the rest is freed"),
     .section = TN_SECTION_OBJECTS,
     .position = 30,
-    .needs = TN_CONTENTS_SURVIVAL,
+    .needs = TN_CONTENTS_ALLOCATIONS,
     .new_table = tn_lifetimes_new_table,
     .new_chart = tn_lifetimes_chart_new,
 };
@@ -135,7 +135,7 @@ const TnReport tn_report_addresses = {
     .section = TN_SECTION_OBJECTS,
     .position = 50,
     .flags = TN_REPORT_CHART_FIRST,
-    .needs = TN_CONTENTS_SURVIVAL | TN_CONTENTS_SNAPSHOTS,
+    .needs = TN_CONTENTS_ALLOCATIONS | TN_CONTENTS_SNAPSHOTS,
     .options = (const TnOption *const[]){&rows_option, NULL},
     .new_table = new_addresses_table,
     .new_chart = tn_heap_layout_chart_new,
