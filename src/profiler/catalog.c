@@ -21,7 +21,6 @@ typedef struct {
 static struct {
   TnLock lock;
   uint32_t recording;
-  TnModuleId core_module;
   Table modules, types, methods, stacks, sites;
   TnBuffer payload, first_text, second_text;
 } catalog;
@@ -72,8 +71,6 @@ static void write_with_texts(TnRecordKind kind) {
 static TnDefinition define_module(TnModuleId module) {
   uint32_t clr_flags = tn_names_append_module(&catalog.first_text, &catalog.second_text, module);
   TnJournalFlags flags = clr_flags & TN_CLR_MODULE_COLLECTIBLE ? TN_JOURNAL_COLLECTIBLE : 0;
-  if (catalog.core_module == 0 && tn_buffer_equals(&catalog.first_text, "System.Private.CoreLib"))
-    catalog.core_module = module;
   tn_buffer_put_number(&catalog.payload, flags);
   write_with_texts(TN_RECORD_MODULE);
   return (TnDefinition){++catalog.modules.count, flags};
@@ -89,10 +86,6 @@ void tn_catalog_visit_modules(TnJournalFlags flags, void (*visit)(TnModuleId mod
     if (ids->entries[i].value >> FLAGS_SHIFT == (flags | FLAG_KNOWN))
       visit(ids->entries[i].key);
   }
-}
-
-TnModuleId tn_catalog_get_core_module(void) {
-  return catalog.core_module;
 }
 
 /* A class unloads with its own module or with that of any type it is made of. `budget` bounds the

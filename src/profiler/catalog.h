@@ -26,8 +26,6 @@ void tn_catalog_unlock(void);
 TnDefinition tn_catalog_get_module(TnModuleId module);
 /* Those that have just these flags. `visit` must not define any. */
 void tn_catalog_visit_modules(TnJournalFlags flags, void (*visit)(TnModuleId module));
-/* System.Private.CoreLib, or 0 before it loads. */
-TnModuleId tn_catalog_get_core_module(void);
 TnDefinition tn_catalog_get_type(TnClassId class);
 /* The runtime's own stubs are not worth showing, and have id 0. */
 TnDefinition tn_catalog_get_method(TnFunctionId function);

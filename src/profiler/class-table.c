@@ -43,17 +43,24 @@ static size_t find_offset(TnModuleId module, uint32_t row, TnClassId class) {
   return 0;
 }
 
-void tn_class_table_locate(uint32_t recording) {
-  if (table_offset != 0 || !tn_catalog_lock(recording))
+/* Frozen objects, such as literals, are the only ones that can be looked at while the program runs.
+ */
+void tn_class_table_locate(void) {
+  TnUnknown *objects = NULL;
+  if (table_offset != 0 || TN_CALL(tn_clr, enum_frozen_objects, &objects) < 0)
     return;
-  TnModuleId module = tn_catalog_get_core_module();
-  TnMetadata *metadata = tn_names_get_metadata(module);
-  TnToken token = 0;
-  bool found = metadata != NULL && TN_CALL(metadata, find_type, u"System.String", 0, &token) >= 0;
-  tn_catalog_unlock();
+  TnClassInfo info = {0};
   TnClassId class = 0;
-  if (found && TN_CALL(tn_clr, get_class_from_token, module, token, &class) >= 0)
-    table_offset = find_offset(module, token & ROW_MASK, class);
+  uintptr_t object = 0;
+  uint32_t count = 0;
+  while ((info.module == 0 || info.argument_count > 0) &&
+         TN_CALL(objects, next, 1, &object, &count) == TN_S_OK) {
+    class = *(const TnClassId *)object;
+    tn_class_get_info(class, &info);
+  }
+  TN_CALL(objects, release);
+  if (info.module != 0)
+    table_offset = find_offset(info.module, info.token & ROW_MASK, class);
 }
 
 bool tn_class_table_visit(TnModuleId module, bool (*visit)(TnClassId class, TnToken token)) {

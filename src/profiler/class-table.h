@@ -5,7 +5,7 @@
 #include "profiler/clr.h"
 
 /* Finds where a module keeps the table, once. Call with nothing locked, outside any callback. */
-void tn_class_table_locate(uint32_t recording);
+void tn_class_table_locate(void);
 
 /* The rest need the runtime suspended, and do nothing if that failed. */
 

@@ -78,7 +78,6 @@ typedef const union {
 typedef const union {
   TN_SLOT(2, release);
   TN_SLOT(3, close_enum, void *enumerator);
-  TN_SLOT(9, find_type, const TnChar16 *name, TnToken enclosing, TnToken *type);
   TN_SLOT(12, get_type_props, TnToken type, TnChar16 *name, uint32_t capacity, uint32_t *length,
           uint32_t *flags, TnToken *extends);
   TN_SLOT(19, enum_methods_named, void **enumerator, TnToken type, const TnChar16 *name,
@@ -98,9 +97,8 @@ typedef const union {
           TnToken *owner, uint32_t *reserved, TnChar16 *name, uint32_t capacity, uint32_t *length);
 } *TnMetadata;
 
-/* ICorProfilerInfo12 */
+/* ICorProfilerInfo14, which came with .NET 8. */
 typedef const union {
-  TN_SLOT(4, get_class_from_token, TnModuleId module, TnToken type, TnClassId *class);
   TN_SLOT(7, get_static_function_from_ip, uintptr_t ip, TnFunctionId *function);
   TN_SLOT(11, is_array_class, TnClassId class, int32_t *element_kind, TnClassId *element,
           uint32_t *rank);
@@ -149,6 +147,7 @@ typedef const union {
   TN_SLOT(103, stop_event_session, uint64_t session);
   TN_SLOT(105, get_provider_name, uintptr_t provider, uint32_t capacity, uint32_t *length,
           TnChar16 *name);
+  TN_SLOT(111, enum_frozen_objects, TnUnknown **out);
 } *TnClr;
 
 /* ICorProfilerCallback10, which Tenure implements. */

@@ -11,8 +11,6 @@
 
 #include <stdio.h>
 
-enum { OLDEST_MAJOR_VERSION = 8 };
-
 TnClr *tn_clr;
 uint16_t tn_clr_major_version;
 
@@ -20,13 +18,13 @@ static TnSettings settings;
 static TnOsStream stream = TN_OS_NO_STREAM;
 
 static bool connect_to_runtime(TnUnknown *unknown) {
-  static const TnGuid info12 = {
-      0x27b24ccd, 0x1cb1, 0x47c5, {0x96, 0xee, 0x98, 0x19, 0x0d, 0xc3, 0x09, 0x59}};
-  if (TN_CALL(unknown, query_interface, &info12, &tn_clr) < 0)
+  static const TnGuid info14 = {
+      0xf460e352, 0xd76d, 0x4fe9, {0x83, 0x5f, 0xf6, 0xaf, 0x9d, 0x6e, 0x86, 0x2d}};
+  if (TN_CALL(unknown, query_interface, &info14, &tn_clr) < 0)
     return false;
   TN_CALL(tn_clr, get_runtime_information, NULL, NULL, &tn_clr_major_version, NULL, NULL, NULL, 0,
           NULL, NULL);
-  return tn_clr_major_version >= OLDEST_MAJOR_VERSION;
+  return true;
 }
 
 static bool open_destination(void) {

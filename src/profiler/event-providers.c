@@ -12,12 +12,38 @@ enum { MAX_PROVIDERS = 64, MAX_NAME_CHARS = 256, LEVEL_VERBOSE = 5 };
 
 static const TnChar16 runtime_name[] = u"" TN_JOURNAL_RUNTIME_PROVIDER_NAME;
 static atomic_uintptr_t runtime_provider;
+static uint64_t session;
 
 /* Guarded by the catalog's lock. */
 static TnMap ids, described_events;
 static uint32_t provider_count;
 
-uint64_t tn_event_providers_enable(uint64_t runtime_keywords, const char *others) {
+typedef struct {
+  const TnClrProvider *providers;
+  uint32_t count;
+} Request;
+
+/* Starting or stopping a session may run managed code. The runtime then counts the thread as its
+ * own, and refuses most of its calls outside callbacks. So each gets a thread that then ends. */
+static void *start_session(void *data) {
+  const Request *request = data;
+  if (TN_CALL(tn_clr, start_event_session, request->count, request->providers, false, &session) < 0)
+    session = 0;
+  return NULL;
+}
+
+static void *stop_session(void *unused) {
+  TN_CALL(tn_clr, stop_event_session, session);
+  session = 0;
+  return NULL;
+}
+
+void tn_event_providers_disable(void) {
+  if (session != 0)
+    tn_os_run_on_new_thread(stop_session, NULL);
+}
+
+bool tn_event_providers_enable(uint64_t runtime_keywords, const char *others) {
   static TnChar16 names[TN_SETTINGS_PATH_SIZE];
   TnClrProvider providers[MAX_PROVIDERS] = {{runtime_name, runtime_keywords, LEVEL_VERBOSE}};
   uint32_t count = 1;
@@ -42,8 +68,9 @@ uint64_t tn_event_providers_enable(uint64_t runtime_keywords, const char *others
   tn_map_clear(&ids);
   tn_map_clear(&described_events);
   provider_count = 0;
-  uint64_t session = 0;
-  return TN_CALL(tn_clr, start_event_session, count, providers, false, &session) >= 0 ? session : 0;
+  tn_event_providers_disable(); /* In case there was no thread for it last time. */
+  return session == 0 && tn_os_run_on_new_thread(start_session, &(Request){providers, count}) &&
+         session != 0;
 }
 
 /* Returns the length. */

@@ -5,8 +5,9 @@
 #include "profiler/clr.h"
 
 /* Starts a session with these keywords of the runtime's provider, and whatever `others` lists
- * (see TN_SETTING_PROVIDERS). Returns 0 if the runtime refuses. */
-uint64_t tn_event_providers_enable(uint64_t runtime_keywords, const char *others);
+ * (see TN_SETTING_PROVIDERS). */
+bool tn_event_providers_enable(uint64_t runtime_keywords, const char *others);
+void tn_event_providers_disable(void);
 
 bool tn_event_providers_is_runtime(uintptr_t provider);
 /* The journal's id for any other provider. It writes the name of a provider, and the metadata of

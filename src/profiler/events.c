@@ -10,7 +10,6 @@
 
 enum { FIRST_VERSION_WITH_SAMPLING = 10 };
 
-static uint64_t session;
 static uint32_t sample_event; /* 0 unless allocations are sampled */
 static _Atomic uint64_t heap_bytes;
 
@@ -27,14 +26,7 @@ bool tn_events_start(const TnSettings *settings) {
     keywords |= TN_KEYWORD_ALLOCATION_SAMPLING;
   if (settings->snapshot_at_exit)
     keywords |= TN_KEYWORD_LOADER;
-  session = tn_event_providers_enable(keywords, settings->providers);
-  return session != 0;
-}
-
-void tn_events_stop(void) {
-  if (session != 0)
-    TN_CALL(tn_clr, stop_event_session, session);
-  session = 0;
+  return tn_event_providers_enable(keywords, settings->providers);
 }
 
 uint64_t tn_events_get_heap_bytes(void) {

@@ -6,7 +6,6 @@
 #include "profiler/clr.h"
 
 bool tn_events_start(const TnSettings *settings);
-void tn_events_stop(void);
 /* After the last collection that was seen; 0 before the first. */
 uint64_t tn_events_get_heap_bytes(void);
 

@@ -55,7 +55,7 @@ void tn_condition_wake_all(TnCondition *condition) {
   pthread_cond_broadcast((pthread_cond_t *)condition);
 }
 
-bool tn_os_start_thread(const char *name, void *(*run)(void *)) {
+static bool create_thread(pthread_t *thread, void *(*run)(void *), void *data) {
   sigset_t all;
   sigset_t before;
   sigfillset(&all);
@@ -68,15 +68,24 @@ bool tn_os_start_thread(const char *name, void *(*run)(void *)) {
   pthread_attr_init(&attributes);
   /* Collections run on the control thread, and musl's default stack is too small for them. */
   pthread_attr_setstacksize(&attributes, 2 << 20);
-  pthread_t thread;
-  bool started = pthread_create(&thread, &attributes, run, NULL) == 0;
+  bool started = pthread_create(thread, &attributes, run, data) == 0;
   pthread_attr_destroy(&attributes);
   pthread_sigmask(SIG_SETMASK, &before, NULL);
-  if (started) {
-    pthread_setname_np(thread, name);
-    pthread_detach(thread);
-  }
   return started;
+}
+
+bool tn_os_start_thread(const char *name, void *(*run)(void *)) {
+  pthread_t thread;
+  if (!create_thread(&thread, run, NULL))
+    return false;
+  pthread_setname_np(thread, name);
+  pthread_detach(thread);
+  return true;
+}
+
+bool tn_os_run_on_new_thread(void *(*run)(void *), void *data) {
+  pthread_t thread;
+  return create_thread(&thread, run, data) && pthread_join(thread, NULL) == 0;
 }
 
 uint64_t tn_os_get_thread_id(void) {

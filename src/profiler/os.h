@@ -29,6 +29,8 @@ void tn_condition_wake_all(TnCondition *condition);
 
 /* Threads. Ours are detached and take none of the program's signals. */
 bool tn_os_start_thread(const char *name, void *(*run)(void *));
+/* Returns once `run` has. */
+bool tn_os_run_on_new_thread(void *(*run)(void *), void *data);
 uint64_t tn_os_get_thread_id(void);
 void tn_os_sleep(unsigned duration_ms);
 bool tn_os_get_stack_bounds(uintptr_t *low, uintptr_t *high);

@@ -4,6 +4,7 @@
 #include "profiler/catalog.h"
 #include "profiler/code.h"
 #include "profiler/destination.h"
+#include "profiler/event-providers.h"
 #include "profiler/events.h"
 #include "profiler/output.h"
 #include "profiler/thread.h"
@@ -113,7 +114,7 @@ static void close_journal(void) {
 void tn_recorder_stop(void) {
   close_journal();
   set_current(0);
-  tn_events_stop();
+  tn_event_providers_disable();
   set_event_mask(false);
 }
 

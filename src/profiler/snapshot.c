@@ -211,7 +211,7 @@ bool tn_snapshot_handle_event(const TnEvent *event, uint64_t time_ns) {
 }
 
 bool tn_snapshot_take(uint32_t recording, bool string_values, TnSnapshotResult *out) {
-  tn_class_table_locate(recording);
+  tn_class_table_locate();
   snapshot.recording = recording;
   snapshot.string_values = string_values;
   snapshot.state = STATE_WANTED;

@@ -165,7 +165,7 @@ void tn_walk_take_unmarked(TnWalk *self, const TnFrameLink *link) {
   const TnFrameLink *entry = tn_walk_has_link(self, link) ? link : NULL;
   TnFunctionId function = 0;
   while (entry != NULL &&
-         TN_CALL(tn_clr, get_function_from_ip, entry->return_address, &function, NULL) < 0)
+         TN_CALL(tn_clr, get_static_function_from_ip, entry->return_address, &function) < 0)
     entry = tn_frame_link_get_caller(entry, self->stack_high);
   uint8_t *start = entry != NULL ? calloc(1, TN_CONTEXT_SIZE) : NULL;
   if (start == NULL) {

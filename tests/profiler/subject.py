@@ -19,6 +19,13 @@ def command(program, version=10):
     return [dotnet.host(version), dotnet.build(PROGRAMS / f"{program}.cs")]
 
 
+def plugins_order(count):
+    """Has Target.cs load, run and unload two plugins in turn."""
+    first, second = (dotnet.build(PROGRAMS / "Plugin.cs", library=True, options=options)
+                     for options in ((), ("-define:SECOND",)))
+    return f"plugins {count} {first} {second}"
+
+
 def variables(**settings):
     return {"CORECLR_ENABLE_PROFILING": "1", "CORECLR_PROFILER": f"{{{CLSID}}}",
             "CORECLR_PROFILER_PATH": str(LIBRARY),

@@ -45,8 +45,12 @@ def test_a_launched_process_can_be_recorded_exactly_again(stage, tmp_path):
         assert subject.ask(target.pid, "record").startswith("error busy ")
         target.tell(f"allocate {count}", "collect", f"allocate {count}")
         subject.control(target.pid, "stop")
-        assert subject.stacks(subject.imported(journal), "Target.Item") == {
+        recording = subject.imported(journal)
+        assert subject.stacks(recording, "Target.Item") == {
             ("Target.Program.Allocate", "Target.Program.Main"): 2 * count}
+        # A session left over from the last recording would deliver each event twice.
+        assert sql(recording, "SELECT count FROM event_kinds WHERE event_id = 35") == [{"count": 1}]
+        assert sql(recording, "SELECT sum(count) > 5 AS seen FROM assembly_loads") == [{"seen": 1}]
 
 
 @pytest.mark.parametrize("version", dotnet.VERSIONS)
@@ -127,9 +131,10 @@ def test_a_failed_start_says_why_and_the_program_runs(journal):
 
 def test_further_providers(journal):
     subject.run(subject.command("Target"), output=journal, input="collect\n",
-                providers="System.Runtime:0x0:4,Microsoft-Windows-DotNETRuntime:0x18:5")
+                providers="System.Runtime:0x3:4,Microsoft-Windows-DotNETRuntime:0x18:5")
     recording = subject.imported(journal)
-    events = {(row["provider"], row["event"]) for row in report("events", recording)}
+    events = {(row["provider"], row["event"])
+              for row in sql(recording, "SELECT provider, event FROM event_kinds")}
     assert any(provider == "System.Runtime" for provider, _ in events)
     assert any("Method" in event for _, event in events)
     assert sql(recording, """

@@ -101,6 +101,18 @@ def test_timed_snapshots_under_load_are_whole(stage, journal, server):
     assert all(row == {"nodes": 20_000, "stacks": 1, "seen": 1} for row in nodes)
 
 
+@pytest.mark.parametrize("version", dotnet.VERSIONS)
+def test_snapshots_while_assemblies_unload(stage, journal, version):
+    target = subject.start(stage, version)
+    assert subject.attach(target.pid, f"TENURE_OUTPUT={journal}", "TENURE_SNAPSHOT_INTERVAL_MS=2") == 0
+    while subject.control(target.pid, "status")["snapshots"] < 30:
+        target.tell(subject.plugins_order(20))
+    assert target.finish() == (0, "")
+    names = {row["name"] for row in sql(subject.imported(journal), "SELECT name FROM root_names")}
+    assert "System.String.Empty" in names
+    assert not any(name.endswith("sink") for name in names)
+
+
 def test_a_large_heap_costs_the_target_little_memory(stage, journal):
     target = subject.start(stage)
     target.tell("grow 3000000", "collect")

@@ -38,10 +38,8 @@ def test_web_server_under_load(journal):
 
 @pytest.mark.parametrize("version", dotnet.VERSIONS)
 def test_code_that_unloads_keeps_its_own_names(journal, version):
-    plugins = [dotnet.build(subject.PROGRAMS / "Plugin.cs", library=True, options=options)
-               for options in ((), ("-define:SECOND",))]
     subject.run(subject.command("Target", version), output=journal, check_stacks=1,
-                input=f"plugins 60 {plugins[0]} {plugins[1]}\nemit 300\n", snapshot_interval_ms=20)
+                input=f"{subject.plugins_order(60)}\nemit 300\n", snapshot_interval_ms=20)
     recording = subject.imported(journal)
     for space in ("First", "Second"):
         found = subject.stacks(recording, f"{space}.Part")

@@ -1,4 +1,5 @@
 /* The records of what the program and its runtime did. */
+#include "readers/clr-events/event-ids.h"
 #include "readers/journal/journal.h"
 
 static void read_jump(TnJournal *self, TnJournalThread *thread, TnJournalCursor *entries) {
@@ -41,18 +42,52 @@ void tn_journal_read_allocations(TnJournal *self, TnJournalCursor *payload) {
   payload->overrun |= entries.overrun;
 }
 
+/* Returns the provider. */
+static guint64 read_event_kind(TnJournal *self, TnJournalCursor *payload, TnClrEvent *event) {
+  guint64 provider = tn_journal_get_below(payload, self->providers->len);
+  event->id = (guint16)tn_journal_get_number(payload);
+  event->version = (guint8)tn_journal_get_number(payload);
+  return provider;
+}
+
+static gpointer get_metadata_key(guint64 provider, const TnClrEvent *event) {
+  return GSIZE_TO_POINTER(provider << 24 | (gsize)event->version << 16 | event->id);
+}
+
+void tn_journal_read_event_metadata(TnJournal *self, TnJournalCursor *payload) {
+  TnClrEvent event;
+  guint64 provider = read_event_kind(self, payload, &event);
+  TnJournalCursor bytes = tn_journal_get_bytes(payload);
+  g_hash_table_insert(self->event_metadata, get_metadata_key(provider, &event),
+                      g_bytes_new(bytes.next, (gsize)(bytes.end - bytes.next)));
+}
+
+static void keep_event(TnJournal *self, guint64 provider, const TnClrEvent *event) {
+  GBytes *metadata = g_hash_table_lookup(self->event_metadata, get_metadata_key(provider, event));
+  gsize size = 0;
+  const guint8 *data = metadata != NULL ? g_bytes_get_data(metadata, &size) : NULL;
+  tn_event_recorder_add(self->recorder, g_array_index(self->providers, const char *, provider),
+                        data, size, event);
+}
+
+/* The journal has records of its own for methods and modules, which must not count twice. */
+static gboolean is_about_code(const TnClrEvent *event) {
+  return event->id >= TN_CLR_METHOD_DC_START && event->id <= TN_CLR_ASSEMBLY_LOAD;
+}
+
 void tn_journal_read_event(TnJournal *self, TnJournalCursor *payload) {
   TnClrEvent event = {.time_ns = tn_journal_get_time(payload), .pointer_size = 8};
   event.thread = tn_journal_get_thread(self, payload)->id;
-  guint64 provider = tn_journal_get_number(payload);
-  event.id = (guint16)tn_journal_get_below(payload, G_MAXUINT16 + 1);
-  event.version = (guint8)tn_journal_get_below(payload, G_MAXUINT8 + 1);
+  guint64 provider = read_event_kind(self, payload, &event);
   self->event_type = TN_JOURNAL_GET(TnJournalType, self->types, payload)->id;
   event.stack = *TN_JOURNAL_GET(TnStackId, self->stacks, payload);
   TnJournalCursor bytes = tn_journal_get_bytes(payload);
   event.payload = bytes.next;
   event.size = (gsize)(bytes.end - bytes.next);
-  if (payload->overrun || provider != TN_JOURNAL_PROVIDER_RUNTIME)
+  if (payload->overrun)
+    return;
+  keep_event(self, provider, &event);
+  if (provider != TN_JOURNAL_PROVIDER_RUNTIME || is_about_code(&event))
     return;
   if (self->in_snapshot)
     tn_journal_watch_snapshot_event(self, &event);

@@ -16,6 +16,9 @@ void tn_journal_init_definitions(TnJournal *self) {
   self->methods = new_table(sizeof(TnJournalMethod));
   self->stacks = new_table(sizeof(TnStackId));
   self->sites = new_table(sizeof(TnJournalSite));
+  self->providers = new_table(sizeof(const char *));
+  g_array_index(self->providers, const char *, 0) = TN_JOURNAL_RUNTIME_PROVIDER_NAME;
+  self->event_metadata = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_bytes_unref);
   self->texts = g_string_chunk_new(1 << 16);
   self->threads = g_hash_table_new_full(NULL, NULL, NULL, g_free);
   self->managed_threads = g_hash_table_new(NULL, NULL);
@@ -28,6 +31,8 @@ void tn_journal_clear_definitions(TnJournal *self) {
   g_array_unref(self->methods);
   g_array_unref(self->stacks);
   g_array_unref(self->sites);
+  g_array_unref(self->providers);
+  g_hash_table_unref(self->event_metadata);
   g_string_chunk_free(self->texts);
   g_hash_table_unref(self->threads);
   g_hash_table_unref(self->managed_threads);
@@ -39,6 +44,12 @@ void tn_journal_read_module(TnJournal *self, TnJournalCursor *payload) {
   g_autofree char *name = tn_journal_dup_text(payload);
   const char *kept = *name != '\0' ? g_string_chunk_insert_const(self->texts, name) : NULL;
   g_array_append_val(self->modules, kept);
+}
+
+void tn_journal_read_provider(TnJournal *self, TnJournalCursor *payload) {
+  g_autofree char *name = tn_journal_dup_text(payload);
+  const char *kept = g_string_chunk_insert_const(self->texts, name);
+  g_array_append_val(self->providers, kept);
 }
 
 void tn_journal_read_type(TnJournal *self, TnJournalCursor *payload) {

@@ -60,6 +60,8 @@ static TnJournalRecordReader *const record_readers[] = {
     [TN_RECORD_SITE] = tn_journal_read_site,
     [TN_RECORD_THREAD] = tn_journal_read_thread,
     [TN_RECORD_THREAD_NAME] = tn_journal_read_thread_name,
+    [TN_RECORD_PROVIDER] = tn_journal_read_provider,
+    [TN_RECORD_EVENT_METADATA] = tn_journal_read_event_metadata,
     [TN_RECORD_ALLOCATIONS] = tn_journal_read_allocations,
     [TN_RECORD_EVENT] = tn_journal_read_event,
     [TN_RECORD_FINALIZATION] = tn_journal_read_finalization,
@@ -108,6 +110,7 @@ static void read_mode(Reader *self, TnJournalCursor *payload) {
   journal->follows_every_object = exact && tn_journal_get_number(payload) != 0;
   journal->decoder = tn_clr_decoder_new(
       journal->model, TN_CLR_FOLLOW_OBJECTS | (sampled ? TN_CLR_SAMPLE_ALLOCATIONS : 0));
+  journal->recorder = tn_event_recorder_new(journal->model);
   tn_clr_decoder_set_type_finder(journal->decoder, find_event_type, journal);
 }
 
@@ -196,6 +199,7 @@ static gboolean read_journal(TnSource *source, GError **error) {
   gboolean done =
       read_header(source, error) && read_records(&self, error) && conclude(&self, error);
   g_clear_pointer(&journal->decoder, tn_clr_decoder_free);
+  g_clear_pointer(&journal->recorder, tn_event_recorder_free);
   tn_journal_drop_snapshot(journal);
   g_array_unref(journal->snapshot_ranges);
   g_hash_table_unref(journal->live_handles);

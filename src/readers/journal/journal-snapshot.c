@@ -1,5 +1,6 @@
 /* The records of a heap snapshot. */
 #include "model/heap/snapshot-builder.h"
+#include "readers/clr-events/event-ids.h"
 #include "readers/journal/journal.h"
 
 enum { MIN_DESCRIBED_ARRAY_BYTES = 256, MAX_WORDS_IN_FIELD = 256 };
@@ -224,9 +225,8 @@ static void add_range(TnJournal *self, TnHeapRange range) {
 
 /* The ranges that the runtime reports after the objects are those that its collection left. */
 void tn_journal_watch_snapshot_event(TnJournal *self, const TnClrEvent *event) {
-  enum { EVENT_GENERATION_RANGE = 23 };
   guint64 fields[3];
-  if (event->id != EVENT_GENERATION_RANGE || event->size < 1 + sizeof fields ||
+  if (event->id != TN_CLR_GENERATION_RANGE || event->size < 1 + sizeof fields ||
       g_queue_is_empty(&self->snapshot_records))
     return;
   memcpy(fields, event->payload + 1, sizeof fields);

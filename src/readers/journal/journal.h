@@ -4,6 +4,7 @@
 
 #include "journal/format.h"
 #include "readers/clr-events/decoder.h"
+#include "readers/trace/event-recorder.h"
 
 /* No object or range is this large, so sums of addresses and sizes cannot overflow. */
 #define TN_JOURNAL_MAX_WORDS (G_GUINT64_CONSTANT(1) << 40)
@@ -40,6 +41,7 @@ typedef struct {
 typedef struct {
   TnModel *model;
   TnClrDecoder *decoder;
+  TnEventRecorder *recorder;
   gboolean follows_every_object;
   TnTypeId event_type; /* of the event that the decoder has in hand */
 
@@ -49,7 +51,10 @@ typedef struct {
   GArray *methods;
   GArray *stacks; /* TnStackId */
   GArray *sites;
+  GArray *providers; /* const char *; element 0 is the runtime */
   GStringChunk *texts;
+
+  GHashTable *event_metadata; /* provider, id and version to GBytes */
 
   GHashTable *threads;         /* operating-system id to TnJournalThread */
   GHashTable *managed_threads; /* the runtime's id to TnThreadId */
@@ -89,13 +94,13 @@ void tn_journal_init_definitions(TnJournal *self);
 void tn_journal_clear_definitions(TnJournal *self);
 TnJournalRecordReader tn_journal_read_module, tn_journal_read_type, tn_journal_read_method,
     tn_journal_read_stack, tn_journal_read_site, tn_journal_read_thread,
-    tn_journal_read_thread_name;
+    tn_journal_read_thread_name, tn_journal_read_provider;
 TnJournalThread *tn_journal_get_thread(TnJournal *self, TnJournalCursor *payload);
 
 /* journal-activity.c */
 TnJournalRecordReader tn_journal_read_allocations, tn_journal_read_event,
-    tn_journal_read_finalization, tn_journal_read_handle_set, tn_journal_read_handle_free,
-    tn_journal_read_compilation, tn_journal_read_module_load;
+    tn_journal_read_event_metadata, tn_journal_read_finalization, tn_journal_read_handle_set,
+    tn_journal_read_handle_free, tn_journal_read_compilation, tn_journal_read_module_load;
 
 /* journal-snapshot.c */
 TnJournalRecordReader tn_journal_read_snapshot_begin, tn_journal_read_snapshot_end,
