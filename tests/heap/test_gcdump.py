@@ -59,6 +59,9 @@ def test_round_trip_keeps_types_roots_and_generations(exported):
             report("heap", recording, *options))
     [path] = report("roots", dump, "--type", "Heaps.Attachment")
     assert (path["root"], path["kind"]) == ("Heaps.Holders.Key", "static")
+    roots = [{(row["root"], row["kind"]) for row in report("roots", file, "--limit", 10000)}
+             for file in exported]
+    assert roots[0] == roots[1]
 
 
 def test_dotnet_gcdump_reads_ours(exported):

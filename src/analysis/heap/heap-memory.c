@@ -105,12 +105,17 @@ static gboolean measure_pins(const TnHeap *heap, TnHeapArea *areas, GArray *out_
   return TRUE;
 }
 
+static TnSelection *select_snapshot(guint number) {
+  TnSelection *selection = tn_selection_new();
+  tn_selection_set(selection, TN_FACET_SNAPSHOT, number);
+  return selection;
+}
+
 gboolean tn_heap_measure_areas(const TnHeap *heap, const TnHeapMemory *memory,
                                TnHeapArea out_areas[TN_N_HEAP_AREAS], GArray *out_pinned,
                                GError **error) {
-  g_autoptr(TnSelection) selection = tn_selection_new();
+  g_autoptr(TnSelection) selection = select_snapshot(heap->snapshot->number);
   TnQuery whole = {heap->query->recording, NULL, selection, heap->query->cancellable};
-  tn_selection_set(selection, TN_FACET_SNAPSHOT, heap->snapshot->number);
   memset(out_areas, 0, TN_N_HEAP_AREAS * sizeof *out_areas);
   if (!tn_facts_scan(&whole, TN_MEASURE_SNAPSHOT, add_facts, out_areas, error))
     return FALSE;
@@ -228,7 +233,12 @@ static void add_rows(const Breakdown *self, const TnHeapMemory *memory, const Tn
 }
 
 TnTable *tn_memory_table_new(const TnQuery *query, GError **error) {
-  g_autoptr(TnHeap) heap = tn_heap_open(query, 0, error);
+  const TnSnapshotInfo *snapshot = tn_query_get_snapshot(query, error);
+  if (snapshot == NULL)
+    return NULL;
+  g_autoptr(TnSelection) selection = select_snapshot(snapshot->number);
+  TnQuery whole = {query->recording, NULL, selection, query->cancellable};
+  g_autoptr(TnHeap) heap = tn_heap_open(&whole, 0, error);
   g_auto(TnHeapMemory) memory = {0};
   TnHeapArea areas[TN_N_HEAP_AREAS];
   if (heap == NULL || !tn_heap_memory_load(&memory, query, heap->snapshot, error) ||

@@ -14,6 +14,7 @@ static TnRole find_roles(const char *name, gboolean is_array) {
       {"System.EventHandler", TN_ROLE_DELEGATE},
       {"System.Threading.", TN_ROLE_TIMER_PART},
       {"System.Timers.", TN_ROLE_TIMER_PART},
+      {"System.Diagnostics.Tracing.NativeRuntimeEventSource", TN_ROLE_RUNTIME_EVENTS},
   };
   if (is_array)
     return TN_ROLE_COLLECTION | (g_str_equal(name, "System.Object[]") ? TN_ROLE_OBJECT_ARRAY : 0);

@@ -12,6 +12,7 @@ typedef enum {
   TN_ROLE_TIMER = 1 << 3, /* the one object that every running timer has */
   TN_ROLE_OBJECT_ARRAY = 1 << 4,
   TN_ROLE_LOADER_ALLOCATOR = 1 << 5,
+  TN_ROLE_RUNTIME_EVENTS = 1 << 6,
 } TnRole;
 
 typedef struct {

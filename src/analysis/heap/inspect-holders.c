@@ -161,6 +161,14 @@ static gboolean check_collection(Check *self, guint32 place) {
   return TRUE;
 }
 
+/* Taking a snapshot sets up the runtime's event source, so that is not the program's doing. */
+static gboolean excuse_tracing(Check *self, guint32 place) {
+  if (tn_holdings_get_role(self->holdings, self->tree->nodes[place]) != TN_ROLE_RUNTIME_EVENTS)
+    return FALSE;
+  tn_holdings_claim(self->holdings, place);
+  return TRUE;
+}
+
 /* Tries every place that retains enough, but none below one for which `check` returns TRUE. */
 static void check_large_places(Check *self, gboolean (*check)(Check *, guint32)) {
   for (guint32 place = 1; place < self->tree->n_places;) {
@@ -265,12 +273,9 @@ static void check_large_holder(Check *self, guint32 top) {
 }
 
 static gboolean is_held_by_handle(const Check *self, guint32 object) {
-  const TnHeapGraph *graph = self->graph;
-  for (guint32 root = graph->n_objects; root < tn_heap_graph_get_top(graph); root++)
-    if (tn_heap_graph_get_root(graph, root)->kind == TN_ROOT_HANDLE &&
-        tn_heap_graph_find_edge(graph, root, object) != TN_NO_NODE)
-      return TRUE;
-  return FALSE;
+  guint32 holder = self->inspector->heap->paths->holders[object];
+  return !tn_heap_graph_is_object(self->graph, holder) &&
+         tn_heap_graph_get_root(self->graph, holder)->kind == TN_ROOT_HANDLE;
 }
 
 /* The runtime holds a context by a strong handle from its Unload until it is gone. */
@@ -339,6 +344,7 @@ void tn_inspect_holders(TnInspector *inspector) {
   for (guint32 place = 1; place < self.tree->n_places; place = self.tree->ends[place])
     if (!tn_heap_graph_is_object(self.graph, self.tree->nodes[place]))
       check_finalizer_queue(&self, place);
+  check_large_places(&self, excuse_tracing);
   check_large_places(&self, check_event);
   check_timers(&self);
   check_large_places(&self, check_collection);

@@ -8,7 +8,6 @@
 
 #define MIN_BYTES 100000
 #define MIN_HEAP_PERCENT 1
-#define TRACING_STATIC "System.Diagnostics.Tracing.NativeRuntimeEventSource."
 
 enum { BYTES = 1 };
 enum { FRAMEWORK_HOLDER = 1, OWN_HOLDER };
@@ -50,9 +49,6 @@ const char *tn_inspector_bytes(TnInspector *self, guint64 bytes) {
 }
 
 void tn_inspector_report(TnInspector *self, const TnFinding *finding) {
-  /* Taking a snapshot sets up the runtime's own event source, which is not the program's doing. */
-  if (finding->holder != NULL && g_str_has_prefix(finding->holder, TRACING_STATIC))
-    return;
   gboolean of_allocations = finding->min_allocated_size != 0;
   const char *detail = finding->allocated_by == NULL
                            ? finding->detail

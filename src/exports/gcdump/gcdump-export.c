@@ -18,6 +18,7 @@ typedef struct {
   guint32 *offsets;     /* by node */
   GString *definitions; /* of all nodes */
   guint64 total_bytes;
+  gboolean is_32_bit; /* a recording does not say, but its sizes do */
 
   GOutputStream *out;
   GCancellable *cancellable;
@@ -47,6 +48,7 @@ static void begin_definition(Writer *self, guint32 node, guint32 type, gint32 si
   gboolean own_size = size_bytes != g_array_index(self->types, TnGcdumpType, type).size_bytes;
   self->offsets[node] = self->definitions->len;
   self->total_bytes += size_bytes;
+  self->is_32_bit |= size_bytes % 8 == 4;
   define_number(self, (gint32)(type * 2 + own_size));
   if (own_size)
     define_number(self, size_bytes);
@@ -184,7 +186,7 @@ static void put_graph(Writer *self) {
   for (guint32 node = 0; node < n_nodes; node++)
     put_number(self, node < graph->n_objects ? tn_heap_graph_get_address(graph, node) : 0, 8);
   put_number(self, TN_GCDUMP_TAG_BYTE, 1);
-  put_number(self, TRUE, 1); /* 64-bit */
+  put_number(self, !self->is_32_bit, 1);
   put_number(self, TN_GCDUMP_TAG_END, 1);
 }
 
@@ -223,7 +225,7 @@ static void put_dump(Writer *self, const TnOutline *outline, const TnHeapMemory 
   put_text(self, TN_GCDUMP_SIGNATURE);
   begin_object(self, "GCHeapDump", 10, 8);
   put_graph(self);
-  put_number(self, TRUE, 1);      /* 64-bit, again */
+  put_number(self, !self->is_32_bit, 1);
   put_number(self, float_one, 4); /* neither counts nor sizes are scaled */
   put_number(self, float_one, 4);
   put_heaps(self, memory->ranges);
@@ -235,6 +237,8 @@ static void put_dump(Writer *self, const TnOutline *outline, const TnHeapMemory 
   put_number(self, 0, 8); /* committed */
   put_number(self, MAX(memory->resident_bytes, 0), 8);
   put_number(self, 0, 4); /* multipliers by type */
+  put_number(self, TN_GCDUMP_TAG_STRING, 1);
+  put_text(self, "Tenure");
   put_number(self, TN_GCDUMP_TAG_END, 1);
 
   /* The stream ends with an empty table of forward references, and a trailer that leads to it. */
@@ -261,8 +265,8 @@ static gboolean write_gcdump(const TnQuery *query, GOutputStream *out, GError **
   g_autofree guint32 *offsets = g_new0(guint32, (gsize)graph->n_nodes + 1);
   g_autoptr(GString) definitions = g_string_new(NULL);
   g_autoptr(GString) pending = g_string_new(NULL);
-  Writer self = {graph, types, type_numbers,       texts,  offsets, definitions,
-                 0,     out,   query->cancellable, pending};
+  Writer self = {graph,       types,      type_numbers,       texts,  offsets,
+                 definitions, .out = out, query->cancellable, pending};
   define_nodes(&self);
   put_dump(&self, tn_recording_get_outline(query->recording), &memory);
   if (self.error != NULL)

@@ -142,9 +142,24 @@ static void parse_process(TnGcdumpFile *self, Cursor *cursor) {
   self->resident_bytes = pid > 0 && resident_bytes > 0 ? resident_bytes : TN_UNKNOWN;
 }
 
+static gboolean take_tag(Cursor *self, TnGcdumpTag tag) {
+  return self->next < self->end && *self->next == tag && take(self, 1) != NULL;
+}
+
+/* The tool's name follows the COM objects, of which the tools that matter here list none. */
+static void parse_tool(TnGcdumpFile *self, Cursor *cursor) {
+  take(cursor, 4 * take_number(cursor, 4)); /* multipliers by type */
+  if (take_tag(cursor, TN_GCDUMP_TAG_REGION)) {
+    take(cursor, 4);
+    take_tag(cursor, TN_GCDUMP_TAG_NULL);
+  }
+  if (take_tag(cursor, TN_GCDUMP_TAG_STRING))
+    self->tool = take_text(cursor);
+}
+
 static void parse_rest(TnGcdumpFile *self, Cursor *cursor, gint32 version) {
-  if (cursor->next < cursor->end && *cursor->next == TN_GCDUMP_TAG_BYTE)
-    take(cursor, 2);
+  if (take_tag(cursor, TN_GCDUMP_TAG_BYTE))
+    take(cursor, 1);
   expect_tag(cursor, TN_GCDUMP_TAG_END);
   if (version > 8) {
     self->is_64_bit = take_number(cursor, 1) != 0;
@@ -154,6 +169,8 @@ static void parse_rest(TnGcdumpFile *self, Cursor *cursor, gint32 version) {
   }
   if (version >= 5)
     parse_process(self, cursor);
+  if (version > 8)
+    parse_tool(self, cursor);
   self->cut = cursor->failed;
 }
 

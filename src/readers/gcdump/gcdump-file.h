@@ -15,6 +15,7 @@ typedef enum {
   TN_GCDUMP_TAG_BEGIN_PRIVATE = 5,
   TN_GCDUMP_TAG_END = 6,
   TN_GCDUMP_TAG_BYTE = 8,
+  TN_GCDUMP_TAG_REGION = 12,
   TN_GCDUMP_TAG_STRING = 13,
 } TnGcdumpTag;
 
@@ -33,9 +34,9 @@ typedef struct {
   const guint8 *offsets, *addresses, *definitions;
   guint32 definitions_length;
   gboolean is_64_bit;
-  gboolean cut;             /* it ends after the graph, so what follows here may be unknown */
-  float count_multiplier;   /* above 1 if the graph is a sample */
-  const char *process_name; /* may be NULL */
+  gboolean cut;           /* it ends after the graph, so what follows here may be unknown */
+  float count_multiplier; /* above 1 if the graph is a sample */
+  const char *process_name, *tool; /* may be NULL */
   gint64 pid, resident_bytes;
   GStringChunk *texts;
 } TnGcdumpFile;

@@ -193,7 +193,8 @@ static void read_label(Reader *self, Label *label, const char *text) {
 /* dotnet-gcdump writes the type of a static field's value where its class should be. */
 static const char *name_root(const Reader *self, const Label *label, guint32 object) {
   TnGcdumpNode node;
-  if (label->kind != TN_ROOT_STATIC ||
+  if (label->kind != TN_ROOT_STATIC || self->file->tool == NULL ||
+      !g_str_has_prefix(self->file->tool, "dotnet-") ||
       !tn_gcdump_file_read_node(self->file, object, self->file->definitions_length, &node))
     return label->name;
   const char *type = get_type_name(self, node.type);
