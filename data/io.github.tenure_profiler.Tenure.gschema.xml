@@ -10,6 +10,10 @@
     <key name="show-sidebar" type="b">
       <default>true</default>
     </key>
+    <!-- A bit for each section of the sidebar that shows all its views. -->
+    <key name="open-sections" type="u">
+      <default>0</default>
+    </key>
     <!-- URIs, the latest first. -->
     <key name="recent-files" type="as">
       <default>[]</default>

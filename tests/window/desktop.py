@@ -9,6 +9,7 @@ import time
 
 import pytest
 
+import accessibility
 from support.tenure import BUILD
 
 APP_ID = "io.github.tenure_profiler.Tenure"
@@ -25,7 +26,7 @@ def wait_for(what, probe, timeout=60):
 
 
 class Desktop:
-    """Changes this process's environment, since the accessibility library reads it."""
+    """Sets this process's environment, for all that it starts."""
 
     def __init__(self, folder, size="1024x600"):
         for program in ("Xvfb", "dbus-daemon", "xdotool"):
@@ -62,8 +63,7 @@ def xdotool(*arguments):
 class Window:
     """One run of tenure-gui, with `home` for its settings and drafts."""
 
-    def __init__(self, home, *arguments, **environment):
-        self.atspi = pytest.importorskip("pyatspi")
+    def __init__(self, home, *arguments, program=GUI, **environment):
         self.home = home
         self.log = home / "window.log"
         settings = home / "config/gtk-4.0/settings.ini"
@@ -74,70 +74,45 @@ class Window:
                    for kind in ("CONFIG", "STATE", "DATA")}
         with open(self.log, "w") as log:
             self.process = subprocess.Popen(
-                [GUI, *map(str, arguments)], env={**os.environ, **folders, **environment},
+                [program, *map(str, arguments)], env={**os.environ, **folders, **environment},
                 stdout=log, stderr=log, cwd=home, start_new_session=True)
-        self.root = self.wait("the window", self._find_root)
-
-    def _find_root(self):
-        for application in self.atspi.Registry.getDesktop(0):
-            if application and application.get_process_id() == self.process.pid:
-                application.set_cache_mask(0)
-                return application if application.childCount > 0 else None
-        return None
+        self.tree = self.wait("the window", lambda: accessibility.find_tree(self.process.pid))
+        self.focus("Tenure$")
 
     def wait(self, what, probe, timeout=60):
-        from gi.repository import GLib
-
         def attempt():
             assert self.process.poll() is None, f"the window is gone: {self.log.read_text()}"
-            while GLib.MainContext.default().iteration(False):
-                pass
-            try:
-                return probe()
-            except GLib.Error:  # a widget went away while it was being read
-                return None
+            return probe()
 
         return wait_for(what, attempt, timeout)
 
-    def nodes(self, top=None, max_rows=40):
-        """What is showing, in reading order."""
-        pending = [top or self.root]
-        while pending:
-            node = pending.pop()
-            if node is None:
-                continue
-            yield node
-            children = (node[i] for i in range(min(node.childCount, max_rows)))
-            pending.extend(reversed(list(children)))
-
     def texts(self, top=None):
-        return [node.name for node in self.nodes(top) if node.name]
+        return [node.name for node in self.tree.list(top) if node.name]
 
     def look(self, name, role=None, top=None):
         """`name` is the whole name, or a function that tests one."""
         matches = name if callable(name) else name.__eq__
-        for node in self.nodes(top):
-            if matches((node.name or "").replace("_", "")) and role in (None, node.getRoleName()):
-                return node
-        return None
+        return next((node for node in self.tree.list(top)
+                     if matches(node.name) and role in (None, node.role)), None)
 
-    def find(self, name, role=None, top=None, timeout=60):
-        found = self.wait(f"{role or 'something'} named {name}",
-                          lambda: [node] if (node := self.look(name, role, top)) is not None
-                          else None, timeout)
-        return found[0]
+    def find(self, name, role=None, top=None):
+        return self.wait(f"{role or 'something'} named {name}", lambda: self.look(name, role, top))
+
+    def rows(self, title):
+        """The texts of the cells of a view's first rows."""
+        table = self.look(title, "tree table")
+        rows = [node for node in self.tree.list(table) if node.role == "table row"] if table else []
+        return [[cell.children[0].name for cell in row.children
+                 if cell.role == "table cell" and cell.children] for row in rows[1:]]
 
     def press(self, name):
-        button = self.find(name, "push button")
-        self.wait(f"{name} to work", lambda: button.queryAction().doAction(0))
-
-    def bounds(self, node):
-        return node.queryComponent().getExtents(self.atspi.WINDOW_COORDS)
+        self.wait(f"a button named {name}", lambda: (
+            (button := self.look(name, "push button")) and self.tree.activate(button)))
 
     def point(self, node, across=0.5, down=0.5):
         """The main window lies at the screen's origin: there is no window manager."""
-        box = self.wait("a size", lambda: (box := self.bounds(node)).width > 0 and box)
-        return int(box.x + across * box.width), int(box.y + down * box.height)
+        x, y, width, height = self.wait("a size", lambda: self.tree.measure(node))
+        return int(x + across * width), int(y + down * height)
 
     def click(self, node, button=1, repeat=1):
         xdotool("mousemove", *self.point(node), "click", "--repeat", repeat, "--delay", 40, button)

@@ -37,6 +37,15 @@ void tn_label_show_text(GtkLabel *label, const char *text) {
   gtk_widget_set_visible(GTK_WIDGET(label), text != NULL && *text != '\0');
 }
 
+void tn_stack_show(GtkStack *stack, const char *name) {
+  GtkWidget *shown = gtk_stack_get_child_by_name(stack, name);
+  gtk_widget_set_visible(shown, TRUE);
+  gtk_stack_set_visible_child(stack, shown);
+  for (GtkWidget *child = gtk_widget_get_first_child(GTK_WIDGET(stack)); child != NULL;
+       child = gtk_widget_get_next_sibling(child))
+    gtk_widget_set_visible(child, child == shown);
+}
+
 void tn_box_clear(GtkBox *box) {
   for (GtkWidget *child; (child = gtk_widget_get_first_child(GTK_WIDGET(box))) != NULL;)
     gtk_box_remove(box, child);

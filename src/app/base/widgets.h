@@ -29,6 +29,8 @@ AdwActionRow *tn_plain_row_new(const char *title, const char *subtitle);
 /* Hides the label while it has no text. */
 void tn_label_show_text(GtkLabel *label, const char *text);
 
+/* Also hides the other pages, which GTK 4.8 would still offer to screen readers. */
+void tn_stack_show(GtkStack *stack, const char *name);
 void tn_box_clear(GtkBox *box);
 void tn_list_box_clear(GtkListBox *list);
 /* Selects the row, and scrolls to it without taking the keyboard. */

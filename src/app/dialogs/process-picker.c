@@ -87,7 +87,7 @@ static void show_targets(gpointer owner, gpointer data, const GError *error) {
       gtk_list_box_insert(self->list, new_row(target), i);
     update_note(gtk_list_box_get_row_at_index(self->list, i), target);
   }
-  gtk_stack_set_visible_child_name(self->stack, listing->count > 0 ? "list" : "empty");
+  tn_stack_show(self->stack, listing->count > 0 ? "list" : "empty");
 }
 
 static void clear_listing(gpointer data) {

@@ -71,7 +71,7 @@ static void show_table(TnReportPage *self) {
   tn_table_view_set_table(self->table_view, has_rows && !is_record ? self->table : NULL,
                           has_rows ? _(self->shown->title) : NULL);
   adw_bin_set_child(self->figures, is_record ? tn_figures_new(self->table) : NULL);
-  gtk_stack_set_visible_child_name(self->table_stack, !has_rows   ? "empty"
+  tn_stack_show(self->table_stack, !has_rows   ? "empty"
                                                       : is_record ? "figures"
                                                                   : "rows");
 }
@@ -96,14 +96,14 @@ void tn_report_page_show_result(TnReportPage *self, TnTable *table, TnChart *cha
   set_contents(self, table, chart, is_update);
   g_autofree char *name = g_strdup_printf(_("Chart: %s"), _(self->shown->title));
   tn_widget_set_accessible_label(self->chart_view, name);
-  gtk_stack_set_visible_child_name(self->stack, "report");
+  tn_stack_show(self->stack, "report");
 }
 
 /* Without a `title`, shows a spinner. */
 void tn_report_page_show_status(TnReportPage *self, const char *icon, const char *title,
                                 const char *message, const char *button, const char *action) {
   set_contents(self, NULL, NULL, FALSE);
-  gtk_stack_set_visible_child_name(self->stack, title != NULL ? "status" : "busy");
+  tn_stack_show(self->stack, title != NULL ? "status" : "busy");
   g_autofree char *markup = message != NULL ? g_markup_escape_text(message, -1) : NULL;
   adw_status_page_set_icon_name(self->status, icon);
   adw_status_page_set_title(self->status, title != NULL ? title : "");

@@ -26,7 +26,7 @@ static void update(TnWindow *self) {
     return;
   const TnReport *report = tn_navigator_get_report(document->navigator);
   gboolean is_open = document->title != NULL && report != NULL;
-  gtk_stack_set_visible_child_name(self->stack, is_open                   ? "document"
+  tn_stack_show(self->stack, is_open                   ? "document"
                                                 : tn_window_is_busy(self) ? "opening"
                                                                           : "start");
   gtk_widget_set_valign(GTK_WIDGET(self->activities), is_open ? GTK_ALIGN_END : GTK_ALIGN_CENTER);

@@ -5,6 +5,7 @@
 #include "app/base/widgets.h"
 
 enum { PADDING = 8, LINE_PADDING = 5, INDENT = 14, ARROW_WIDTH = 20, MIN_NAME_WIDTH = 200 };
+enum { BAR_HEIGHT = 8, MIN_BAR_ROOM = 16 };
 
 typedef struct {
   TnRowList *rows;
@@ -85,23 +86,20 @@ static void measure(GtkWidget *widget, GtkOrientation orientation, int for_size,
   *minimum = *natural = height + 2 * LINE_PADDING;
 }
 
+/* In the room that the widest figure leaves at the left. */
 static void snapshot_bar(TnCellWidget *self, GtkSnapshot *snapshot) {
+  const Column *column = self->column;
   double weight = tn_row_order_get_weight(get_order(self), self->row);
-  if (weight == 0)
+  int room = gtk_widget_get_width(GTK_WIDGET(self)) - 3 * PADDING -
+             column->look.min_chars * column->char_width * 9 / 10;
+  if (weight == 0 || room < MIN_BAR_ROOM)
     return;
   TnPalette palette = tn_palette_for_window();
   TnColor color = weight > 0 ? palette.accent : palette.dim_text;
-  int right = gtk_widget_get_width(GTK_WIDGET(self)) - PADDING / 2;
-  double length = MAX(round(fabs(weight) * (right - PADDING)), 1);
-  GskRoundedRect bar;
-  gsk_rounded_rect_init_from_rect(
-      &bar,
-      &GRAPHENE_RECT_INIT(right - length, LINE_PADDING - 1, length, self->column->line_height + 2),
-      MIN(3, length / 2));
-  gtk_snapshot_push_rounded_clip(snapshot, &bar);
-  gtk_snapshot_append_color(snapshot, &(GdkRGBA){color.red, color.green, color.blue, 0.28F},
-                            &bar.bounds);
-  gtk_snapshot_pop(snapshot);
+  double length = MAX(round(fabs(weight) * room), 1);
+  int top = LINE_PADDING + (column->line_height - BAR_HEIGHT) / 2;
+  gtk_snapshot_append_color(snapshot, &(GdkRGBA){color.red, color.green, color.blue, 0.75F},
+                            &GRAPHENE_RECT_INIT(2 * PADDING, top, length, BAR_HEIGHT));
 }
 
 static void snapshot_arrow(TnCellWidget *self, GtkSnapshot *snapshot, double x,

@@ -7,7 +7,7 @@ enum {
   PROSE_SPACES = 9,
   MAX_PROSE_ROWS = 2000,
   LONG_CHARS = 24,
-  BAR_CHARS = 17
+  BAR_CHARS = 9
 };
 
 static gboolean is_words(TnCellKind kind) {
@@ -57,7 +57,7 @@ TnColumnLook tn_column_look_for(const TnTable *table, guint column) {
     look.natural_chars = look.is_tree ? 100 : MIN(chars, 100);
   } else {
     look.min_chars = chars + 1;
-    look.natural_chars = MAX(chars + 1, look.has_bar ? BAR_CHARS : 0);
+    look.natural_chars = chars + 1 + (look.has_bar ? BAR_CHARS : 0);
   }
   return look;
 }

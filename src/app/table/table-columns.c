@@ -79,7 +79,7 @@ static void add_column(TnTableColumns *self, TnRowList *rows, const TnTable *tab
   if (look.is_figure) { /* GTK has no way to align a title but through its widgets */
     GtkWidget *title =
         gtk_widget_get_last_child(gtk_widget_get_first_child(GTK_WIDGET(self->view)));
-    gtk_widget_add_css_class(title, "figure");
+    
     gtk_widget_set_direction(gtk_widget_get_first_child(title), GTK_TEXT_DIR_RTL);
     gtk_widget_set_halign(gtk_widget_get_first_child(title), GTK_ALIGN_START);
   }
