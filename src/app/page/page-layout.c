@@ -61,6 +61,8 @@ static void show_notes(TnReportPage *self) {
                     !tn_document_is_live(self->document));
   gtk_label_set_text(self->notes, text->str);
   tn_widget_set_class(self->notes_box, "caution", warns);
+  gtk_box_reorder_child_after(GTK_BOX(self), self->notes_box,
+                              warns ? GTK_WIDGET(self->find_bar) : GTK_WIDGET(self->stack));
   gtk_image_set_from_icon_name(self->notes_icon,
                                warns ? "dialog-warning-symbolic" : "help-about-symbolic");
 }
@@ -71,9 +73,11 @@ static void show_table(TnReportPage *self) {
   tn_table_view_set_table(self->table_view, has_rows && !is_record ? self->table : NULL,
                           has_rows ? _(self->shown->title) : NULL);
   adw_bin_set_child(self->figures, is_record ? tn_figures_new(self->table) : NULL);
-  tn_stack_show(self->table_stack, !has_rows   ? "empty"
-                                                      : is_record ? "figures"
-                                                                  : "rows");
+  if (self->table != NULL && !has_rows) {
+    g_autoptr(GArray) chips = tn_document_list_chips(self->document);
+    gtk_widget_set_visible(self->clear_button, chips->len > 0);
+  }
+  tn_stack_show(self->table_stack, !has_rows ? "empty" : is_record ? "figures" : "rows");
 }
 
 static void set_contents(TnReportPage *self, TnTable *table, TnChart *chart, gboolean is_update) {

@@ -4,12 +4,16 @@
 #include "analysis/units.h"
 #include "app/base/widgets.h"
 
+enum { MAX_CONTROLS = 3 };
+
 struct _TnReportControls {
   GtkBox parent_instance;
   TnDocument *document;
   const TnReport *report;
   GtkDropDown *measure, *snapshot;
   GtkBox *options;
+  GtkMenuButton *more; /* the options that do not fit */
+  GSimpleActionGroup *more_actions;
   TnMeasure measures[TN_N_MEASURES]; /* by position in the drop-down */
   gboolean is_updating;
 };
@@ -127,10 +131,49 @@ static gpointer add_control(TnReportControls *self, const TnOption *option) {
   return control;
 }
 
+static void on_item_chosen(TnReportControls *self, GVariant *value, GAction *action) {
+  set_option(self, action, g_variant_get_string(value, NULL));
+}
+
+static void add_menu_section(TnReportControls *self, GMenu *menu, const TnOption *option) {
+  g_autoptr(GSimpleAction) action =
+      g_simple_action_new_stateful(option->key, G_VARIANT_TYPE_STRING, g_variant_new_string(""));
+  g_object_set_data(G_OBJECT(action), "option", (gpointer)option);
+  g_signal_connect_swapped(action, "activate", G_CALLBACK(on_item_chosen), self);
+  g_action_map_add_action(G_ACTION_MAP(self->more_actions), G_ACTION(action));
+  g_autofree char *name = g_strconcat("option.", option->key, NULL);
+  g_autoptr(GMenu) section = g_menu_new();
+  for (const TnChoice *choice = option->choices; choice->value != NULL; choice++)
+    tn_menu_append_target(section, _(choice->title), name, g_variant_new_string(choice->value));
+  g_menu_append_section(menu, _(option->title), G_MENU_MODEL(section));
+}
+
 static void add_options(TnReportControls *self) {
+  const TnOption *const *options = self->report->options;
+  guint n_options = options != NULL ? g_strv_length((char **)options) : 0;
+  guint room =
+      MAX_CONTROLS - (has_measure(self->report) || (self->report->flags & TN_REPORT_BY_SNAPSHOT));
+  g_autoptr(GMenu) menu = g_menu_new();
   tn_box_clear(self->options);
-  for (const TnOption *const *option = self->report->options; option && *option; option++)
-    g_object_set_data(add_control(self, *option), "option", (gpointer)*option);
+  for (guint i = 0; i < n_options; i++)
+    if (n_options <= room || i + 1 < room || options[i]->choices == NULL)
+      g_object_set_data(add_control(self, options[i]), "option", (gpointer)options[i]);
+    else
+      add_menu_section(self, menu, options[i]);
+  gboolean has_more = g_menu_model_get_n_items(G_MENU_MODEL(menu)) > 0;
+  gtk_menu_button_set_menu_model(self->more, has_more ? G_MENU_MODEL(menu) : NULL);
+  gtk_widget_set_visible(GTK_WIDGET(self->more), has_more);
+}
+
+static void update_menu(TnReportControls *self, const TnSelection *selection) {
+  for (const TnOption *const *each = self->report->options; each != NULL && *each != NULL; each++) {
+    const TnOption *option = *each;
+    if (option->choices != NULL &&
+        g_action_group_has_action(G_ACTION_GROUP(self->more_actions), option->key))
+      tn_action_set_state(
+          self->more_actions, option->key,
+          g_variant_new_string(option->choices[tn_option_get_choice(option, selection)].value));
+  }
 }
 
 static void update_option(gpointer control, const TnSelection *selection) {
@@ -171,6 +214,7 @@ static void update(TnReportControls *self) {
   for (GtkWidget *control = gtk_widget_get_first_child(GTK_WIDGET(self->options)); control != NULL;
        control = gtk_widget_get_next_sibling(control))
     update_option(control, query.selection);
+  update_menu(self, query.selection);
   self->is_updating = FALSE;
 }
 
@@ -187,4 +231,8 @@ static void tn_report_controls_init(TnReportControls *self) {
   self->snapshot = add_drop_down(self, GTK_BOX(self), _("Snapshot"));
   self->options = GTK_BOX(gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 6));
   gtk_box_append(GTK_BOX(self), GTK_WIDGET(self->options));
+  self->more = g_object_new(GTK_TYPE_MENU_BUTTON, "label", _("Options"), NULL);
+  gtk_box_append(GTK_BOX(self), GTK_WIDGET(self->more));
+  g_autoptr(GSimpleActionGroup) actions = self->more_actions = g_simple_action_group_new();
+  gtk_widget_insert_action_group(GTK_WIDGET(self), "option", G_ACTION_GROUP(actions));
 }

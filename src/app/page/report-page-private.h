@@ -31,7 +31,7 @@ struct _TnReportPage {
   TnChartView *chart_view;
   TnTableView *table_view;
   AdwBin *figures;
-  GtkWidget *details, *open_button;
+  GtkWidget *details, *open_button, *clear_button;
   GtkLabel *details_title;
   GtkBox *details_lists;
   GtkPopover *context_menu;

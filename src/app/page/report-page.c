@@ -186,6 +186,7 @@ static void tn_report_page_class_init(TnReportPageClass *class) {
   BIND(figures);
   BIND(details);
   BIND(open_button);
+  BIND(clear_button);
   BIND(details_title);
   BIND(details_lists);
   BIND(context_menu);

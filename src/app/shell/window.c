@@ -26,9 +26,7 @@ static void update(TnWindow *self) {
     return;
   const TnReport *report = tn_navigator_get_report(document->navigator);
   gboolean is_open = document->title != NULL && report != NULL;
-  tn_stack_show(self->stack, is_open                   ? "document"
-                                                : tn_window_is_busy(self) ? "opening"
-                                                                          : "start");
+  tn_stack_show(self->stack, is_open ? "document" : tn_window_is_busy(self) ? "opening" : "start");
   gtk_widget_set_valign(GTK_WIDGET(self->activities), is_open ? GTK_ALIGN_END : GTK_ALIGN_CENTER);
   g_autofree char *title = is_open ? g_strdup_printf("%s – Tenure", document->title) : NULL;
   if (g_strcmp0(gtk_window_get_title(GTK_WINDOW(self)), is_open ? title : "Tenure") != 0)

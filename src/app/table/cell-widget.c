@@ -50,19 +50,19 @@ static PangoLayout *new_layout(TnCellWidget *self, int width) {
   pango_layout_set_width(layout, MAX(width, 1) * PANGO_SCALE);
   pango_layout_set_alignment(layout, look->is_figure ? PANGO_ALIGN_RIGHT : PANGO_ALIGN_LEFT);
   pango_layout_set_wrap(layout, PANGO_WRAP_WORD_CHAR);
-  pango_layout_set_single_paragraph_mode(layout, !look->is_prose);
-  pango_layout_set_ellipsize(layout, look->is_prose ? PANGO_ELLIPSIZE_NONE : PANGO_ELLIPSIZE_END);
+  pango_layout_set_single_paragraph_mode(layout, !look->wraps);
+  pango_layout_set_ellipsize(layout, look->wraps ? PANGO_ELLIPSIZE_NONE : PANGO_ELLIPSIZE_END);
   g_autoptr(PangoAttrList) attributes = pango_attr_list_new();
   pango_attr_list_insert(attributes, pango_attr_insert_hyphens_new(FALSE));
-  if (look->is_tree && tn_row_order_is_hot(get_order(self), self->row))
+  if (look->is_heading || (look->is_tree && tn_row_order_is_hot(get_order(self), self->row)))
     pango_attr_list_insert(attributes, pango_attr_weight_new(PANGO_WEIGHT_BOLD));
   pango_layout_set_attributes(layout, attributes);
   return layout;
 }
 
 static GtkSizeRequestMode get_request_mode(GtkWidget *widget) {
-  return TN_CELL_WIDGET(widget)->column->look.is_prose ? GTK_SIZE_REQUEST_HEIGHT_FOR_WIDTH
-                                                       : GTK_SIZE_REQUEST_CONSTANT_SIZE;
+  return TN_CELL_WIDGET(widget)->column->look.wraps ? GTK_SIZE_REQUEST_HEIGHT_FOR_WIDTH
+                                                    : GTK_SIZE_REQUEST_CONSTANT_SIZE;
 }
 
 static void measure(GtkWidget *widget, GtkOrientation orientation, int for_size, int *minimum,
@@ -74,14 +74,15 @@ static void measure(GtkWidget *widget, GtkOrientation orientation, int for_size,
     pango_layout_get_pixel_size(digit, &column->char_width, &column->line_height);
   }
   if (orientation == GTK_ORIENTATION_HORIZONTAL) {
-    *minimum = column->look.min_chars * column->char_width * 9 / 10 + 2 * PADDING;
+    *minimum = column->look.min_chars * column->char_width + 2 * PADDING;
     *natural = column->look.natural_chars * column->char_width + 2 * PADDING;
     return;
   }
   int height = column->line_height;
-  if (column->look.is_prose && for_size > 0) {
+  if (column->look.wraps && for_size > 0) {
     g_autoptr(PangoLayout) layout = new_layout(self, for_size - 2 * PADDING);
     pango_layout_get_pixel_size(layout, NULL, &height);
+    height += 2 * LINE_PADDING;
   }
   *minimum = *natural = height + 2 * LINE_PADDING;
 }
@@ -91,7 +92,7 @@ static void snapshot_bar(TnCellWidget *self, GtkSnapshot *snapshot) {
   const Column *column = self->column;
   double weight = tn_row_order_get_weight(get_order(self), self->row);
   int room = gtk_widget_get_width(GTK_WIDGET(self)) - 3 * PADDING -
-             column->look.min_chars * column->char_width * 9 / 10;
+             column->look.text_chars * column->char_width;
   if (weight == 0 || room < MIN_BAR_ROOM)
     return;
   TnPalette palette = tn_palette_for_window();
@@ -193,7 +194,7 @@ static void on_bind(Column *column, GtkListItem *item) {
   self->text = tn_table_format_cell(get_order(self)->table, self->row, column->look.column);
   cut_long_text(self->text);
   tn_widget_set_accessible_label(self, self->text);
-  if (column->look.is_prose)
+  if (column->look.wraps)
     gtk_widget_queue_resize(GTK_WIDGET(self));
   gtk_widget_queue_draw(GTK_WIDGET(self));
 }

@@ -7,7 +7,8 @@ enum {
   PROSE_SPACES = 9,
   MAX_PROSE_ROWS = 2000,
   LONG_CHARS = 24,
-  BAR_CHARS = 9
+  BAR_CHARS = 10,
+  MAX_CHARS = 100
 };
 
 static gboolean is_words(TnCellKind kind) {
@@ -24,41 +25,69 @@ int tn_table_find_name_column(const TnTable *table) {
   return -1;
 }
 
-/* Spaces after commas do not count: they part type arguments too. */
 static gboolean is_sentence(const char *text) {
   guint spaces = 0;
   for (const char *at = text; *at != '\0'; at++)
-    spaces += *at != ',' && at[1] == ' ';
-  return spaces >= PROSE_SPACES;
+    spaces += *at == ' ';
+  return spaces >= PROSE_SPACES && g_str_has_suffix(text, ".");
+}
+
+static gboolean is_prose(const TnTable *table, guint column) {
+  const TnColumn *info = tn_table_get_column(table, column);
+  guint n_rows = tn_table_get_n_rows(table);
+  if (info->kind != TN_CELL_TEXT || (info->flags & (TN_COLUMN_HIDDEN | TN_COLUMN_DETAIL)) ||
+      n_rows == 0 || n_rows > MAX_PROSE_ROWS || tn_table_is_tree(table))
+    return FALSE;
+  const char *first = tn_table_get_row(table, 0)[column].text;
+  return first != NULL && is_sentence(first);
+}
+
+static gboolean has_prose(const TnTable *table) {
+  for (guint column = 0; column < tn_table_get_n_columns(table); column++)
+    if (is_prose(table, column))
+      return TRUE;
+  return FALSE;
+}
+
+static int count_chars(const TnTable *table, guint column) {
+  guint n_rows = tn_table_get_n_rows(table);
+  int chars = 3;
+  for (guint i = 0; i < MIN(n_rows, ROWS_SAMPLED); i++) {
+    guint row = i + 1 == ROWS_SAMPLED ? n_rows - 1 : i;
+    g_autofree char *text = tn_table_format_cell(table, row, column);
+    chars = MAX(chars, g_utf8_strlen(text, MAX_CHARS));
+  }
+  return chars;
+}
+
+/* Whether the column tells rows apart, and so gets room first. */
+static gboolean is_main(const TnTable *table, guint column, int chars) {
+  return chars > LONG_CHARS && ((int)column == tn_table_find_name_column(table) ||
+                                g_str_equal(tn_table_get_column(table, column)->key, "name") ||
+                                tn_table_get_column(table, column)->kind == TN_CELL_STACK);
 }
 
 TnColumnLook tn_column_look_for(const TnTable *table, guint column) {
   const TnColumn *info = tn_table_get_column(table, column);
-  guint n_rows = tn_table_get_n_rows(table);
+  int chars = count_chars(table, column);
   TnColumnLook look = {
       .column = column,
       .is_figure = !is_words(info->kind) && info->kind != TN_CELL_BOOLEAN &&
                    info->kind != TN_CELL_GENERATION,
       .is_tree = tn_table_is_tree(table) && (int)column == MAX(tn_table_find_name_column(table), 0),
       .has_bar = (info->flags & TN_COLUMN_WEIGHT) != 0,
+      .text_chars = chars,
   };
-  gboolean may_wrap =
-      info->kind == TN_CELL_TEXT && info->facet == TN_FACET_NONE && n_rows <= MAX_PROSE_ROWS;
-  int chars = 3;
-  for (guint i = 0; i < MIN(n_rows, ROWS_SAMPLED); i++) {
-    guint row = i + 1 == ROWS_SAMPLED ? n_rows - 1 : i;
-    g_autofree char *text = tn_table_format_cell(table, row, column);
-    chars = MAX(chars, g_utf8_strlen(text, 200));
-    look.is_prose |= may_wrap && !look.is_tree && is_sentence(text);
+  if (!is_words(info->kind)) {
+    look.min_chars = chars + (look.has_bar ? BAR_CHARS / 2 : 0);
+    look.natural_chars = chars + (look.has_bar ? BAR_CHARS : 0);
+    return look;
   }
-  if (is_words(info->kind)) {
-    look.expands = chars > LONG_CHARS || look.is_tree;
-    look.min_chars = look.is_tree ? 30 : MIN(chars, 16);
-    look.natural_chars = look.is_tree ? 100 : MIN(chars, 100);
-  } else {
-    look.min_chars = chars + 1;
-    look.natural_chars = chars + 1 + (look.has_bar ? BAR_CHARS : 0);
-  }
+  look.is_heading = !is_prose(table, column) && has_prose(table) && is_main(table, column, chars);
+  look.wraps = look.is_heading || is_prose(table, column);
+  look.expands = (chars > LONG_CHARS && !look.is_heading) || look.is_tree;
+  look.min_chars = look.is_tree ? 36 : MIN(chars, is_main(table, column, chars) ? 26 : 16);
+  look.natural_chars = look.is_heading ? 30 : look.is_tree ? MAX_CHARS : chars;
   return look;
 }
 
@@ -84,9 +113,13 @@ char *tn_table_dup_short_cell(const TnTable *table, guint row, guint column) {
   const char *text = info->kind == TN_CELL_TEXT ? tn_table_get_row(table, row)[column].text : NULL;
   if (text == NULL)
     return NULL;
-  if (info->facet == TN_FACET_FUNCTION || g_str_equal(info->key, "function"))
-    return tn_shorten_function_name(text);
+
   if (info->facet == TN_FACET_TYPE || g_str_equal(info->key, "type"))
     return tn_shorten_type_name(text);
-  return NULL;
+  static const char *const of_names[] = {"name",   "function", "allocated_by", "root",
+                                         "holder", "from",     "to",           NULL};
+  if (info->facet != TN_FACET_FUNCTION && !g_strv_contains(of_names, info->key))
+    return NULL;
+  gboolean is_type = g_str_has_suffix(text, ">") || g_str_has_suffix(text, "]");
+  return is_type ? tn_shorten_type_name(text) : tn_shorten_function_name(text);
 }

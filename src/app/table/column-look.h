@@ -6,10 +6,12 @@
 typedef struct {
   guint column;
   gboolean is_figure; /* aligned to the right, and sorted largest first */
-  gboolean is_prose;  /* wrapped */
-  gboolean is_tree;   /* carries the indent and the arrow */
+  gboolean wraps;
+  gboolean is_heading; /* the title of a row of prose */
+  gboolean is_tree;    /* carries the indent and the arrow */
   gboolean has_bar;
   gboolean expands;
+  int text_chars; /* of the longest cell seen */
   int min_chars, natural_chars;
 } TnColumnLook;
 

@@ -71,15 +71,15 @@ static void add_column(TnTableColumns *self, TnRowList *rows, const TnTable *tab
   g_autoptr(GtkSorter) sorter = GTK_SORTER(gtk_custom_sorter_new(note_column, column, NULL));
   gtk_column_view_column_set_sorter(column, sorter);
   gtk_column_view_column_set_resizable(column, TRUE);
-  gtk_column_view_column_set_expand(column,
-                                    look.expands || (int)index == tn_table_find_name_column(table));
+  gtk_column_view_column_set_expand(
+      column, look.expands || (!look.is_heading && !look.is_figure && index == 0));
   add_toggle(self, column, g_strconcat(name, "/", info->key, NULL),
              !(info->flags & TN_COLUMN_DETAIL));
   gtk_column_view_append_column(self->view, column);
   if (look.is_figure) { /* GTK has no way to align a title but through its widgets */
     GtkWidget *title =
         gtk_widget_get_last_child(gtk_widget_get_first_child(GTK_WIDGET(self->view)));
-    
+
     gtk_widget_set_direction(gtk_widget_get_first_child(title), GTK_TEXT_DIR_RTL);
     gtk_widget_set_halign(gtk_widget_get_first_child(title), GTK_ALIGN_START);
   }
