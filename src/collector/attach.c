@@ -37,6 +37,8 @@ static bool check_version(TnTarget *target, TnChannel cancel, TnFailure *failure
 
 static bool load_profiler(TnTarget *target, TnChannel cancel, TnFailure *failure) {
   static const uint8_t CLASS_ID[] = TN_PROFILER_CLSID_BYTES;
+  if (target->bars_profilers)
+    return tn_failure_set(failure, TN_FAILURE_PROFILER_REFUSED, "it has profilers turned off");
   TnLibraryOffer offer;
   if (!tn_library_offer(target, &offer, failure))
     return false;
@@ -87,7 +89,8 @@ static bool start_events(const TnRecordOptions *options, TnAttachment *self, TnC
   TnEventRequest request = {.keywords = KEYWORD_GC | KEYWORDS_HEAP_DUMP,
                             .level = LEVEL_INFORMATIONAL,
                             .buffer_megabytes = EVENT_BUFFER_MEGABYTES,
-                            .rundown = samples};
+                            .rundown = samples,
+                            .providers = options->settings.providers};
   if (samples && get_major_version(target) >= FIRST_RUNTIME_WITH_SAMPLING)
     request.keywords |= KEYWORD_ALLOCATION_SAMPLING;
   else if (samples)
@@ -97,6 +100,7 @@ static bool start_events(const TnRecordOptions *options, TnAttachment *self, TnC
   self->stream =
       tn_diagnostics_start_events(target, &request, &self->event_session, cancel, failure);
   self->uses_events = true;
+  self->names_come_last = samples;
   return self->stream != TN_CHANNEL_NONE;
 }
 

@@ -133,6 +133,9 @@ static bool attach(TnCollector *self, const TnRecordOptions *options, TnChannel 
   self->pid = options->pid;
   self->dump_interval_ms = attachment->uses_events ? options->settings.snapshot_interval_ms : 0;
   tn_streams_add(&self->streams, &attachment->target, attachment->stream, attachment->uses_events);
+  /* The profiler agrees to record before it begins, but answers nothing else until it has. */
+  if (!attachment->uses_events)
+    tn_control_get_status(&attachment->target, &(TnTargetStatus){0}, cancel, NULL);
   return true;
 }
 
@@ -242,10 +245,16 @@ bool tn_collector_was_stopped(const TnCollector *self) {
   return self->was_stopped;
 }
 
+bool tn_collector_is_delayed(const TnCollector *self) {
+  return self->attachment.names_come_last;
+}
+
 bool tn_collector_explain_fallback(const TnCollector *self, char out[TN_SENTENCE_SIZE]) {
   snprintf(out, TN_SENTENCE_SIZE,
-           "Reading process %u through EventPipe, because %s; snapshots will take memory in it",
-           self->pid, self->attachment.why_events);
+           "Reading process %u through EventPipe, because %s; snapshots will take memory in it%s",
+           self->pid, self->attachment.why_events,
+           tn_collector_is_delayed(self) ? ", and data will show only when the recording ends"
+                                         : "");
   return self->attachment.why_events[0] != '\0';
 }
 

@@ -34,6 +34,9 @@ const TnTarget *tn_collector_get_attached(const TnCollector *self);
 /* After tn_collector_wait: whether the recording was ended from this side. */
 bool tn_collector_was_stopped(const TnCollector *self);
 
+/* Whether a reader can make sense of the stream only at its end: sampling through EventPipe. */
+bool tn_collector_is_delayed(const TnCollector *self);
+
 enum { TN_SENTENCE_SIZE = 512 };
 
 /* Whether EventPipe is standing in for the profiler library, unasked, and a sentence on why. */

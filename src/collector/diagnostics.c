@@ -1,8 +1,10 @@
 #include "collector/diagnostics.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 
 /* Numbers go over the socket little-endian, as they lie in memory on every machine we run on. */
 typedef struct {
@@ -201,17 +203,45 @@ bool tn_diagnostics_attach_profiler(const TnTarget *target, const uint8_t class_
   return (message.header.command == REPLY_OK && result == 0) || fail_to_attach(result, failure);
 }
 
+static void put_provider(Message *message, const char *name, uint64_t keywords, uint32_t level) {
+  put(message, &keywords, sizeof keywords);
+  put_u32(message, level);
+  put_string(message, name);
+  put_u32(message, 0); /* No arguments. */
+}
+
+static void put_providers(Message *message, const TnEventRequest *request) {
+  static const char RUNTIME[] = "Microsoft-Windows-DotNETRuntime";
+  size_t count_position = message->size;
+  uint32_t count = 1;
+  put_u32(message, count);
+  TnEventRequest runtime = *request;
+  char name[TN_PATH_SIZE];
+  uint64_t keywords;
+  uint32_t level;
+  int length;
+  for (const char *next = request->providers != NULL ? request->providers : "";
+       sscanf(next, "%4095[^:]:%" SCNx64 ":%" SCNu32 "%n", name, &keywords, &level, &length) == 3;
+       next += length + (next[length] == ',')) {
+    if (strcasecmp(name, RUNTIME) == 0) {
+      runtime.keywords |= keywords;
+      runtime.level = level > runtime.level ? level : runtime.level;
+    } else {
+      put_provider(message, name, keywords, level);
+      count++;
+    }
+  }
+  put_provider(message, RUNTIME, runtime.keywords, runtime.level);
+  memcpy(message->payload + count_position, &count, sizeof count);
+}
+
 TnChannel tn_diagnostics_start_events(const TnTarget *target, const TnEventRequest *request,
                                       uint64_t *session, TnChannel cancel, TnFailure *failure) {
   Message message = {0};
   put_u32(&message, request->buffer_megabytes);
   put_u32(&message, FORMAT_NETTRACE);
   put(&message, &(uint8_t){request->rundown}, 1);
-  put_u32(&message, 1); /* One provider. */
-  put(&message, &request->keywords, sizeof request->keywords);
-  put_u32(&message, request->level);
-  put_string(&message, "Microsoft-Windows-DotNETRuntime");
-  put_u32(&message, 0); /* No arguments. */
+  put_providers(&message, request);
   /* A request for a heap dump is answered only after the dump, however long that takes. */
   TnWait wait = {TN_WAIT_FOREVER, cancel};
   TnChannel stream = TN_CHANNEL_NONE;

@@ -9,6 +9,7 @@ typedef struct {
   uint32_t level;
   uint32_t buffer_megabytes; /* The most that the target may hold for us; it grows on demand. */
   bool rundown;              /* End the stream with the names of all methods and modules. */
+  const char *providers;     /* Further ones, as in TnSettings; may be NULL. */
 } TnEventRequest;
 
 /* Sets `target->runtime` to the version that the runtime itself gives. */

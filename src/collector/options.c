@@ -1,12 +1,22 @@
 #include "collector/options.h"
 
+#include "collector/providers.h"
 #include "collector/text.h"
 
 #include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
 
-typedef enum { KIND_SWITCH, KIND_TEXT, KIND_CHOICE, KIND_DURATION, KIND_BYTES, KIND_MODE } Kind;
+typedef enum {
+  KIND_SWITCH,
+  KIND_TEXT,
+  KIND_CHOICE,
+  KIND_DURATION,
+  KIND_BYTES,
+  KIND_MODE,
+  KIND_PROVIDER,
+  KIND_PROVIDER_FILE,
+} Kind;
 
 enum {
   RUN = 1 << TN_VERB_RUN,
@@ -52,6 +62,10 @@ static const Option OPTIONS[] = {
      "SIZE", "Take a snapshot once the heap passes SIZE, such as 500MB"},
     {"string-values", 0, RUN | ATTACH | SNAPSHOT | ENV, KIND_SWITCH, FIELD(settings.string_values),
      NULL, "Keep the text of strings in snapshots; it may hold secrets"},
+    {"provider", 0, RUN | ATTACH | ENV, KIND_PROVIDER, FIELD(settings.providers),
+     "NAME:KEYWORDS:LEVEL", "Record this provider's events too; may be repeated"},
+    {"providers", 0, RUN | ATTACH | ENV, KIND_PROVIDER_FILE, FIELD(settings.providers), "FILE",
+     "The same, from a file with one provider a line"},
     {"check-stacks", 0, RUN | ENV, KIND_SWITCH, FIELD(settings.check_stacks), NULL,
      "Check each stack against the runtime's own walk; slow"},
     {"directory", 'C', RUN, KIND_TEXT, FIELD(folder), "FOLDER", "Run the command in FOLDER"},
@@ -124,8 +138,9 @@ static bool store_value(const Option *option, const char *text, void *field) {
       if (strcmp(text, tn_record_allocations_get_name(mode)) == 0)
         *(TnRecordAllocations *)field = mode;
     return is_choice(option->value, text);
+  default:
+    return false;
   }
-  return false;
 }
 
 /* Understands --name, --name=VALUE, -n and -nVALUE. */
@@ -157,7 +172,12 @@ static bool parse_option(TnRecordOptions *self, char *const **next, TnFailure *f
       return tn_failure_set(failure, TN_FAILURE_USAGE, "%s needs %s", argument, option->value);
     value = *(*next)++;
   }
-  return store_value(option, value, (char *)self + option->offset) ||
+  char *field = (char *)self + option->offset;
+  if (option->kind == KIND_PROVIDER)
+    return tn_providers_add(field, sizeof self->settings.providers, value, failure);
+  if (option->kind == KIND_PROVIDER_FILE)
+    return tn_providers_add_file(field, sizeof self->settings.providers, value, failure);
+  return store_value(option, value, field) ||
          tn_failure_set(failure, TN_FAILURE_USAGE, "--%s takes %s, and not \"%s\"", option->name,
                         option->value != NULL ? option->value : "no value", value);
 }

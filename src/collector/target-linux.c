@@ -155,7 +155,7 @@ static bool has_own_mounts(uint32_t pid) {
          (ours.st_ino != theirs.st_ino || ours.st_dev != theirs.st_dev);
 }
 
-/* Sets the temporary folder. Returns whether the environment turns the diagnostics socket off. */
+/* Returns whether the environment turns the diagnostics socket off. */
 static bool read_environment(TnTarget *target) {
   enum { MOST_KEPT = 16 };
   char *kept[MOST_KEPT + 1] = {0};
@@ -175,6 +175,7 @@ static bool read_environment(TnTarget *target) {
   const char *folder = tn_environment_get(kept, "TMPDIR");
   tn_text_copy(target->temp_folder, sizeof target->temp_folder,
                folder != NULL && *folder != '\0' ? folder : "/tmp");
+  target->bars_profilers = tn_environment_find_diagnostics_off(kept, "Profiler") != NULL;
   bool off = tn_environment_find_diagnostics_off(kept, "IPC") != NULL;
   while (count > 0)
     free(kept[--count]);

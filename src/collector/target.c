@@ -7,11 +7,11 @@
 enum { SLICE_MS = 500, SUSPENDED_PATIENCE_MS = 2000 };
 
 bool tn_target_is_build_tool(const TnTarget *target) {
-  static const char *const TOOLS[] = {"dotnet",      "MSBuild", "VBCSCompiler",   "csc",
-                                      "fsc",         "rzc",     "vstest.console", "datacollector",
-                                      "dotnet-watch"};
+  static const char *const TOOLS[] = {"dotnet", "MSBuild", "VBCSCompiler",  "csc",         "fsc",
+                                      "rzc",    "vstest",  "datacollector", "dotnet-watch"};
+  size_t length = strcspn(target->name, ".");
   for (size_t index = 0; index < sizeof TOOLS / sizeof *TOOLS; index++)
-    if (strcmp(target->name, TOOLS[index]) == 0)
+    if (strlen(TOOLS[index]) == length && strncmp(target->name, TOOLS[index], length) == 0)
       return true;
   return false;
 }

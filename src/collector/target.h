@@ -26,8 +26,9 @@ typedef struct {
   uint64_t start_ticks; /* Tells it from a later process with the same pid. */
   uint64_t resident_bytes;
   TnTargetAccess access;
-  bool in_container; /* It has process ids or a file system of its own. */
-  bool is_newborn;   /* So young that its runtime may be yet to start. */
+  bool in_container;   /* It has process ids or a file system of its own. */
+  bool bars_profilers; /* By its environment. The runtime heeds that only as it starts. */
+  bool is_newborn;     /* So young that its runtime may be yet to start. */
   char user[64];
   char name[128];   /* The program: "Shop" for `dotnet Shop.dll`. */
   char runtime[48]; /* Such as "10.0.2". Empty if unknown, as for a self-contained program. */

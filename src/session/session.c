@@ -151,7 +151,7 @@ static gboolean finish(TnSession *self, GError **error) {
 }
 
 gboolean tn_session_wait(TnSession *self, GError **error) {
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->wait_lock);
+  g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&self->wait_lock);
   if (!self->waited)
     finish(self, &self->outcome);
   self->waited = TRUE;
@@ -185,7 +185,7 @@ GStrv tn_session_dup_warnings(TnSession *self) {
   char fallback[TN_SENTENCE_SIZE];
   if (tn_collector_explain_fallback(self->collector, fallback))
     g_strv_builder_add(warnings, fallback);
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+  g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&self->lock);
   for (guint index = 0; index < self->senders->len; index++)
     if (get_sender(self, index)->error != NULL)
       g_strv_builder_add(warnings, get_sender(self, index)->error->message);
@@ -202,7 +202,7 @@ guint tn_session_get_revision(TnSession *self) {
 
 /* The sender that the store knows as `inner_pid`; all zeros if there is none. */
 static Sender find_sender(TnSession *self, gint64 inner_pid) {
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+  g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&self->lock);
   for (guint index = self->senders->len; index > 0; index--)
     if (get_sender(self, index - 1)->inner_pid == inner_pid)
       return *get_sender(self, index - 1);
@@ -272,7 +272,8 @@ gboolean tn_session_take_snapshot(TnSession *self, gint64 pid, TnSnapshotTaken *
   if (taken != NULL)
     *taken = answer;
   return end_call(&call, done, error) &&
-         (!self->live || wait_for_snapshot(self, &target, answer.number, cancellable, error));
+         (!self->live || tn_collector_is_delayed(self->collector) ||
+          wait_for_snapshot(self, &target, answer.number, cancellable, error));
 }
 
 static gboolean send_to_all(TnSession *self, const char *command, const char *text,

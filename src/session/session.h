@@ -69,7 +69,8 @@ TnRecording *tn_session_open_recording(TnSession *self, gint64 pid, GError **err
 /* Has the heap's size, and the pause to expect of a snapshot. */
 gboolean tn_session_get_status(TnSession *self, gint64 pid, TnTargetStatus *status,
                                GCancellable *cancellable, GError **error);
-/* Returns once the snapshot is in the store. `taken` may be NULL. */
+/* Returns once the snapshot is in the store. `taken` may be NULL. The exception is a process that
+ * is sampled through EventPipe, whose data shows only at the end, as the warnings say. */
 gboolean tn_session_take_snapshot(TnSession *self, gint64 pid, TnSnapshotTaken *taken,
                                   GCancellable *cancellable, GError **error);
 

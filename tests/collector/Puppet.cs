@@ -2,6 +2,7 @@
 using System;
 using System.Collections.Generic;
 using System.Diagnostics;
+using System.Diagnostics.Tracing;
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
 using System.Threading;
@@ -18,6 +19,12 @@ sealed class Node
 sealed class Crumb
 {
     public long Value;
+}
+
+[EventSource(Name = "Stage-Cues")]
+sealed class Cues : EventSource
+{
+    public void Cue() => WriteEvent(1);
 }
 
 static class Puppet
@@ -100,6 +107,14 @@ static class Puppet
             case "longest-stall":
                 Thread.Sleep(50);
                 return (longestStall * 1000 / Stopwatch.Frequency).ToString();
+            case "cue":
+                var cues = new Cues();
+                for (int index = 0; index < number; index++)
+                {
+                    try { throw new InvalidOperationException(); }
+                    catch (InvalidOperationException) { cues.Cue(); }
+                }
+                break;
             case "children":
                 Process first = StartAnother("drop 111"), second = StartAnother("drop 222");
                 first.WaitForExit();

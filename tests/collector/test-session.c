@@ -75,8 +75,10 @@ static void test_eventpipe(void) {
   if (host == NULL)
     return;
   assert_snapshot_arrives(host, 1);
-  TnRecordOptions options = {
-      .verb = TN_VERB_ATTACH, .pid = tn_session_get_pid(host), .event_pipe = true};
+  TnRecordOptions options = {.verb = TN_VERB_ATTACH,
+                             .pid = tn_session_get_pid(host),
+                             .event_pipe = true,
+                             .settings.allocations = TN_RECORD_ALLOCATIONS_OFF};
   g_autoptr(TnSession) session = tn_session_start(&options, TN_SESSION_TEMPORARY, NULL, NULL);
   assert_snapshot_arrives(session, 1);
   assert_snapshot_arrives(session, 2);

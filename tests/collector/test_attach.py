@@ -53,10 +53,12 @@ def test_snapshots_in_a_row_all_have_names(stage, version):
 def test_the_heap_and_the_pause_are_stated_before_and_after(stage):
     puppet = stage.puppet("hold 500000", "collect")
     before, after, _ = tenure("snapshot", puppet.pid, "-o", OUT).stderr.splitlines()
-    assert 20 <= float(re.search(r"heap of about ([\d.]+) MB; expect a pause", before)[1]) < 25
+    assert 20 <= float(re.search(r"heap of less than ([\d.]+) MB; expect a pause", before)[1])
     assert re.search(r"50\d{4} objects, with a pause of [\d.]+ m?s", after)
     assert sql(OUT, "SELECT pause_ns FROM snapshots")[0]["pause_ns"] > 0
     assert report("summary", OUT)["total_pause_ms"] in (0, None)
+    again = tenure("snapshot", puppet.pid).stderr
+    assert 20 <= float(re.search(r"heap of about ([\d.]+) MB; expect a pause", again)[1]) < 25
 
 
 def test_a_slow_reader_does_not_swell_the_target(stage):
@@ -290,6 +292,19 @@ def test_attach_through_eventpipe(stage, version):
     assert summary["estimated"] and summary["complete"] and summary["snapshots"] >= 2
     assert report("stacks", OUT)[0]["frames"][0] == "Stage.Puppet.Major"
     assert nodes(OUT) == 100 and not has_library(puppet.pid)
+
+
+@pytest.mark.parametrize("way", [[], ["--eventpipe"]])
+def test_further_providers(stage, way):
+    puppet = stage.puppet()
+    Path("providers").write_text("Microsoft-Windows-DotNETRuntime 0x8000 4\n")
+    recorder = stage.attach(puppet.pid, "-o", OUT, "--provider", "Stage-Cues", "--providers",
+                            "providers", *way)
+    puppet.tell("cue 7")
+    stop(recorder)
+    counts = [(row["provider"], row["event"], row["count"]) for row in report("events", OUT)]
+    assert ("Stage-Cues", "Cue", 7) in counts
+    assert [row for row in counts if "Exception" in row[1] and row[2] == 7]
 
 
 def test_a_snapshot_to_its_own_file_during_a_recording(stage):

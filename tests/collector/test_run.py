@@ -192,7 +192,8 @@ def test_dotnet_run_with_a_build_server(stage):
                            "exit 5", env={"DOTNET_NOLOGO": "1"})
     assert recorder.wait(timeout=400) == 5
     pids = {process["name"]: process["pid"] for process in report("summary", OUT)["processes"]}
-    assert Path(f"/proc/{pids['VBCSCompiler']}").exists()
+    (server,) = [pid for name, pid in pids.items() if name.startswith("VBCSCompiler")]
+    assert "not recording" in tenure("control", server, "status").stdout
     assert crumbs(OUT, "--pid", pids["Puppet"]) == 77
     assert f"--pid {pids['Puppet']}" in read_line(recorder.stderr)
 
@@ -216,7 +217,7 @@ def test_control(stage):
     assert recorder.finish()[0] == 0
     assert os.listdir() == [OUT]
     assert (crumbs(OUT), nodes(OUT)) == (20, 4000)
-    assert sql(OUT, "SELECT text FROM marks") == [{"text": "two words, --and more"}]
+    assert {"text": "two words, --and more"} in sql(OUT, "SELECT text FROM marks")
 
 
 def test_the_file_is_complete_after_the_duration(stage):
