@@ -7,7 +7,8 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { OLDEST_RUNTIME = 8, FIRST_RUNTIME_WITH_SAMPLING = 10 };
+enum { OLDEST_RUNTIME = 8, RUNTIME_WITH_FRAGILE_DUMPS = 8, FIRST_RUNTIME_WITH_SAMPLING = 10 };
+enum { SETTLING_COLLECTIONS = 3, FINALIZER_WAIT_MS = 30 };
 enum { RETRY_MS = 25, RETRIES = 40 };
 enum { LEVEL_INFORMATIONAL = 4, LEVEL_VERBOSE = 5 };
 
@@ -73,6 +74,58 @@ static bool needs_library(const TnSettings *settings) {
          settings->string_values;
 }
 
+/* Starting a session with this keyword forces a collection, which dumps the heap to every session
+ * that listens. This one does not, so that all dumps go into the one stream. */
+static bool force_collection(const TnTarget *target, TnChannel cancel, TnFailure *failure) {
+  TnEventRequest request = {
+      .keywords = KEYWORD_HEAP_COLLECT, .level = LEVEL_INFORMATIONAL, .buffer_megabytes = 1};
+  uint64_t session;
+  TnChannel unused = tn_diagnostics_start_events(target, &request, &session, cancel, failure);
+  bool forced =
+      unused != TN_CHANNEL_NONE && tn_diagnostics_stop_events(target, session, cancel, failure);
+  tn_channel_close(&unused);
+  return forced;
+}
+
+static bool fail_as_fragile(const TnTarget *target, const char *remedy, TnFailure *failure) {
+  return tn_failure_set(failure, TN_FAILURE_UNSUPPORTED,
+                        "On .NET 8, a snapshot through EventPipe during a recording could crash "
+                        "process %u (%s); %s",
+                        target->pid, target->name, remedy);
+}
+
+/* .NET 8 crashes in a heap dump whose collection frees an unloaded assembly that has statics. So
+ * collections without a dump go first, which is possible only while no session listens. */
+static bool settle_unloads(const TnTarget *target, TnChannel cancel, TnFailure *failure) {
+  TnTargetStatus status;
+  if (!tn_control_get_status(target, &status, cancel, failure))
+    return false;
+  if (status.recording)
+    return fail_as_fragile(target, "leave out -o, and the snapshot joins that recording", failure);
+  for (int count = 0; count < SETTLING_COLLECTIONS; count++) {
+    if (!force_collection(target, cancel, failure))
+      return false;
+    usleep(FINALIZER_WAIT_MS * 1000);
+  }
+  return true;
+}
+
+static TnEventRequest choose_events(const TnRecordOptions *options, const TnAttachment *self) {
+  TnEventRequest request = {.keywords = KEYWORD_GC | (self->can_dump ? KEYWORDS_HEAP_DUMP : 0),
+                            .level = LEVEL_INFORMATIONAL,
+                            .buffer_megabytes = EVENT_BUFFER_MEGABYTES,
+                            .rundown = self->names_come_last,
+                            .providers = options->settings.providers};
+  if (!self->names_come_last)
+    return request;
+  request.keywords |= KEYWORDS_CODE_NAMES;
+  if (get_major_version(&self->target) >= FIRST_RUNTIME_WITH_SAMPLING)
+    request.keywords |= KEYWORD_ALLOCATION_SAMPLING;
+  else
+    request.level = LEVEL_VERBOSE; /* Brings allocation ticks. */
+  return request;
+}
+
 static bool start_events(const TnRecordOptions *options, TnAttachment *self, TnChannel cancel,
                          TnFailure *failure) {
   TnTarget *target = &self->target;
@@ -84,23 +137,19 @@ static bool start_events(const TnRecordOptions *options, TnAttachment *self, TnC
                           self->why_events);
   if (!check_version(target, cancel, failure))
     return false;
-  bool samples = options->verb != TN_VERB_SNAPSHOT &&
-                 options->settings.allocations != TN_RECORD_ALLOCATIONS_OFF;
-  TnEventRequest request = {.keywords = KEYWORD_GC | KEYWORDS_HEAP_DUMP,
-                            .level = LEVEL_INFORMATIONAL,
-                            .buffer_megabytes = EVENT_BUFFER_MEGABYTES,
-                            .rundown = samples,
-                            .providers = options->settings.providers};
-  if (samples && get_major_version(target) >= FIRST_RUNTIME_WITH_SAMPLING)
-    request.keywords |= KEYWORD_ALLOCATION_SAMPLING;
-  else if (samples)
-    request.level = LEVEL_VERBOSE; /* Brings allocation ticks. */
-  if (samples)
-    request.keywords |= KEYWORDS_CODE_NAMES;
+  bool is_snapshot = options->verb == TN_VERB_SNAPSHOT;
+  bool is_fragile = get_major_version(target) == RUNTIME_WITH_FRAGILE_DUMPS;
+  self->uses_events = true;
+  self->can_dump = is_snapshot || !is_fragile;
+  self->names_come_last =
+      !is_snapshot && options->settings.allocations != TN_RECORD_ALLOCATIONS_OFF;
+  if (!self->can_dump && options->settings.snapshot_interval_ms != 0)
+    return fail_as_fragile(target, "leave out --snapshot-every", failure);
+  if (is_fragile && is_snapshot && !settle_unloads(target, cancel, failure))
+    return false;
+  TnEventRequest request = choose_events(options, self);
   self->stream =
       tn_diagnostics_start_events(target, &request, &self->event_session, cancel, failure);
-  self->uses_events = true;
-  self->names_come_last = samples;
   return self->stream != TN_CHANNEL_NONE;
 }
 
@@ -140,16 +189,8 @@ bool tn_attach(const TnRecordOptions *options, TnAttachment *self, TnChannel can
   return true;
 }
 
-/* Starting a session with this keyword forces a collection that walks the heap, for every session
- * that listens. This one does not, so that all dumps go into the one stream. */
 bool tn_attachment_dump_heap(const TnAttachment *self, TnChannel cancel, TnFailure *failure) {
-  TnEventRequest request = {
-      .keywords = KEYWORD_HEAP_COLLECT, .level = LEVEL_INFORMATIONAL, .buffer_megabytes = 1};
-  uint64_t session;
-  TnChannel unused =
-      tn_diagnostics_start_events(&self->target, &request, &session, cancel, failure);
-  bool dumped = unused != TN_CHANNEL_NONE &&
-                tn_diagnostics_stop_events(&self->target, session, cancel, failure);
-  tn_channel_close(&unused);
-  return dumped;
+  return self->can_dump
+             ? force_collection(&self->target, cancel, failure)
+             : fail_as_fragile(&self->target, "use \"tenure snapshot\" by itself", failure);
 }

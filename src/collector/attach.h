@@ -10,6 +10,7 @@ typedef struct {
   TnTarget target;
   TnChannel stream;
   bool uses_events;
+  bool can_dump;
   bool names_come_last; /* Samples from EventPipe can be read only once the stream has ended. */
   uint64_t event_session;
   char why_events[160]; /* A clause; empty if the options asked for EventPipe. */

@@ -5,6 +5,7 @@ using System.Diagnostics;
 using System.Diagnostics.Tracing;
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
+using System.Runtime.Loader;
 using System.Threading;
 
 namespace Stage;
@@ -58,6 +59,14 @@ static class Puppet
     {
         for (; ; Thread.Sleep(1))
             Drop(5000);
+    }
+
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    static void UnloadCopy()
+    {
+        var context = new AssemblyLoadContext("copy", isCollectible: true);
+        context.LoadFromAssemblyPath(typeof(Puppet).Assembly.Location).GetType("Stage.Puppet").GetField("Last").SetValue(null, "static");
+        context.Unload();
     }
 
     static void Watch()
@@ -115,6 +124,7 @@ static class Puppet
                     catch (InvalidOperationException) { cues.Cue(); }
                 }
                 break;
+            case "unload": UnloadCopy(); break;
             case "children":
                 Process first = StartAnother("drop 111"), second = StartAnother("drop 222");
                 first.WaitForExit();

@@ -80,8 +80,13 @@ static void test_eventpipe(void) {
                              .event_pipe = true,
                              .settings.allocations = TN_RECORD_ALLOCATIONS_OFF};
   g_autoptr(TnSession) session = tn_session_start(&options, TN_SESSION_TEMPORARY, NULL, NULL);
-  assert_snapshot_arrives(session, 1);
-  assert_snapshot_arrives(session, 2);
+  if (g_str_has_prefix(tn_collector_get_attached(tn_session_get_collector(session))->runtime,
+                       "8.")) {
+    g_assert_false(tn_session_take_snapshot(session, TN_UNKNOWN, NULL, NULL, NULL));
+  } else {
+    assert_snapshot_arrives(session, 1);
+    assert_snapshot_arrives(session, 2);
+  }
   g_clear_pointer(&session, tn_session_unref);
   tn_session_kill(host, FALSE);
 }

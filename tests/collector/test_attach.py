@@ -281,7 +281,7 @@ def test_eventpipe_stands_in_where_profilers_are_barred(stage, version):
     assert "leave out" in failure("snapshot", puppet.pid, "--string-values")
 
 
-@pytest.mark.parametrize("version", [8, 10])
+@pytest.mark.parametrize("version", [9, 10])
 def test_attach_through_eventpipe(stage, version):
     puppet = stage.puppet("hold 100", version=version)
     recorder = stage.attach(puppet.pid, "-o", OUT, "--eventpipe", "--snapshot-every", "0.3")
@@ -305,6 +305,20 @@ def test_further_providers(stage, way):
     counts = [(row["provider"], row["event"], row["count"]) for row in report("events", OUT)]
     assert ("Stage-Cues", "Cue", 7) in counts
     assert [row for row in counts if "Exception" in row[1] and row[2] == 7]
+
+
+def test_dotnet_8_survives_eventpipe_after_an_unload(stage):
+    puppet = stage.puppet("hold 10", version=8)
+    for _ in range(3):
+        puppet.tell("unload")
+        tenure("snapshot", puppet.pid, "-o", OUT, "--force", "--eventpipe")
+    assert nodes(OUT) == 10
+    assert "could crash" in failure("attach", puppet.pid, "--eventpipe", "--snapshot-every", "1")
+    stage.attach(puppet.pid, "-o", "other.tenure")
+    puppet.tell("unload")
+    assert "leave out -o" in failure("snapshot", puppet.pid, "-o", "apart.tenure")
+    tenure("snapshot", puppet.pid)
+    assert puppet.finish() == (0, "")
 
 
 def test_a_snapshot_to_its_own_file_during_a_recording(stage):
