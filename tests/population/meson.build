@@ -11,3 +11,5 @@ foreach name : ['chart-base', 'object-views', 'time-views']
 endforeach
 
 executable('frame-times', 'frame-times.c', dependencies: reports_dep)
+
+python_tests += files('test_real_objects.py')

@@ -216,12 +216,19 @@ static char *describe_instant(const Timeline *self, gint64 time_ns) {
   if (heap != TN_UNKNOWN)
     tn_detail_add(detail, timeline->heap_is_narrowed ? _("Selected objects") : _("Heap"),
                   format_figure(!timeline->heap_is_followed, TN_UNIT_BYTES, (double)heap));
+  double rest = (double)heap;
   for (guint i = 0; heap != TN_UNKNOWN && i < self->n_layers; i++) {
     double bytes = tn_curve_get_value(self->layers[i].curve, (double)time_ns - 0.5);
+    rest -= bytes;
     if (bytes >= 1)
       tn_detail_add(detail, self->layers[i].title,
                     format_figure(timeline->types == NULL, TN_UNIT_BYTES, bytes));
   }
+  if (self->n_layers > 0 && rest >= 1)
+    tn_detail_add(detail,
+                  timeline->types != NULL ? _("Other types")
+                                          : tn_generation_get_title(TN_GENERATION_0),
+                  format_figure(timeline->types == NULL, TN_UNIT_BYTES, rest));
   if (timeline->allocated != NULL) {
     gboolean estimated = timeline->allocated_is_estimated;
     double bytes = (double)tn_timeline_get_allocated_bytes(timeline, 0, time_ns);

@@ -12,8 +12,11 @@
 static const TnOption classes_option = {
     "classes",
     N_("Classes per Doubling"),
-    (const TnChoice[]){
-        {"1", N_("Coarse")}, {"2", N_("Medium")}, {"4", N_("Fine")}, {"8", N_("Finest")}, {NULL}},
+    (const TnChoice[]){{"1", N_("Coarse Classes")},
+                       {"2", N_("Medium Classes")},
+                       {"4", N_("Fine Classes")},
+                       {"8", N_("Finest Classes")},
+                       {NULL}},
 };
 
 static TnTable *new_sizes_table(const TnQuery *query, GError **error) {
@@ -39,8 +42,8 @@ const TnReport tn_report_sizes = {
 static const TnOption step_option = {
     "step",
     N_("Step"),
-    (const TnChoice[]){{"auto", N_("Automatic")},
-                       {"doubling", N_("Doubling")},
+    (const TnChoice[]){{"auto", N_("Automatic Steps")},
+                       {"doubling", N_("Doubling Steps")},
                        {"marks", N_("Between Marks")},
                        {"10ms", N_("10 ms")},
                        {"50ms", N_("50 ms")},
@@ -120,7 +123,7 @@ const TnReport tn_report_lifetimes = {
 static const TnOption rows_option = {
     "rows",
     N_("List"),
-    (const TnChoice[]){{"ranges", N_("Ranges")}, {"objects", N_("Objects")}, {NULL}},
+    (const TnChoice[]){{"ranges", N_("List Ranges")}, {"objects", N_("List Objects")}, {NULL}},
 };
 
 static TnTable *new_addresses_table(const TnQuery *query, GError **error) {

@@ -9,13 +9,14 @@
 static const TnOption born_option = {
     "allocated-in",
     N_("Allocated In"),
-    (const TnChoice[]){{"run", N_("The Whole Run")}, {"range", N_("The Selected Time")}, {NULL}},
+    (const TnChoice[]){
+        {"run", N_("All Objects")}, {"range", N_("Allocated in the Selected Time")}, {NULL}},
 };
 
 static const TnOption layers_option = {
     "layers",
     N_("Layers"),
-    (const TnChoice[]){{"generations", N_("Generations")}, {"types", N_("Types")}, {NULL}},
+    (const TnChoice[]){{"generations", N_("By Generation")}, {"types", N_("By Type")}, {NULL}},
 };
 
 static gboolean is_range_only(const TnQuery *query) {
