@@ -53,8 +53,10 @@ gint64 tn_curve_get_start_ns(const TnCurve *self) {
 /* The last point at or before the time, or else the first. */
 static gsize find_point(const TnCurve *self, double time_ns) {
   gsize first = 0;
-  for (gsize length = self->n_points; length > 1; length -= length / 2)
-    first += (double)self->points[first + length / 2].time_ns <= time_ns ? length / 2 : 0;
+  for (gsize length = self->n_points; length > 1; length -= length / 2) {
+    gsize middle = first + length / 2;
+    first = (double)self->points[middle].time_ns <= time_ns ? middle : first;
+  }
   return first;
 }
 

@@ -76,7 +76,8 @@ static void follow_changes(TnTimeline *self, const Change *changes) {
       add_point(heap, outline->ticks[tick].time_ns, (gint64)(allocated_bytes - freed_bytes));
   }
   add_point(allocated, self->end_ns, (gint64)allocated_bytes);
-  self->allocated = tn_curve_new(allocated, MAX(BUSY_TICK_NS, 4 * self->end_ns / outline->n_ticks));
+  self->allocated =
+      tn_curve_new(allocated, MAX(BUSY_TICK_NS, 4 * self->end_ns / MAX(outline->n_ticks, 1)));
   self->heap = tn_curve_new(heap, TN_CURVE_STEPS);
 }
 
