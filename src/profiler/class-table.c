@@ -109,3 +109,7 @@ void tn_class_table_restore_modules(void) {
   }
   hidden.length = 0;
 }
+
+void tn_class_table_forget_hidden_modules(void) {
+  hidden.length = 0;
+}

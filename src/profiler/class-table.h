@@ -17,3 +17,5 @@ bool tn_class_table_visit(TnModuleId module, bool (*visit)(TnClassId class, TnTo
  * needs the catalog locked. */
 void tn_class_table_hide_collected_modules(void);
 void tn_class_table_restore_modules(void);
+/* For a recording that ended between the two: by now those modules may be gone. */
+void tn_class_table_forget_hidden_modules(void);

@@ -44,6 +44,11 @@ typedef struct {
 } TnClrCodeRange;
 
 typedef struct {
+  int32_t generation;
+  uintptr_t start, length, reserved_length;
+} TnClrHeapRange;
+
+typedef struct {
   TnToken field;
   uint32_t offset;
 } TnClrFieldOffset;
@@ -122,6 +127,7 @@ typedef const union {
   TN_SLOT(47, get_box_class_layout, TnClassId class, uint32_t *offset);
   TN_SLOT(50, get_static_address, TnClassId class, TnToken field, uintptr_t domain,
           uintptr_t *address);
+  TN_SLOT(55, get_object_generation, uintptr_t address, TnClrHeapRange *range);
   TN_SLOT(66, enum_modules, TnUnknown **out);
   TN_SLOT(67, get_runtime_information, uint16_t *instance, int32_t *kind, uint16_t *major,
           uint16_t *minor, uint16_t *build, uint16_t *patch, uint32_t capacity, uint32_t *length,

@@ -26,6 +26,7 @@ bool tn_events_start(const TnSettings *settings) {
     keywords |= TN_KEYWORD_ALLOCATION_SAMPLING;
   if (settings->snapshot_at_exit)
     keywords |= TN_KEYWORD_LOADER;
+  tn_snapshot_reset();
   return tn_event_providers_enable(keywords, settings->providers);
 }
 

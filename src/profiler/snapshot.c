@@ -84,13 +84,12 @@ static size_t read_static_name(const TnEvent *event, size_t row, TnBuffer *out) 
 }
 
 static void add_statics(const TnEvent *event) {
-  bool has_index = tn_statics_index();
+  tn_statics_index();
   for (size_t at = STATICS_OFFSET; at + STATIC_NAME_OFFSET < event->size;
        at = read_static_name(event, at, NULL)) {
     uint64_t value = tn_event_get(event, at + 8, 8);
     TnClassId class = tn_statics_find_class(tn_event_get(event, at, 8), value);
-    /* The statics of collectible classes are not in the index, nor are they roots. */
-    if (class == 0 && has_index)
+    if (class == 0 && !tn_statics_is_root(tn_event_get(event, at, 8)))
       continue;
     put(value);
     if (class != 0)
@@ -165,6 +164,11 @@ static void guard_dump(void) {
     tn_class_table_hide_collected_modules();
     tn_catalog_unlock();
   }
+}
+
+void tn_snapshot_reset(void) {
+  snapshot.is_suspended = false;
+  tn_class_table_forget_hidden_modules();
 }
 
 bool tn_snapshot_is_runtime_suspended(void) {

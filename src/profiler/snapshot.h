@@ -13,6 +13,8 @@ typedef struct {
 /* Only the control thread may call. Returns when the program runs again. */
 bool tn_snapshot_take(uint32_t recording, bool string_values, TnSnapshotResult *out);
 
+/* Before each recording: the last may have ended during a collection. */
+void tn_snapshot_reset(void);
 bool tn_snapshot_is_runtime_suspended(void);
 
 /* Sees every event before it is written. Returns true if it is part of a heap dump, whether ours or

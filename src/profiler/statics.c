@@ -35,10 +35,17 @@ static void index_module(TnModuleId module) {
   tn_class_table_visit(module, index_class);
 }
 
-bool tn_statics_index(void) {
+void tn_statics_index(void) {
   if (classes_by_address.used == 0)
     tn_catalog_visit_modules(0, index_module);
-  return classes_by_address.used > 0;
+}
+
+/* The runtime pins the statics that last, and only those. */
+bool tn_statics_is_root(uintptr_t address) {
+  enum { PINNED_GENERATION = 4 };
+  TnClrHeapRange range = {0};
+  TN_CALL(tn_clr, get_object_generation, address, &range);
+  return range.generation == PINNED_GENERATION;
 }
 
 TnClassId tn_statics_find_class(uintptr_t address, uintptr_t value) {

@@ -4,9 +4,10 @@
 
 #include "profiler/clr.h"
 
-/* Lists the static fields of every loaded class that cannot unload, unless that has been done.
- * Returns false if it cannot be. */
-bool tn_statics_index(void);
+/* Lists the static fields of every loaded class that cannot unload, unless that has been done. */
+void tn_statics_index(void);
+/* False for a field of a collectible class, which keeps nothing alive by itself. */
+bool tn_statics_is_root(uintptr_t address);
 /* `value` is the object that the field at `address` holds. 0 if the class is not known. */
 TnClassId tn_statics_find_class(uintptr_t address, uintptr_t value);
 void tn_statics_clear(void);

@@ -1,4 +1,4 @@
-"""Loads the profiler library into programs with nothing but the documented variables and sockets."""
+"""Loads the profiler library into programs, with only the documented variables and sockets."""
 
 import os
 import socket
@@ -87,7 +87,8 @@ def attach(pid, *settings):
     body = (struct.pack("<I", 60000) + uuid.UUID(CLSID).bytes_le + struct.pack("<I", len(path) // 2)
             + path + struct.pack("<I", len(data)) + data)
     with connect(socket_path(pid, "dotnet-diagnostic")) as connection:
-        connection.sendall(b"DOTNET_IPC_V1\0" + struct.pack("<HBBH", 20 + len(body), 3, 1, 0) + body)
+        header = b"DOTNET_IPC_V1\0" + struct.pack("<HBBH", 20 + len(body), 3, 1, 0)
+        connection.sendall(header + body)
         return struct.unpack("<I", connection.recv(24, socket.MSG_WAITALL)[20:])[0]
 
 

@@ -93,7 +93,8 @@ def test_the_program_runs_on_when_its_reader_goes(stage, tmp_path):
 
 def test_children_write_journals_of_their_own(journal):
     journal.write_text("precious")
-    subject.run(subject.command("Target"), output=journal, input="allocate 1\nchild 20\nchild 300\n")
+    subject.run(subject.command("Target"), output=journal,
+                input="allocate 1\nchild 20\nchild 300\n")
     assert journal.read_text() == "precious"
     found = list(journal.parent.glob("run.*.tenure-journal"))
     assert sorted(items(path) for path in found) == [1, 20, 300]

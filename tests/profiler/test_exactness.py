@@ -96,7 +96,8 @@ def test_every_live_object_was_followed_from_its_allocation(known):
         JOIN sites ON sites.id = site JOIN types ON types.id = sites.type
         WHERE objects.part = 1 AND thread = 0 GROUP BY 1, 2""")
     assert strays == []
-    frozen, = sql(known.recording, "SELECT count(*) AS n FROM objects WHERE part = 1 AND generation = 5")
+    frozen, = sql(known.recording,
+                  "SELECT count(*) AS n FROM objects WHERE part = 1 AND generation = 5")
     assert frozen["n"] > 100
 
 

@@ -47,6 +47,7 @@ def test_roots_and_fields_are_named(stage, journal, version, attached):
     assert root(recording, "ByField") == ("static", "Target.Program.Held")
     assert root(recording, "Item") == ("static", "Target.Other.Held")
     assert root(recording, "ByBoxedStatic") == ("static", "Target.Program.Boxed")
+    assert root(recording, "ByUnfinishedClass") == ("static", "Early")
     assert root(recording, "ByKey") == ("static", "Target.Program.Key")
     assert root(recording, "ByStack") == ("stack", "Target.Program.Hold")
     assert "handle" in root(recording, "ByHandle")[0]
@@ -94,7 +95,7 @@ def test_timed_snapshots_under_load_are_whole(stage, journal, server):
     recording = subject.imported(journal)
     assert report("summary", recording)["complete"]
     nodes = sql(recording, f"""
-        SELECT count(*) AS nodes, count(DISTINCT sites.stack) AS stacks, min(sites.stack) > 0 AS seen
+        SELECT count(*) AS nodes, count(DISTINCT stack) AS stacks, min(stack) > 0 AS seen
         FROM objects JOIN sites ON sites.id = site JOIN types ON types.id = sites.type
         WHERE types.name = 'Target.Node' AND objects.part >= {first} GROUP BY objects.part""")
     assert len(nodes) > 8
@@ -104,7 +105,8 @@ def test_timed_snapshots_under_load_are_whole(stage, journal, server):
 @pytest.mark.parametrize("version", dotnet.VERSIONS)
 def test_snapshots_while_assemblies_unload(stage, journal, version):
     target = subject.start(stage, version)
-    assert subject.attach(target.pid, f"TENURE_OUTPUT={journal}", "TENURE_SNAPSHOT_INTERVAL_MS=2") == 0
+    assert subject.attach(target.pid, f"TENURE_OUTPUT={journal}",
+                          "TENURE_SNAPSHOT_INTERVAL_MS=2") == 0
     while subject.control(target.pid, "status")["snapshots"] < 30:
         target.tell(subject.plugins_order(20))
     assert target.finish() == (0, "")

@@ -25,12 +25,18 @@ public class ByNestedField;
 public class ByIndex;
 public class ByBoxedStatic;
 public class ByGenericStatic;
+public class ByUnfinishedClass;
 public class ByKey;
 public class ByHandle;
 public class ByStack;
 public class OnlyWeak;
 
 public static class Other { public static object Held = new Item(); }
+public static class Unfinished
+{
+    public static object Early = new ByUnfinishedClass();
+    static Unfinished() { Program.Hold(); }
+}
 public static class Cache<T> { public static object Held; }
 
 public static class Program
@@ -65,13 +71,14 @@ public static class Program
         weak = new WeakReference(new OnlyWeak());
         Texts = Enumerable.Range(0, 3000).Select(i => new string('s', 200) + "ecret é😀").ToArray();
         GC.KeepAlive(Other.Held);
-        new Thread(Hold) { IsBackground = true }.Start();
+        new Thread(() => GC.KeepAlive(Unfinished.Early)) { IsBackground = true }.Start();
         holding.Wait();
     }
 
     static readonly ManualResetEventSlim holding = new();
 
-    static void Hold()
+    [MethodImpl(Frame)]
+    public static void Hold()
     {
         var local = new ByStack();
         Sink = local;
