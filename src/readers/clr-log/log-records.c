@@ -7,7 +7,6 @@
 #include "readers/clr-log/log-pipeline.h"
 #include "readers/clr-log/log-stacks.h"
 
-#define MIN_FOLLOWED_BYTES 12
 #define N_RECENT_THREADS 61
 
 typedef struct {
@@ -87,21 +86,31 @@ static gboolean load_assembly(Reader *self, TnLogSpan text) {
   return TRUE;
 }
 
-static inline gboolean allocate(Reader *self, TnThreadId thread, guint64 address,
-                                guint64 stack_id) {
+static gboolean allocate_with_care(Reader *self, TnThreadId thread, guint64 address,
+                                   guint64 stack_id) {
   const TnLogStack *stack = tn_log_stacks_get_allocation(&self->stacks, stack_id);
-  if (G_UNLIKELY(stack == NULL || address + stack->size_bytes < address))
+  if (stack == NULL || address + stack->size_bytes < address)
     return FALSE;
-  if (G_UNLIKELY(self->heap.watches_allocations)) {
+  if (self->heap.watches_allocations) {
     declare(self, TN_CONTENTS_ALLOCATIONS | TN_CONTENTS_SURVIVAL);
     tn_log_heap_prepare_allocation(&self->heap, address, stack->size_bytes);
   }
-  if (G_UNLIKELY(self->n_loading > 0))
+  if (self->n_loading > 0)
     charge_assemblies(self, thread, stack->allocation_site);
-  if (G_LIKELY(stack->size_bytes >= MIN_FOLLOWED_BYTES))
+  if (stack->size_bytes >= TN_LOG_MIN_FOLLOWED_BYTES)
     tn_model_allocate(self->model, thread, stack->allocation_site, address);
   else
     tn_model_allocate_unfollowed(self->model, thread, stack->allocation_site);
+  return TRUE;
+}
+
+static inline gboolean allocate(Reader *self, TnThreadId thread, guint64 address,
+                                guint64 stack_id) {
+  TnSiteId site = tn_log_stacks_find_followed_site(&self->stacks, stack_id);
+  if (G_UNLIKELY(site == 0 || self->heap.watches_allocations || self->n_loading > 0 ||
+                 address > G_MAXUINT64 - TN_LOG_MAX_OBJECT_BYTES))
+    return allocate_with_care(self, thread, address, stack_id);
+  tn_model_allocate(self->model, thread, site, address);
   return TRUE;
 }
 

@@ -19,7 +19,8 @@ static Node *get_node(TnLogStacks *self, guint32 node) {
 }
 
 void tn_log_stacks_init(TnLogStacks *self, TnLogDamage *damage, TnLogNames *names) {
-  *self = (TnLogStacks){damage, names, TN_SPARSE_ARRAY_INIT(TnLogStack)};
+  *self = (TnLogStacks){damage, names, TN_SPARSE_ARRAY_INIT(TnLogStack),
+                        TN_SPARSE_ARRAY_INIT(TnSiteId)};
   self->nodes = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(Node)), 1);
   self->unresolved = g_array_new(FALSE, FALSE, sizeof(guint32));
   *(TnLogStack *)tn_sparse_array_add(&self->stacks, 0) = (TnLogStack){.defined = TRUE};
@@ -27,6 +28,7 @@ void tn_log_stacks_init(TnLogStacks *self, TnLogDamage *damage, TnLogNames *name
 
 void tn_log_stacks_clear(TnLogStacks *self) {
   tn_sparse_array_clear(&self->stacks);
+  tn_sparse_array_clear(&self->followed_sites);
   g_array_unref(self->nodes);
   g_array_unref(self->unresolved);
 }
@@ -100,6 +102,7 @@ void tn_log_stacks_define(TnLogStacks *self, const TnLogRecord *record) {
     return;
   }
   *(TnLogStack *)tn_sparse_array_add(&self->stacks, id) = stack;
+  *(TnSiteId *)tn_sparse_array_add(&self->followed_sites, id) = 0;
   self->largest_id = MAX(self->largest_id, id);
 }
 
@@ -130,6 +133,8 @@ const TnLogStack *tn_log_stacks_prepare_allocation(TnLogStacks *self, guint64 id
   TnTypeId type = tn_log_names_get_type(self->names, stack->type);
   stack->allocation_site = tn_model_intern_site(self->damage->model, type, stack->size_bytes,
                                                 resolve(self, stack->typed_frames));
+  if (stack->size_bytes >= TN_LOG_MIN_FOLLOWED_BYTES)
+    *(TnSiteId *)tn_sparse_array_find(&self->followed_sites, id) = stack->allocation_site;
   return stack;
 }
 

@@ -5,6 +5,7 @@
 #include "readers/clr-log/log-names.h"
 #include "readers/clr-log/sparse-array.h"
 
+#define TN_LOG_MIN_FOLLOWED_BYTES 12
 #define TN_LOG_MAX_OBJECT_BYTES ((guint64)1 << 40)
 
 typedef struct {
@@ -23,6 +24,7 @@ typedef struct {
   TnLogDamage *damage;
   TnLogNames *names;
   TnSparseArray stacks;
+  TnSparseArray followed_sites; /* TnSiteId: all that most allocations need, in little cache */
   guint64 largest_id;
   GArray *nodes;
   GArray *unresolved;
@@ -46,6 +48,12 @@ static inline const TnLogStack *tn_log_stacks_get_allocation(TnLogStacks *self, 
   return G_LIKELY(stack != NULL && stack->allocation_site != 0)
              ? stack
              : tn_log_stacks_prepare_allocation(self, id);
+}
+
+/* 0 unless the stack has been prepared for allocation, and its objects are followed. */
+static inline TnSiteId tn_log_stacks_find_followed_site(const TnLogStacks *self, guint64 id) {
+  const TnSiteId *site = tn_sparse_array_find(&self->followed_sites, id);
+  return site != NULL ? *site : 0;
 }
 
 static inline const TnLogStack *tn_log_stacks_get_call(TnLogStacks *self, guint64 id) {

@@ -31,7 +31,7 @@ static gboolean overflows(const char *digits, const char *end, const char *large
 }
 
 /* Returns the end of the number, or NULL if there is none. A line feed stops every loop here. */
-static inline const char *scan_number(const char *at, guint64 *out_value) {
+G_ALWAYS_INLINE static inline const char *scan_number(const char *at, guint64 *out_value) {
   gboolean negative = *at == '-';
   const char *digits = at += negative;
   guint64 value = 0;
