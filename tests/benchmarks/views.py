@@ -2,7 +2,8 @@
 
 "report" and "picture" are whole commands, by the clock. The rest are CPU times inside one process,
 as the window spends them: building the view, building it again for a quarter of the time and some
-of the types, and one frame of 1400 by 800 pixels while zooming and panning.
+of the types, and one frame of 1400 by 800 pixels while zooming and panning. What views share, such
+as the names and the heap graph, counts in the first that needs it.
 """
 
 import argparse

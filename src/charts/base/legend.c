@@ -8,7 +8,6 @@
 #define PADDING 6
 #define LABEL_OFFSET (PADDING + SWATCH + 6)
 #define GAP 10
-#define MAX_ROWS 2
 
 static void clear_entry(gpointer data) {
   TnLegendEntry *entry = data;
@@ -55,6 +54,8 @@ static TnRect layout_rows(TnLegend *self, TnFont *font, TnRect bounds) {
   double height = line + 6;
   double x = 0;
   int row = 0;
+  /* In a short chart, the data needs the room more. */
+  int max_rows = (int)fmin(bounds.height / (9 * line), 2);
   for (guint i = 0; i < self->entries->len; i++) {
     TnLegendEntry *entry = get_entry(self, i);
     double width = LABEL_OFFSET + fmin(tn_font_measure(font, entry->label, 0), 12 * line) + PADDING;
@@ -65,10 +66,10 @@ static TnRect layout_rows(TnLegend *self, TnFont *font, TnRect bounds) {
       row++;
     }
     entry->rect =
-        (TnRect){bounds.x + x, bounds.y + row * height, row < MAX_ROWS ? width : 0, height};
+        (TnRect){bounds.x + x, bounds.y + row * height, row < max_rows ? width : 0, height};
     x += width + 2;
   }
-  return tn_rect_inset(bounds, MIN(row + 1, MAX_ROWS) * height + 4, 0, 0, 0);
+  return tn_rect_inset(bounds, max_rows > 0 ? MIN(row + 1, max_rows) * height + 4 : 0, 0, 0, 0);
 }
 
 TnRect tn_legend_layout(TnLegend *self, TnFont *font, TnRect bounds) {
@@ -104,12 +105,13 @@ void tn_legend_draw(const TnLegend *self, const TnPainter *painter, int hot_entr
       g_autofree char *share = tn_format_share(entry->share);
       tn_paint_text(painter, share, rect.x + LABEL_OFFSET + room, middle, room, TN_TEXT_RIGHT,
                     palette->dim_text);
-      room -= 3 * tn_font_get_line_height(painter->font);
+      room -= 3.3 * tn_font_get_line_height(painter->font);
     }
     if (entry->value != NULL && (in_column || self->heading == NULL))
       room -= GAP + tn_paint_text(painter, entry->value, rect.x + LABEL_OFFSET + room, middle, room,
                                   TN_TEXT_RIGHT, palette->dim_text);
-    tn_paint_text(painter, entry->label, rect.x + LABEL_OFFSET, middle, room + 1, 0, palette->text);
+    tn_paint_text(painter, entry->label, rect.x + LABEL_OFFSET, middle, room + 1,
+                  TN_TEXT_CUT_MIDDLE, palette->text);
   }
 }
 

@@ -8,8 +8,11 @@ TnTypeId tn_heap_rows_get_type(const TnHeapRows *self, const TnLaidObject *objec
   return self->layout->names->types[self->layout->names->sites[object->site].type].group;
 }
 
-/* The last object at or before the address, searching outwards from `from`. */
+/* The last object at or before the address, or else the first, searching outwards from `from`. */
 static guint find_object(const TnHeapPart *part, guint from, guint64 address) {
+  for (guint back = 1; from > 0 && tn_heap_part_get_object(part, from)->address > address;
+       back *= 2)
+    from -= MIN(back, from);
   guint step = 1;
   for (; step < part->objects->len - from &&
          tn_heap_part_get_object(part, from + step)->address <= address;
@@ -49,11 +52,14 @@ static void cut_pieces(TnHeapRows *self, TnHeapRow *row, guint *object) {
   double scale = 1 / tn_heap_rows_get_bytes_per_pixel(self);
   double width = fmin(tn_heap_rows_get_width(self, row), G_MAXINT16);
   double cell = scale >= 0.125 ? 1 : TN_MIN_PIECE_WIDTH;
+  guint jump = 0;
   row->first_piece = self->pieces->len;
   for (double left = 0; left < width;) {
     guint64 address = tn_heap_rows_get_address(self, row, left + fmin(0.5, (width - left - 1) / 2));
-    *object = find_object(part, *object, address);
-    guint index = *object;
+    /* Neighbouring pieces hold about as many objects, and a good guess saves cache misses. */
+    guint index = find_object(part, MIN(*object + jump, part->objects->len - 1), address);
+    jump = index > *object && left > 0 ? index - *object : 0;
+    *object = index;
     guint64 extent = tn_heap_layout_get_extent(self->layout, part, index);
     if (tn_heap_part_get_object(part, index)->address + extent <= address) {
       if (++index == part->objects->len)
