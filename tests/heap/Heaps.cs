@@ -92,8 +92,20 @@ static class Holders
     public static object Last;
 }
 
+static class Registry<T>
+{
+    public static readonly List<T> Items = new();
+}
+
 static class Orders
 {
+    public static void Register(int count)
+    {
+        for (int index = 0; index < count; index++)
+            Registry<Order>.Items.Add(new Order());
+    }
+
+    public static void HoldByHandle() => GCHandle.Alloc(new object[] { Holders.Last = new Scrap() });
     public static int Pid() => Environment.ProcessId;
 
     public static void AddOrders(int count)

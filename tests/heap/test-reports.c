@@ -62,6 +62,7 @@ static TnRecording *record_shop(guint64 *out_price) {
   scratch_heap_link(heap, bag, price, 8);
   scratch_heap_link(heap, statics, till, 0);
   scratch_heap_root(heap, statics, TN_ROOT_HANDLE, TN_ROOT_PINNING, NULL);
+  scratch_heap_root(heap, statics + 16, TN_ROOT_STACK, TN_ROOT_INTERIOR, "Shop.Run");
   scratch_heap_root(heap, till, TN_ROOT_STATIC, 0, "Shop.Main");
   scratch_heap_root(heap, basket, TN_ROOT_STACK, 0, "Shop.Run");
   return scratch_heap_finish(heap);
@@ -77,7 +78,7 @@ static void test_shop(void) {
          "Shop.Main|static|3|Till._items → Item[] [2…4] → Item\n");
   expect(recording, "dominators", all, "name retained_bytes",
          "Shop.Main|240 B\nTill|240 B\nItem[]|208 B\nPrice|200 B\nItem|144 B\nShop.Run|48 B\n"
-         "Basket|48 B\nPinning handle|40 B\nSystem.Object[]|40 B\nBag|24 B\n");
+         "Basket|48 B\nUnnamed static field|40 B\nSystem.Object[]|40 B\nBag|24 B\n");
   expect(recording, "dominators", items, "name retained_bytes",
          "Shop.Main|144 B\nTill|144 B\nItem[]|144 B\nItem|144 B\n");
   tn_selection_set(items, TN_FACET_OBJECT, (gint64)price);

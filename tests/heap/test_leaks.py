@@ -42,6 +42,11 @@ def test_top_finding_of_a_process_started_without_tenure(tmp_path, method, versi
     assert check_top_finding(recording, method)["allocated_by"] is None
 
 
+def test_static_of_a_generic_class_is_still_a_static(tmp_path):
+    top = report("inspections", snapshot(tmp_path / "a.tenure", "Register 2000"))[0]
+    assert (top["kind"], top["type"]) == ("static-collection", "Heaps.Order")
+
+
 def test_healthy_program_has_no_findings(tmp_path):
     steps = ("Churn 100000", SNAPSHOT) * 3
     assert report("inspections", record(tmp_path / "a.tenure", *steps)) == []

@@ -11,7 +11,8 @@ from support.tenure import failure, report, tenure
 @pytest.fixture(scope="module", params=dotnet.VERSIONS)
 def shapes(request, tmp_path_factory):
     return snapshot(tmp_path_factory.mktemp("shapes") / "a.tenure", "Subscribe 20", "Attach",
-                    "Share", "Chain 500000", "Dangle 500000", version=request.param)
+                    "Share", "HoldByHandle", "Chain 500000", "Dangle 500000",
+                    version=request.param)
 
 
 def test_long_list_is_whole_and_reachable(shapes):
@@ -50,6 +51,17 @@ def test_shared_array_is_retained_by_the_common_holder(shapes):
     assert row_of(types, "Heaps.Link")["retained_bytes"] == 500_000 * 24
     tree = report("dominators", shapes)
     assert row_of(tree, "Heaps.Holders.Pair", "name")["retained_bytes"] == 32 + 2 * 24 + 1_000_024
+
+
+def test_every_object_has_a_root(shapes):
+    assert "none" not in {path["kind"] for path in report("roots", shapes, "--limit", 10000)}
+
+
+def test_static_does_not_retain_what_a_handle_holds_too(shapes):
+    rows = report("object", shapes, "--type", "Heaps.Scrap")
+    assert sorted(row["name"] for row in rows if row["relation"] == "referrer") == [
+        "Heaps.Holders.Last", "System.Object[]"]
+    assert "dominator" not in [row["relation"] for row in rows]
 
 
 def test_browsing_from_an_instance_to_its_neighbours(shapes):

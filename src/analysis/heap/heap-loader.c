@@ -8,6 +8,7 @@
 
 /* Leaves room for the roots and for TN_NO_NODE in 32 bits. */
 #define MAX_ITEMS G_GUINT64_CONSTANT(2000000000)
+#define FROZEN_NAME_ID G_MAXUINT32
 #define KEPT_FLAGS (TN_ROOT_PINNING | TN_ROOT_REF_COUNTED)
 
 typedef struct {
@@ -24,9 +25,11 @@ typedef struct {
   GArray *roots;
   GArray *root_edges, *dependent_edges;
   guint next_dependent;
-  guint64 *never_moves, *is_static, *holds_statics; /* by object */
-  guint32 source;                                   /* the node whose edges are being added */
+  GArray *frozen_objects;
+  guint64 *may_be_pinned, *is_static, *holds_statics; /* by object */
+  guint32 source;                                     /* the node whose edges are being added */
   guint32 n_edges;
+  gboolean has_statics;
   guint hint;
 } Loader;
 
@@ -97,8 +100,11 @@ static gboolean visit_objects(const TnBulkBlock *block, gpointer data, GError **
     if (site >= graph->names->n_sites)
       return fail_damaged(self, error);
     graph->sites[graph->addresses.length] = site;
-    if (block->columns[TN_OBJECTS_GENERATION][i] >= TN_GENERATION_LARGE)
-      tn_bits_set(self->never_moves, graph->addresses.length);
+    guint64 generation = block->columns[TN_OBJECTS_GENERATION][i];
+    if (generation == TN_GENERATION_FROZEN)
+      g_array_append_val(self->frozen_objects, graph->addresses.length);
+    else if (generation >= TN_GENERATION_PINNED)
+      tn_bits_set(self->may_be_pinned, graph->addresses.length);
     tn_address_index_append(&graph->addresses, block->columns[TN_OBJECTS_ADDRESS][i]);
   }
   return TRUE;
@@ -112,7 +118,7 @@ static gboolean load_objects(Loader *self, GError **error) {
   graph->n_objects = n_objects;
   graph->sites = tn_flat_array_new(n_objects, sizeof(TnSiteId), error);
   graph->addresses.lows = tn_flat_array_new(n_objects, sizeof(guint32), error);
-  self->never_moves = tn_flat_array_new(n_objects / 64 + 1, sizeof(guint64), error);
+  self->may_be_pinned = tn_flat_array_new(n_objects / 64 + 1, sizeof(guint64), error);
   guint columns = 1 << TN_OBJECTS_ADDRESS | 1 << TN_OBJECTS_SITE | 1 << TN_OBJECTS_GENERATION;
   if (*error != NULL || !scan(self, &tn_table_objects, columns, visit_objects, error))
     return FALSE;
@@ -125,7 +131,7 @@ static gboolean load_objects(Loader *self, GError **error) {
 static TnHeapRoot describe_root(TnRootKind kind, TnRootFlags flags, const char *name) {
   TnHeapRoot root = {kind, flags, name, "other", _("Other root")};
   if (kind == TN_ROOT_STATIC)
-    root = (TnHeapRoot){kind, flags, name, "static", _("Static field")};
+    root = (TnHeapRoot){kind, flags, name, "static", _("Unnamed static field")};
   else if (kind == TN_ROOT_STACK)
     root = (TnHeapRoot){kind, flags, name, "stack", _("Local variable")};
   else if (kind == TN_ROOT_FINALIZER_QUEUE)
@@ -163,25 +169,63 @@ static gboolean visit_root_name(sqlite3_stmt *row, gpointer data, GError **error
   return TRUE;
 }
 
+static void add_root(Loader *self, guint32 object, TnRootKind kind, TnRootFlags flags,
+                     guint32 name_id) {
+  Edge edge = {intern_root(self, kind, flags & KEPT_FLAGS, name_id), object};
+  g_array_append_val(self->root_edges, edge);
+}
+
+static guint32 find_rooted_object(const Loader *self, const TnBulkBlock *block, guint row) {
+  return (block->columns[TN_ROOTS_FLAGS][row] & TN_ROOT_WEAK) == 0
+             ? tn_heap_graph_find_object(self->graph, block->columns[TN_ROOTS_ADDRESS][row])
+             : TN_NO_NODE;
+}
+
+/* The runtime keeps static fields in pinned arrays of its own, which it holds by handles. */
+static gboolean find_statics(const TnBulkBlock *block, gpointer data, GError **error) {
+  Loader *self = data;
+  for (guint i = 0; i < block->n_rows; i++) {
+    guint64 kind = block->columns[TN_ROOTS_KIND][i];
+    guint32 object = find_rooted_object(self, block, i);
+    if (object == TN_NO_NODE)
+      continue;
+    if (kind == TN_ROOT_STATIC) {
+      tn_bits_set(self->is_static, object);
+      self->has_statics = TRUE;
+    } else if (kind == TN_ROOT_HANDLE &&
+               (tn_bits_get(self->may_be_pinned, object) ||
+                (block->columns[TN_ROOTS_FLAGS][i] & TN_ROOT_PINNING) != 0) &&
+               g_str_equal(tn_heap_graph_get_name(self->graph, object), "System.Object[]")) {
+      tn_bits_set(self->holds_statics, object);
+    }
+  }
+  return TRUE;
+}
+
+/* An array of statics stands for those that have no name, such as a generic class's. A method that
+ * is using one of its elements is no reason for it to live. */
 static gboolean visit_roots(const TnBulkBlock *block, gpointer data, GError **error) {
   Loader *self = data;
   for (guint i = 0; i < block->n_rows; i++) {
-    guint64 flags = block->columns[TN_ROOTS_FLAGS][i], kind = block->columns[TN_ROOTS_KIND][i];
-    guint32 object = tn_heap_graph_find_object(self->graph, block->columns[TN_ROOTS_ADDRESS][i]);
-    if (object == TN_NO_NODE || (flags & TN_ROOT_WEAK) != 0)
+    guint64 kind = block->columns[TN_ROOTS_KIND][i];
+    guint32 object = find_rooted_object(self, block, i);
+    if (object == TN_NO_NODE)
       continue;
-    if (kind > TN_ROOT_FINALIZER_QUEUE)
-      kind = TN_ROOT_OTHER;
-    Edge edge = {intern_root(self, kind, flags & KEPT_FLAGS, block->columns[TN_ROOTS_NAME][i]),
-                 object};
-    g_array_append_val(self->root_edges, edge);
-    if (kind == TN_ROOT_STATIC)
-      tn_bits_set(self->is_static, object);
-    else if (kind == TN_ROOT_HANDLE && tn_bits_get(self->never_moves, object) &&
-             g_str_equal(tn_heap_graph_get_name(self->graph, object), "System.Object[]"))
-      tn_bits_set(self->holds_statics, object);
+    if (!self->has_statics || !tn_bits_get(self->holds_statics, object))
+      add_root(self, object, kind <= TN_ROOT_FINALIZER_QUEUE ? kind : TN_ROOT_OTHER,
+               block->columns[TN_ROOTS_FLAGS][i], block->columns[TN_ROOTS_NAME][i]);
+    else if (kind == TN_ROOT_HANDLE)
+      add_root(self, object, TN_ROOT_STATIC, 0, 0);
   }
   return TRUE;
+}
+
+/* They are never freed, so nothing else retains them. */
+static void root_frozen_objects(Loader *self) {
+  g_hash_table_insert(self->root_names, GUINT_TO_POINTER(FROZEN_NAME_ID), _("Frozen heap"));
+  for (guint i = 0; i < self->frozen_objects->len; i++)
+    add_root(self, g_array_index(self->frozen_objects, guint32, i), TN_ROOT_OTHER, 0,
+             FROZEN_NAME_ID);
 }
 
 static gboolean visit_dependent_handles(const TnBulkBlock *block, gpointer data, GError **error) {
@@ -208,9 +252,11 @@ static gboolean load_roots(Loader *self, GError **error) {
   if (!tn_recording_select(self->recording, visit_root_name, self, self->cancellable, error,
                            "SELECT id, name FROM root_names WHERE process = ?1 AND snapshot = ?2",
                            "i", graph->snapshot) ||
+      !scan(self, &tn_table_roots, TN_BULK_ALL_COLUMNS, find_statics, error) ||
       !scan(self, &tn_table_roots, TN_BULK_ALL_COLUMNS, visit_roots, error) ||
       !scan(self, &tn_table_dependent_handles, TN_BULK_ALL_COLUMNS, visit_dependent_handles, error))
     return FALSE;
+  root_frozen_objects(self);
   g_array_sort(self->root_edges, compare_edges);
   g_array_sort(self->dependent_edges, compare_edges);
   TnHeapRoot unknown = {TN_ROOT_OTHER, 0, NULL, "none", _("No known root")};
@@ -256,8 +302,8 @@ static gboolean visit_references(const TnBulkBlock *block, gpointer data, GError
       return fail_damaged(self, error);
     guint32 target = tn_address_index_find(&self->graph->addresses,
                                            block->columns[TN_REFERENCES_TARGET][i], &self->hint);
-    /* The runtime keeps static fields in arrays of its own. That element is the static root again,
-     * and as a second holder it would stop the field from retaining anything. */
+    /* A named static's element is that root again; as a second holder, it would stop the field
+     * from retaining anything. */
     if (target != TN_NO_NODE &&
         !(tn_bits_get(self->holds_statics, self->source) && tn_bits_get(self->is_static, target)))
       add_edge(self, target, block->columns[TN_REFERENCES_POSITION][i]);
@@ -306,12 +352,16 @@ gboolean tn_heap_loader_fill(TnHeapGraph *graph, TnRecording *recording, GCancel
   g_autoptr(GArray) roots = g_array_new(FALSE, FALSE, sizeof(TnHeapRoot));
   g_autoptr(GArray) root_edges = g_array_new(FALSE, FALSE, sizeof(Edge));
   g_autoptr(GArray) dependent_edges = g_array_new(FALSE, FALSE, sizeof(Edge));
-  Loader self = {graph, recording,  cancellable,    0, root_names, root_numbers,
-                 roots, root_edges, dependent_edges};
+  g_autoptr(GArray) frozen_objects = g_array_new(FALSE, FALSE, sizeof(guint32));
+  Loader self = {graph,           recording,
+                 cancellable,     0,
+                 root_names,      root_numbers,
+                 roots,           root_edges,
+                 dependent_edges, .frozen_objects = frozen_objects};
   graph->names = tn_recording_get_names(recording, error);
   gboolean ok = graph->names != NULL && load_types(&self, error) && load_objects(&self, error) &&
                 load_roots(&self, error) && load_edges(&self, error);
-  g_free(self.never_moves);
+  g_free(self.may_be_pinned);
   g_free(self.is_static);
   g_free(self.holds_statics);
   return ok;

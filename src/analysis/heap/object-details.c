@@ -134,7 +134,7 @@ char *tn_object_details_format_value(const TnObjectDetails *self, guint32 node) 
   if (detail->length != TN_UNKNOWN) {
     g_autofree char *length = tn_format_count(detail->length);
     g_autofree char *used = tn_format_count(detail->n_used);
-    return g_strdup_printf(_("%s of %s elements used"), used, length);
+    return g_strdup_printf(_("%s of %s used"), used, length);
   }
   char *text = detail->hash != TN_UNKNOWN
                    ? tn_quote_string_value(self->heap->query->recording, detail->hash)

@@ -155,9 +155,10 @@ static void add_root_path(Family *self) {
   for (guint32 node = self->object; tn_heap_graph_is_object(graph, node); node = holders[node])
     length++;
   guint first = self->relatives->len;
+  const char *title = _("Root path");
   guint32 held = self->object;
   for (guint32 step = 0; step < length; step++, held = holders[held]) {
-    Relative relative = {"root-path", _("Root path"), TN_NO_NODE, holders[held], TN_NO_NODE};
+    Relative relative = {"root-path", title, TN_NO_NODE, holders[held], TN_NO_NODE};
     if (step < PATH_END_STEPS || step + PATH_END_STEPS >= length) {
       relative.node = holders[held];
       relative.edge = tn_heap_graph_find_edge(graph, holders[held], held);

@@ -131,11 +131,11 @@ static const TnColumn root_columns[] = {
     {"kind", N_("Kind"), TN_CELL_TEXT},
     {"objects", N_("Objects"), TN_CELL_COUNT},
     {"bytes", N_("Bytes"), TN_CELL_BYTES, TN_COLUMN_WEIGHT},
+    {"type", N_("Type"), TN_CELL_TEXT, 0, TN_FACET_TYPE},
     {"route", N_("Path"), TN_CELL_TEXT},
     {"path", N_("Types"), TN_CELL_TEXTS, TN_COLUMN_DETAIL},
     {"fields", N_("Fields"), TN_CELL_TEXTS, TN_COLUMN_DETAIL},
     {"allocated_by", N_("Allocated By"), TN_CELL_TEXT, TN_COLUMN_DETAIL},
-    {"type", N_("Type"), TN_CELL_TEXT, TN_COLUMN_DETAIL, TN_FACET_TYPE},
 };
 
 static void add_root_row(TnTable *table, const TnRoutes *routes, guint32 number) {
@@ -149,11 +149,11 @@ static void add_root_row(TnTable *table, const TnRoutes *routes, guint32 number)
                               {.text = root->key},
                               {(gint64)route->own.objects},
                               {(gint64)route->own.bytes},
+                              {.text = tn_routes_get_name(routes, number)},
                               {.text = text},
                               {.texts = (const char *const *)types},
                               {.texts = (const char *const *)fields},
                               {.text = tn_allocators_get_leader(routes->allocators, number)},
-                              {.text = tn_routes_get_name(routes, number)},
                           });
 }
 
@@ -165,10 +165,10 @@ static void add_other_roots_row(TnTable *table, const Rest *rest) {
                                      {.text = "various"},
                                      {(gint64)rest->objects},
                                      {(gint64)rest->bytes},
+                                     {.text = NULL},
                                      {.text = ""},
                                      {.texts = none},
                                      {.texts = none},
-                                     {.text = NULL},
                                      {.text = NULL}});
 }
 
@@ -189,6 +189,8 @@ TnTable *tn_root_table_new(const TnQuery *query, guint max_rows, GError **error)
     return NULL;
   TnTable *table = tn_snapshot_table_new(query->recording, heap->snapshot, root_columns,
                                          G_N_ELEMENTS(root_columns));
+  if (tn_selection_has(query->selection, TN_FACET_TYPE) || heap->chosen != TN_NO_NODE)
+    tn_table_set_column_flags(table, tn_table_find_column(table, "type"), TN_COLUMN_DETAIL);
   g_autofree guint32 *order = tn_routes_rank(routes, FALSE);
   Rest rest = {0};
   for (guint i = 0; i < routes->routes->len; i++) {

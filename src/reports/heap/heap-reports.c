@@ -17,10 +17,10 @@
 #define TREEMAP_ROWS 10000
 
 static const TnOption limit_option = {"limit", N_("Rows"),
-                                      (const TnChoice[]){{"1000", N_("Up to 1,000")},
-                                                         {"100", N_("Up to 100")},
-                                                         {"10000", N_("Up to 10,000")},
-                                                         {"1000000", N_("Up to a million")},
+                                      (const TnChoice[]){{"1000", N_("Up to 1,000 rows")},
+                                                         {"100", N_("Up to 100 rows")},
+                                                         {"10000", N_("Up to 10,000 rows")},
+                                                         {"1000000", N_("Up to a million rows")},
                                                          {NULL}}};
 
 static const TnOption *const limit_options[] = {&limit_option, NULL};
