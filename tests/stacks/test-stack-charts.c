@@ -98,6 +98,19 @@ static void test_graph_heights_and_ribbons(void) {
   g_assert_cmpstr(pick.title, ==, "List.Grow → Byte[]");
 }
 
+static void test_callers_stand_on_both_sides(void) {
+  g_autoptr(TnChart) chart = draw_report("callers", shop, "function=App.Json.Parse");
+  const TnGraphChart *graph = (const TnGraphChart *)chart;
+  guint64 weights[3] = {0};
+  g_assert_cmpuint(graph->layout->columns->len, ==, 3);
+  for (guint i = 0; i < graph->chosen->len; i++)
+    weights[tn_graph_layout_get_slot(graph->layout, i)->column] +=
+        tn_graph_chart_get_node(graph, i)->weight;
+  g_assert_cmpuint(weights[0], ==, 250 + 150); /* Main and Value */
+  g_assert_cmpuint(weights[1], ==, 250);
+  g_assert_cmpuint(weights[2], ==, 250 + 150); /* Node and Value */
+}
+
 /* Sorted by weight, the callers' and the types' orders would be opposite. */
 static void test_graph_avoids_crossings(void) {
   TnModel *model = scratch_model_new(TN_CONTENTS_ALLOCATIONS);
@@ -188,6 +201,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/flame/find-and-focus", test_flame_find_and_focus);
   g_test_add_func("/graph/runs-from-callers-to-types", test_graph_runs_from_callers_to_types);
   g_test_add_func("/graph/heights-and-ribbons", test_graph_heights_and_ribbons);
+  g_test_add_func("/graph/callers-stand-on-both-sides", test_callers_stand_on_both_sides);
   g_test_add_func("/graph/avoids-crossings", test_graph_avoids_crossings);
   g_test_add_func("/graph/large-is-readable", test_large_graph_is_readable);
   g_test_add_func("/charts/empty-selection", test_empty_selection);

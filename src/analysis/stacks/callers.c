@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "analysis/stacks/figures.h"
+#include "analysis/stacks/stack-graph.h"
 
 typedef enum { FUNCTION, CALLER, CALLEE } Role;
 
@@ -37,15 +38,12 @@ static int compare_entries(gconstpointer a, gconstpointer b) {
   return (one->weight < other->weight) - (one->weight > other->weight);
 }
 
-static guint32 find_busiest(const TnProfile *profile, const guint32 *keys) {
-  g_auto(TnFigures) figures = {0};
-  g_autoptr(GArray) unused = g_array_new(FALSE, FALSE, sizeof(TnColumn));
-  tn_figures_init(&figures, profile, TN_FIGURES_BY_EXCLUSIVE, unused);
-  tn_figures_sum(&figures, keys, profile->labels->len);
+static guint32 find_busiest(const TnFigures *figures) {
   guint32 busiest = TN_NO_KEY;
-  for (guint32 key = 0; key < profile->labels->len; key++) {
-    if (tn_profile_get_label(profile, key)->kind == TN_LABEL_FUNCTION &&
-        (busiest == TN_NO_KEY || weigh(&figures, key) > weigh(&figures, busiest)))
+  for (guint32 key = 0; key < figures->profile->labels->len; key++) {
+    if (tn_profile_get_label(figures->profile, key)->kind == TN_LABEL_FUNCTION &&
+        (busiest == TN_NO_KEY ||
+         tn_figures_get_own_weight(figures, key) > tn_figures_get_own_weight(figures, busiest)))
       busiest = key;
   }
   return busiest;
@@ -60,7 +58,7 @@ static gboolean list_subjects(Listing *self, gboolean all) {
   gboolean any_selected = FALSE;
   for (guint32 key = 0; key < n_keys; key++)
     any_selected |= tn_profile_is_selected(profile, key);
-  guint32 busiest = all || any_selected ? TN_NO_KEY : find_busiest(profile, keys);
+  guint32 busiest = all || any_selected ? TN_NO_KEY : find_busiest(&self->of_keys);
   for (guint32 key = 0; key < n_keys; key++) {
     Entry entry = {0, FUNCTION, weigh(&self->of_keys, key), key, key, key};
     if (all ? tn_profile_get_label(profile, key)->kind == TN_LABEL_FUNCTION
@@ -112,6 +110,35 @@ static void write_rows(const Listing *self, TnTable *table) {
   }
 }
 
+/* The first group. A function that both calls and is called by its subject stands on both sides. */
+static void attach_graph(const Listing *self, TnTable *table) {
+  const TnProfile *profile = self->profile;
+  TnGraphStyle style =
+      tn_stack_graph_choose_style(profile->spec.measure, profile->strands[0].has_amount);
+  style.count_key = NULL;
+  g_autoptr(TnGraph) graph = tn_graph_new(&style);
+  graph->only_around_focus = TRUE;
+  graph->estimated = tn_table_is_estimated(table);
+  for (guint i = 0; i < self->entries->len && g_array_index(self->entries, Entry, i).rank == 1;
+       i++) {
+    Entry entry = g_array_index(self->entries, Entry, i);
+    guint index = tn_graph_add_node(graph, tn_profile_get_label(profile, entry.key));
+    TnGraphNode *node = tn_graph_get_node(graph, index);
+    node->weight = entry.weight;
+    node->focused = entry.role == FUNCTION;
+    if (entry.role != CALLER)
+      node->own_weight =
+          tn_figures_get_own_weight(node->focused ? &self->of_keys : &self->of_steps, entry.group);
+    if (entry.role != FUNCTION)
+      tn_graph_add_edge(graph, entry.role == CALLER ? index : 0, entry.role == CALLER ? 0 : index,
+                        entry.weight, 0);
+  }
+  tn_graph_finish(graph);
+  if (graph->nodes->len > 0)
+    graph->headline = g_strdup(tn_graph_get_node(graph, 0)->label.name);
+  tn_graph_attach(graph, table);
+}
+
 TnTable *tn_callers_new_table(const TnQuery *query, gboolean all, gboolean compares,
                               GError **error) {
   TnProfileSpec spec = {tn_query_get_measure(query), TN_LABEL_FUNCTION, TN_LEAVES_SITES,
@@ -140,6 +167,8 @@ TnTable *tn_callers_new_table(const TnQuery *query, gboolean all, gboolean compa
                                : _("No function is selected, so this is the busiest one."));
   list_neighbors(&listing);
   write_rows(&listing, table);
+  if (!compares)
+    attach_graph(&listing, table);
   tn_figures_clear(&listing.of_keys);
   tn_figures_clear(&listing.of_steps);
   return table;

@@ -231,3 +231,11 @@ void tn_figures_fill_group(const TnFigures *self, guint32 group, TnCell *cells) 
     set_cells(self, i, self->sums[i] != NULL ? (gint64)self->sums[i][group] : TN_UNKNOWN,
               self->old_sums[i] != NULL ? (gint64)self->old_sums[i][group] : TN_UNKNOWN, cells);
 }
+
+gint64 tn_figures_get_own_weight(const TnFigures *self, guint32 group) {
+  guint layer = tn_strand_get_weight_layer(&self->profile->strands[0]);
+  guint i = 0;
+  while (self->items[i].layer != layer || self->items[i].scope != TN_SCOPE_EXCLUSIVE)
+    i++;
+  return self->sums[i][group] - (self->old_sums[i] != NULL ? self->old_sums[i][group] : 0);
+}

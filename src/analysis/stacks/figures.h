@@ -47,3 +47,5 @@ void tn_figures_add_node(const TnFigures *self, guint32 node, TnCell *cells);
 /* `groups` is as in tn_path_tree_sum_totals. */
 void tn_figures_sum(TnFigures *self, const guint32 *groups, guint32 n_groups);
 void tn_figures_fill_group(const TnFigures *self, guint32 group, TnCell *cells);
+/* The exclusive side of the main figure, or of its difference. */
+gint64 tn_figures_get_own_weight(const TnFigures *self, guint32 group);

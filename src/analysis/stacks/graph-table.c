@@ -19,7 +19,7 @@ static void append_weight_columns(GArray *columns, const TnGraphStyle *style) {
 static TnTable *new_table(TnGraph *self, TnRecording *recording, GArray *columns) {
   g_array_append_vals(columns, tn_link_columns, TN_N_LINK_COLUMNS);
   TnTable *table = tn_table_new(recording, (const TnColumn *)columns->data, columns->len);
-  tn_table_set_data(table, GRAPH_KEY, tn_graph_ref(self), (GDestroyNotify)tn_graph_unref);
+  tn_graph_attach(self, table);
   if (self->estimated)
     tn_table_set_estimated(table);
   if (self->headline != NULL)
@@ -101,6 +101,10 @@ TnTable *tn_graph_new_edge_table(TnGraph *self, TnRecording *recording) {
   }
   tn_table_sort(table, WEIGHT, TRUE);
   return table;
+}
+
+void tn_graph_attach(TnGraph *self, TnTable *table) {
+  tn_table_set_data(table, GRAPH_KEY, tn_graph_ref(self), (GDestroyNotify)tn_graph_unref);
 }
 
 TnGraph *tn_graph_from_table(const TnTable *table) {

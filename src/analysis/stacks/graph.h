@@ -105,4 +105,6 @@ char *tn_graph_format_weight(const TnGraph *self, guint64 weight);
 /* The nodes, or the edges, heaviest first. The table keeps the graph, for the chart. */
 TnTable *tn_graph_new_node_table(TnGraph *self, TnRecording *recording);
 TnTable *tn_graph_new_edge_table(TnGraph *self, TnRecording *recording);
+/* Makes any other table keep it. */
+void tn_graph_attach(TnGraph *self, TnTable *table);
 TnGraph *tn_graph_from_table(const TnTable *table);

@@ -4,7 +4,7 @@
 
 #include "analysis/units.h"
 
-static TnGraphStyle choose_style(TnMeasure measure, gboolean by_amount) {
+TnGraphStyle tn_stack_graph_choose_style(TnMeasure measure, gboolean by_amount) {
   const TnMeasureInfo *info = tn_measure_get_info(measure);
   TnGraphStyle style = {TN_CELL_COUNT, info->count_key, info->count_title};
   if (by_amount && measure == TN_MEASURE_CALLS)
@@ -22,13 +22,11 @@ static void swap_layers(guint64 **layers) {
   layers[1] = first;
 }
 
-static gboolean set_focus(TnGraph *self, const TnProfile *profile, const TnQuery *query,
-                          const char *name) {
+static gboolean set_focus(TnGraph *self, const TnProfile *profile, const TnQuery *query) {
   gboolean any = FALSE;
   for (guint i = 0; i < self->nodes->len; i++) {
     TnGraphNode *node = tn_graph_get_node(self, i);
-    node->focused = name != NULL ? !node->label.is_leaf && g_str_equal(node->label.name, name)
-                                 : tn_profile_is_selected(profile, i);
+    node->focused = tn_profile_is_selected(profile, i);
     any |= node->focused;
   }
   if (any || !tn_selection_has(query->selection, TN_FACET_TYPE))
@@ -136,7 +134,7 @@ TnGraph *tn_stack_graph_new(const TnQuery *query, const TnStackGraphSpec *spec, 
   if (profile == NULL)
     return NULL;
   gboolean by_amount = profile->strands[0].has_amount && !spec->by_count;
-  TnGraphStyle style = choose_style(spec->measure, by_amount);
+  TnGraphStyle style = tn_stack_graph_choose_style(spec->measure, by_amount);
   TnGraph *self = tn_graph_new(&style);
   self->estimated = profile->total.samples > 0;
   for (guint key = 0; key < profile->labels->len; key++)
@@ -147,9 +145,9 @@ TnGraph *tn_stack_graph_new(const TnQuery *query, const TnStackGraphSpec *spec, 
     swap_layers(self->paths->total);
   }
   tn_graph_finish(self);
-  if (set_focus(self, profile, query, spec->focus) && spec->pruning != TN_PRUNE_NOTHING)
+  if (set_focus(self, profile, query) && spec->pruning != TN_PRUNE_NOTHING)
     prune(self, spec->pruning);
-  if (tn_measure_get_info(spec->measure)->of_objects && spec->focus == NULL)
+  if (tn_measure_get_info(spec->measure)->of_objects)
     name_top_allocator(self);
   return self;
 }

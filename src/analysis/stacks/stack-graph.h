@@ -17,7 +17,9 @@ typedef struct {
   TnLeaves leaves;
   gboolean by_count; /* weighs by the count even if there is an amount */
   TnPruning pruning;
-  const char *focus; /* the name of the one function to prune around, or NULL */
+
 } TnStackGraphSpec;
+
+TnGraphStyle tn_stack_graph_choose_style(TnMeasure measure, gboolean by_amount);
 
 TnGraph *tn_stack_graph_new(const TnQuery *query, const TnStackGraphSpec *spec, GError **error);

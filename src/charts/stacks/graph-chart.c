@@ -4,9 +4,12 @@
 #include "charts/stacks/graph-chart-private.h"
 
 /* In lines of text. */
-#define MIN_COLUMN_WIDTH 7.5
+#define MIN_COLUMN_WIDTH 6.5
 #define USUAL_COLUMN_WIDTH 12
 #define MAX_COLUMN_WIDTH 24
+
+/* In columns: types have long names. */
+#define LAST_COLUMN_WIDTH 1.3
 
 int tn_graph_chart_find_shown(const TnGraphChart *self, gint64 item) {
   if (item < 0 || item >= self->chart.n_items)
@@ -24,6 +27,10 @@ gint64 tn_graph_chart_get_item(const TnGraphChart *self, guint shown) {
   while (self->item_nodes[item] != g_array_index(self->chosen, guint, shown))
     item++;
   return item;
+}
+
+static double get_column_end(const TnGraphChart *self, guint column) {
+  return column + (column + 1 < self->layout->columns->len ? 1 : LAST_COLUMN_WIDTH);
 }
 
 static double get_y_zoom(const TnGraphChart *self) {
@@ -49,8 +56,8 @@ TnRect tn_graph_chart_get_label_room(const TnGraphChart *self, guint index) {
   double top = fmax(bar.y, chart->plot.y);
   double bottom = fmin(bar.y + bar.height, chart->plot.y + chart->plot.height);
   double middle = bottom - top > height ? (top + bottom) / 2 : bar.y + bar.height / 2;
-  return (TnRect){left, middle - height / 2, tn_chart_to_x(chart, slot->column + 1) - left - 2,
-                  height};
+  return (TnRect){left, middle - height / 2,
+                  tn_chart_to_x(chart, get_column_end(self, slot->column)) - left - 2, height};
 }
 
 TnRibbon tn_graph_chart_get_ribbon(const TnGraphChart *self, const TnSegment *segment) {
@@ -83,6 +90,8 @@ static void choose_inks(TnGraphChart *self) {
   }
   tn_inks_for_names(names, n_leaves, inks);
   self->inks = g_renew(TnInk, self->inks, n_shown);
+  for (guint i = TN_N_SERIES_COLORS; i < n_leaves; i++)
+    inks[i] = tn_ink_for_name(names[i]);
   for (guint i = n_shown; i-- > 0;)
     self->inks[i] =
         tn_graph_chart_get_node(self, i)->label.is_leaf ? inks[--n_leaves] : TN_INK_ACCENT;
@@ -124,7 +133,7 @@ static void layout(TnChart *chart) {
     tn_graph_layout_place(self->layout, chart->plot.height, 2 * line);
     tn_span_set_extent(&chart->y, 0, self->layout->height);
   }
-  double n_columns = self->layout->columns->len;
+  double n_columns = get_column_end(self, self->layout->columns->len - 1);
   double spare = fmax(chart->plot.width / (MAX_COLUMN_WIDTH * line) - n_columns, 0);
   tn_span_set_extent(&chart->x, -spare / 2, n_columns + spare / 2);
   if (is_first && !was_zoomed)
@@ -177,7 +186,7 @@ static gboolean locate(TnChart *chart, gint64 item, double *out_x, double *out_y
   double readable = chart->plot.width / (USUAL_COLUMN_WIDTH * chart->line_height);
   if (tn_span_get_length(&chart->x) > 2 * readable)
     tn_span_show(&chart->x, slot->column - readable / 2, slot->column + readable / 2);
-  tn_span_reveal(&chart->x, slot->column - 0.1, slot->column + 1);
+  tn_span_reveal(&chart->x, slot->column - 0.1, get_column_end(self, slot->column));
   tn_span_reveal(&chart->y, slot->middle - self->placed_line_height,
                  slot->middle + self->placed_line_height);
   TnRect bar = tn_graph_chart_get_bar(self, shown);

@@ -52,7 +52,8 @@ static void draw_ribbon(const Scene *self, const TnSegment *segment) {
   gboolean is_direct = tn_sketch_edge_is_direct(edge);
   TnColor color = is_direct ? tn_palette_get_ink(self->palette, self->chart->inks[edge->to])
                             : self->palette->dim_text;
-  double alpha = (is_direct ? 0.26 : 0.13) * (r.thickness < 4 ? 1.6 : 1);
+  double alpha =
+      (is_direct ? 0.26 : 0.13) * (self->palette->dark ? 1.25 : 1) * (r.thickness < 4 ? 1.6 : 1);
   if (is_edge_lit(self, segment->edge))
     alpha += 0.2;
   else if (self->lit != NULL)

@@ -2,7 +2,10 @@
 
 #include <math.h>
 
-#define N_SWEEPS 12
+#define N_SWEEPS 6
+/* A small graph is also tried from shuffled orders, until this many segments have been swept. */
+#define SWEPT_SEGMENTS 12000
+#define MAX_SWEEPS 120
 
 static guint add_slot(TnGraphLayout *self, guint column, guint64 weight) {
   GArray *slots = self->columns->pdata[column];
@@ -143,7 +146,15 @@ static void reduce_crossings(TnGraphLayout *self) {
     best[i] = -(double)tn_graph_layout_get_slot(self, i)->weight;
   order_all(self, best);
   double fewest = INFINITY;
-  for (guint round = 0; round < N_SWEEPS && fewest > 0; round++) {
+  g_autoptr(GRand) random = g_rand_new_with_seed(0);
+  g_autofree double *shuffled = g_new(double, self->slots->len + 1);
+  guint n_rounds = CLAMP(SWEPT_SEGMENTS / (self->segments->len + 1), N_SWEEPS, MAX_SWEEPS);
+  for (guint round = 0; round < n_rounds && fewest > 0; round++) {
+    if (round > 0 && round % N_SWEEPS == 0) {
+      for (guint i = 0; i < self->slots->len; i++)
+        shuffled[i] = g_rand_double(random);
+      order_all(self, shuffled);
+    }
     sweep(self, round % 2 == 1);
     double crossings = tn_graph_layout_measure_crossings(self);
     for (guint i = 0; i < self->slots->len && crossings < fewest; i++)

@@ -4,7 +4,6 @@
 #include "analysis/stacks/callers.h"
 #include "analysis/stacks/comparison.h"
 #include "analysis/stacks/function-list.h"
-#include "analysis/stacks/stack-graph.h"
 #include "analysis/stacks/stack-list.h"
 #include "charts/base/ranking-chart.h"
 #include "charts/stacks/graph-chart.h"
@@ -46,22 +45,8 @@ static TnTable *new_changed_callers_table(const TnQuery *query, GError **error) 
   return tn_callers_new_table(query, lists_every_function(query), TRUE, error);
 }
 
-/* The table's first function between its neighbours. */
 static TnChart *new_callers_chart(const TnQuery *query, TnTable *table, GError **error) {
-  TnStackGraphSpec spec = {tn_query_get_measure(query), TN_LEAVES_SITES,
-                           .pruning = TN_PRUNE_TO_NEIGHBORS};
-  if (tn_table_get_n_rows(table) > 0)
-    spec.focus = tn_table_get_row(table, 0)[tn_table_find_column(table, "function")].text;
-  g_autoptr(TnSelection) selection = tn_selection_copy(query->selection);
-  if (spec.focus != NULL && !tn_selection_has(selection, TN_FACET_FUNCTION))
-    tn_selection_add_pattern(selection, TN_FACET_FUNCTION, spec.focus);
-  g_autoptr(TnGraph) graph = tn_stack_graph_new(
-      &(TnQuery){query->recording, NULL, selection, query->cancellable}, &spec, error);
-  if (graph == NULL)
-    return NULL;
-  g_autoptr(TnTable) nodes = tn_graph_new_node_table(graph, query->recording);
-  tn_selection_merge(tn_table_get_common_link(nodes), tn_table_get_common_link(table));
-  return tn_graph_chart_new(nodes, TN_GRAPH_OVERVIEW);
+  return tn_graph_chart_new(table, TN_GRAPH_OVERVIEW);
 }
 
 static TnTable *new_comparison_table(const TnQuery *query, GError **error) {
