@@ -162,27 +162,24 @@ static bool attach_once(const TnRecordOptions *options, TnAttachment *self, TnCh
     return start_events(options, self, cancel, failure);
   if (start_journal(options, self, cancel, failure))
     return true;
-  if (failure->cause != TN_FAILURE_PROFILER_REFUSED)
+  bool is_busy =
+      options->verb == TN_VERB_SNAPSHOT && failure->cause == TN_FAILURE_ALREADY_RECORDING;
+  if (!is_busy && failure->cause != TN_FAILURE_PROFILER_REFUSED)
     return false;
-  tn_text_copy(self->why_events, sizeof self->why_events, failure->message);
+  tn_text_copy(self->why_events, sizeof self->why_events,
+               is_busy ? "it is already being recorded" : failure->message);
   return start_events(options, self, cancel, failure);
 }
 
-/* These pass by themselves: a runtime that is starting, and a recording whose reader has died. */
-static bool may_pass(const TnTarget *target, TnFailureCause cause) {
-  return cause == TN_FAILURE_STARTING || cause == TN_FAILURE_ALREADY_RECORDING ||
+static bool is_starting(const TnTarget *target, TnFailureCause cause) {
+  return cause == TN_FAILURE_STARTING ||
          (target->is_newborn && (cause == TN_FAILURE_NOT_DOTNET || cause == TN_FAILURE_NO_SOCKET));
 }
 
 bool tn_attach(const TnRecordOptions *options, TnAttachment *self, TnChannel cancel,
                TnFailure *failure) {
   for (int retries = RETRIES; !attach_once(options, self, cancel, failure); retries--) {
-    if (retries == 0 && options->verb == TN_VERB_SNAPSHOT &&
-        failure->cause == TN_FAILURE_ALREADY_RECORDING) {
-      tn_text_copy(self->why_events, sizeof self->why_events, "it is already being recorded");
-      return start_events(options, self, cancel, failure);
-    }
-    if (retries == 0 || !may_pass(&self->target, failure->cause))
+    if (retries == 0 || !is_starting(&self->target, failure->cause))
       return false;
     usleep(RETRY_MS * 1000);
   }

@@ -221,8 +221,8 @@ bool tn_collector_wait(TnCollector *self, TnFailure *failure) {
     return tn_failure_set(failure, TN_FAILURE_NOT_DOTNET,
                           "Nothing was recorded: no .NET runtime had started yet");
   return tn_failure_set(failure, TN_FAILURE_NOT_DOTNET,
-                        "Nothing was recorded: %s started no .NET runtime that takes a profiler; "
-                        "give a .NET program, such as: dotnet App.dll",
+                        "Nothing was recorded: %s does not seem to be a .NET program, and started "
+                        "no .NET runtime that takes a profiler",
                         self->program);
 }
 
@@ -326,9 +326,11 @@ bool tn_collector_take_snapshot(TnCollector *self, const TnTarget *target, TnSna
                                 TnChannel cancel, TnFailure *failure) {
   if (!self->attachment.uses_events)
     return tn_control_take_snapshot(target, taken, cancel, failure);
+  uint64_t start_ms = get_time_ms();
   if (!tn_attachment_dump_heap(&self->attachment, cancel, failure))
     return false;
-  *taken = (TnSnapshotTaken){.number = ++self->dumps};
+  *taken = (TnSnapshotTaken){.number = ++self->dumps,
+                             .pause_ns = (get_time_ms() + 1 - start_ms) * 1000000};
   return true;
 }
 

@@ -79,10 +79,13 @@ static void announce_snapshot(const TnConsole *self, const TnTarget *target,
 static void describe_snapshot(const TnConsole *self, const TnSnapshotTaken *taken,
                               const char *where) {
   char pause[TN_QUANTITY_SIZE];
-  if (taken->pause_ns != 0)
+  tn_text_format_duration(taken->pause_ns, pause);
+  if (taken->objects == 0)
+    tn_console_say(self->program, "Took snapshot %u, with a pause of at most %s", taken->number,
+                   pause);
+  else
     tn_console_say(self->program, "Took snapshot %u%s: %" PRIu64 " objects, with a pause of %s",
-                   taken->number, where, taken->objects,
-                   tn_text_format_duration(taken->pause_ns, pause));
+                   taken->number, where, taken->objects, pause);
 }
 
 static bool snapshot_to_new_file(const TnConsole *self, const TnRecordOptions *options,

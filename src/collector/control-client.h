@@ -17,7 +17,7 @@ typedef struct {
 
 typedef struct {
   uint32_t number;   /* In its recording, from 1. */
-  uint64_t objects;  /* 0 if unknown, as is `pause_ns`. */
+  uint64_t objects;  /* 0 through EventPipe, where `pause_ns` is only an upper bound. */
   uint64_t pause_ns; /* How long the program stood still. */
 } TnSnapshotTaken;
 

@@ -5,6 +5,7 @@ import os
 import select
 import signal
 import subprocess
+import tempfile
 import time
 from pathlib import Path
 
@@ -76,11 +77,17 @@ class Actor(subprocess.Popen):
 
 
 class Stage(contextlib.ExitStack):
+    def __init__(self):
+        super().__init__()
+        # Killed processes leave sockets behind. Their paths must be short, so this is not pytest's.
+        self.temp = Path(self.enter_context(tempfile.TemporaryDirectory()))
+        self.temp.chmod(0o777)
+
     def start(self, *command, env=None, **options):
         actor = self.enter_context(Actor(
             [str(part) for part in command], stdin=subprocess.PIPE, stdout=subprocess.PIPE,
             stderr=subprocess.PIPE, bufsize=0, start_new_session=True,
-            env={**os.environ, **(env or {})}, **options))
+            env={**os.environ, "TMPDIR": str(self.temp), **(env or {})}, **options))
         self.callback(_end_group, actor.pid)
         return actor
 

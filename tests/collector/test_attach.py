@@ -6,7 +6,6 @@ import re
 import shutil
 import signal
 import subprocess
-import tempfile
 import time
 from pathlib import Path
 
@@ -19,7 +18,8 @@ from support.tenure import TENURE, failure, report, sql, tenure
 
 OUT = "out.tenure"
 NOBODY = {"user": 65534, "group": 65534, "extra_groups": []}
-SANDBOX = ["bwrap", "--dev-bind", "/", "/", "--unshare-pid", "--tmpfs", "/tmp"]
+SANDBOX = ["bwrap", "--dev-bind", "/", "/", "--unshare-pid", "--tmpfs", "/tmp",
+           "--unsetenv", "TMPDIR"]
 
 
 def listed(pid):
@@ -39,7 +39,7 @@ def stop(recorder):
 
 @pytest.mark.parametrize("version", dotnet.VERSIONS)
 def test_snapshots_in_a_row_all_have_names(stage, version):
-    puppet = stage.puppet(version=version)
+    puppet = stage.puppet(version=version, env={"TMPDIR": ""})
     for number in range(1, 6 if version == 10 else 3):
         puppet.tell("hold 1000")
         done = tenure("snapshot", puppet.pid)
@@ -150,7 +150,7 @@ def test_a_target_that_dies_midway_is_said_to(stage):
 
 
 def test_ps_describes_without_touching(stage):
-    puppet = stage.puppet(version=8, env={"TMPDIR": ""})
+    puppet = stage.puppet(version=8)
     puppet.send_signal(signal.SIGSTOP)
     row = listed(puppet.pid)
     assert (row["name"], row["state"], row["container"]) == ("Puppet", "ready", False)
@@ -171,7 +171,7 @@ def test_a_hostile_name_stays_text(stage):
 
 @pytest.mark.parametrize("relative", [False, True])
 def test_a_target_with_its_own_tmpdir(stage, relative):
-    folder = Path(stage.enter_context(tempfile.TemporaryDirectory()))
+    folder = stage.temp
     puppet = stage.puppet("hold 10", env={"TMPDIR": folder.name if relative else f"{folder}/"},
                           cwd=folder.parent)
     assert listed(puppet.pid)["state"] == "ready"
@@ -246,9 +246,7 @@ def public(stage):
     """A folder that another user can use."""
     if os.geteuid() != 0:
         pytest.skip("acting as two users needs root")
-    folder = Path(stage.enter_context(tempfile.TemporaryDirectory()))
-    folder.chmod(0o777)
-    return folder
+    return stage.temp
 
 
 def test_another_users_process_needs_permission(stage, public):

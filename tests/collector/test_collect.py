@@ -53,6 +53,14 @@ def test_a_full_disk_fails_the_recording_and_not_the_program(stage):
     assert done.stderr == "tenure-collect: Cannot write /dev/full: No space left on device\n"
 
 
+def test_a_library_that_does_not_load_gives_way_to_eventpipe(stage, tmp_path):
+    Path(LIBRARY.name).write_text("for another libc")
+    puppet = stage.puppet("hold 70")
+    done = collect("snapshot", puppet.pid, "-o", OUT, program=shutil.copy(COLLECT, tmp_path))
+    assert "EventPipe, because it could not load" in done.stderr
+    assert nodes(OUT) == 70
+
+
 def test_a_cut_nettrace_opens_as_incomplete(stage):
     puppet = stage.puppet("hold 5000")
     assert collect("snapshot", puppet.pid, "--eventpipe", "-o", "whole.nettrace").returncode == 0

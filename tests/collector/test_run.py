@@ -42,6 +42,12 @@ def test_streams_and_status_are_the_commands(stage, tmp_path):
     assert os.listdir("tmp") == []
 
 
+def test_the_command_inherits_nothing_of_tenures(stage):
+    command = ["sh", "-c", "ls /proc/$$/fd; grep -E '^Sig(Blk|Ign)' /proc/self/status"]
+    bare = subprocess.run(command, capture_output=True, text=True).stdout
+    assert tenure("run", *command, status=1).stdout == bare
+
+
 def test_output_is_named_after_the_program(stage):
     for _ in range(2):
         done = tenure("run", *puppet_command(), "exit 0")
@@ -81,7 +87,7 @@ def test_a_failing_command_that_is_not_dotnet_keeps_its_status(stage):
     assert "no .NET runtime" in failure("run", "--", "sh", "-c", "exit 9", status=9)
 
 
-def test_an_old_runtime_is_named_and_runs_on(stage, tmp_path):
+def test_an_old_runtime_is_named_and_runs_on(stage):
     old = dotnet.host(6)
     shutil.copy(SAMPLE, ".")
     Path("Shop.runtimeconfig.json").write_text(
@@ -149,12 +155,10 @@ def test_a_program_that_dies_leaves_an_incomplete_recording(stage, ending, numbe
     assert count("allocations", OUT, "Stage.Node") == nodes(OUT) == 1000
 
 
-def test_the_program_outlives_tenure_and_can_be_attached_to(stage, tmp_path):
-    recorder, pid = stage.record("-o", OUT, env={"TMPDIR": "/tmp"})
+def test_the_program_outlives_tenure_and_can_be_attached_to(stage):
+    recorder, pid = stage.record("-o", OUT)
     recorder.tell("hold 1000", "churn 2")
     wait_for(lambda: tenure("report", "summary", OUT, status=None).returncode == 0)
-    socket = Path(f"/proc/{pid}/environ").read_text().split("TENURE_SOCKET=")[1].split("\0")[0]
-    stage.callback(shutil.rmtree, Path(socket).parent, ignore_errors=True)
     recorder.kill()
     recorder.wait()
     assert recorder.tell("drop 3000000") == "done"
