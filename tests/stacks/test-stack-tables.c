@@ -125,6 +125,18 @@ static void test_untimed_calls_and_samples(void) {
               "A.Inner 3 ? 7 7\nA.Outer 0 ? 7 0\n");
 }
 
+static void test_loads_without_stacks_are_no_zeros(void) {
+  TnModel *model = scratch_model_new(TN_CONTENTS_ALLOCATIONS | TN_CONTENTS_ASSEMBLIES);
+  allocate(model, 0, "A.Main", "Order", 40, 1);
+  TnTypeId assembly = tn_model_add_type(model, "A", NULL, TN_TYPE_LABEL);
+  tn_model_add_fact(model, TN_FACT_ASSEMBLY_LOAD, 0, tn_model_intern_site(model, assembly, 0, 0), 1,
+                    0);
+  g_autoptr(TnRecording) recording = scratch_model_finish(model);
+  g_autoptr(TnTable) table = run_report("call-tree", recording, NULL, "");
+  assert_rows(table, "name", "A.Main\n Order\n");
+  g_assert_cmpint(tn_table_find_column(table, "inclusive_assemblies"), ==, -1);
+}
+
 static void test_modules(void) {
   g_autoptr(TnTable) modules = run_report("modules", shop, NULL, "");
   assert_rows(modules, "module inclusive_bytes exclusive_bytes calls",
@@ -233,6 +245,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/call-tree/links-select-what-rows-show", test_links_select_what_rows_show);
   g_test_add_func("/functions/count-recursion-once", test_functions_count_recursion_once);
   g_test_add_func("/functions/untimed-calls-and-samples", test_untimed_calls_and_samples);
+  g_test_add_func("/call-tree/loads-without-stacks", test_loads_without_stacks_are_no_zeros);
   g_test_add_func("/functions/modules", test_modules);
   g_test_add_func("/functions/callers", test_callers);
   g_test_add_func("/compare/functions-and-types", test_compare);

@@ -10,7 +10,9 @@
 /* What reading stacks backwards may cost for each row that is asked for. */
 #define STEPS_PER_ROW 500
 
-#define MIN_HOT_SHARE 0.4 /* of the caller's weight */
+/* What a call on the hot path must have of its caller's weight, and of the whole. */
+#define MIN_HOT_SHARE_OF_CALLER 0.4
+#define MIN_HOT_SHARE 0.1
 
 /* The columns after the name and the figures. */
 enum { SHARE, ORDER, HOT_PATH, KIND, MODULE, WIDTH, CHANGE, STACK, LINKS };
@@ -42,7 +44,8 @@ static void prepare_table(Writer *self) {
   const TnCallTreeSpec *spec = self->spec;
   TnColumnFlags in_one = spec->compares ? TN_COLUMN_HIDDEN : 0;
   TnColumn others[] = {
-      [SHARE] = {"share", N_("Share"), TN_CELL_SHARE, in_one},
+      [SHARE] = {"share", N_("Share"), TN_CELL_SHARE,
+                 spec->companions ? in_one | TN_COLUMN_DETAIL : in_one},
       [ORDER] = {"order", N_("First Run"), TN_CELL_ID, in_one},
       [HOT_PATH] = {"hot_path", N_("Hot Path"), TN_CELL_BOOLEAN, TN_COLUMN_DETAIL},
       [KIND] = {"kind", N_("Kind"), TN_CELL_TEXT, TN_COLUMN_DETAIL},
@@ -156,7 +159,8 @@ static void extend_hot_path(Writer *self, const Pending *parent, Pending *childr
       heaviest = child;
   }
   if (heaviest != NULL && heaviest->weight > MAX(own, 0) &&
-      heaviest->weight >= MIN_HOT_SHARE * parent->weight) {
+      heaviest->weight >= MIN_HOT_SHARE_OF_CALLER * parent->weight &&
+      heaviest->weight >= MIN_HOT_SHARE * weigh(self, tree->total, 0)) {
     heaviest->hot = TRUE;
     self->hot_end = heaviest->node;
   }

@@ -28,7 +28,7 @@ static const Spec specs[] = {
     {OF_OBJECTS, AMOUNT, TN_SCOPE_INCLUSIVE, MAJOR, "inclusive_bytes", N_("Bytes")},
     {OF_OBJECTS, AMOUNT, TN_SCOPE_EXCLUSIVE, MAJOR, "exclusive_bytes", N_("Own Bytes")},
     {OF_OBJECTS, COUNT, TN_SCOPE_INCLUSIVE, MAJOR, "inclusive_objects", N_("Objects")},
-    {OF_OBJECTS, COUNT, TN_SCOPE_EXCLUSIVE, MINOR, "exclusive_objects", N_("Own Objects")},
+    {OF_OBJECTS, COUNT, TN_SCOPE_EXCLUSIVE, DETAIL, "exclusive_objects", N_("Own Objects")},
     {OF_CALLS, COUNT, TN_SCOPE_EXCLUSIVE, MAJOR, "calls", N_("Calls")},
     {OF_CALLS, AMOUNT, TN_SCOPE_INCLUSIVE, MAJOR, "inclusive_ms", N_("Time")},
     {OF_CALLS, AMOUNT, TN_SCOPE_EXCLUSIVE, MAJOR, "exclusive_ms", N_("Own Time")},

@@ -47,7 +47,10 @@ static TnTable *new_table(const TnQuery *query, const TnProfileSpec *spec, TnCol
     tn_figures_fill_group(&figures, key, cells + 1);
     after[KIND].text = tn_label_kind_get_name(label->kind);
     after[MODULE].text = label->module;
-    tn_label_fill_link_cells(label, after + LINKS);
+    /* A name that is its own link is unknown where there is nothing to select. */
+    tn_label_fill_link_cells(name.facet == TN_FACET_NONE ? label : &(TnLabel){0}, after + LINKS);
+    if (name.facet != TN_FACET_NONE)
+      cells[0].text = label->pattern;
     if (is_wanted(&figures, label, cells + 1, flags))
       tn_table_add_row(table, cells);
   }
@@ -60,7 +63,9 @@ TnTable *tn_function_list_new_table(const TnQuery *query, TnLabelKind kind, GErr
   const char *title = kind == TN_LABEL_MODULE  ? N_("Module")
                       : kind == TN_LABEL_CLASS ? N_("Class")
                                                : N_("Function");
-  return new_table(query, &spec, (TnColumn){tn_label_kind_get_name(kind), title, TN_CELL_TEXT},
+  TnFacet facet = kind == TN_LABEL_FUNCTION ? TN_FACET_FUNCTION : TN_FACET_NONE;
+  return new_table(query, &spec,
+                   (TnColumn){tn_label_kind_get_name(kind), title, TN_CELL_TEXT, 0, facet},
                    TN_COMPARE_FUNCTIONS | TN_COMPARE_UNCHANGED, error);
 }
 
@@ -69,5 +74,7 @@ TnTable *tn_comparison_new_table(const TnQuery *query, TnCompareFlags flags, GEr
   TnProfileSpec spec = {tn_query_get_measure(query), TN_LABEL_FUNCTION,
                         has_types ? TN_LEAVES_SITES : TN_LEAVES_NONE,
                         .companions = (flags & TN_COMPARE_FUNCTIONS) != 0, .compares = TRUE};
-  return new_table(query, &spec, (TnColumn){"name", N_("Name"), TN_CELL_TEXT}, flags, error);
+  TnFacet facet = !has_types ? TN_FACET_FUNCTION : !spec.companions ? TN_FACET_TYPE : TN_FACET_NONE;
+  return new_table(query, &spec, (TnColumn){"name", N_("Name"), TN_CELL_TEXT, 0, facet}, flags,
+                   error);
 }

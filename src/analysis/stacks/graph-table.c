@@ -22,8 +22,7 @@ static TnTable *new_table(TnGraph *self, TnRecording *recording, GArray *columns
   tn_graph_attach(self, table);
   if (self->estimated)
     tn_table_set_estimated(table);
-  if (self->headline != NULL)
-    tn_table_add_note(table, "%s", self->headline);
+
   return table;
 }
 

@@ -32,6 +32,10 @@ typedef struct {
   TnWeight total;
 } Builder;
 
+static guint get_layers_per_strand(const TnProfile *self) {
+  return self->spec.compares ? 2 * TN_BASELINE_LAYERS : 2;
+}
+
 static guint32 place_stack(Builder *self, guint32 top, TnStackId stack) {
   const TnFrame *frames = self->names->frames;
   gsize n_pending = 0;
@@ -69,8 +73,8 @@ static guint32 place_site(Builder *self, guint32 top, TnSite site, gboolean has_
 
 static void add_charge(Builder *self, guint32 top, const Charge *charge) {
   const TnProfile *profile = self->profile;
-  guint layers_per_strand = profile->tree->n_layers / profile->n_strands;
-  TnMeasure measure = profile->strands[charge->layer / layers_per_strand].measure;
+
+  TnMeasure measure = profile->strands[charge->layer / get_layers_per_strand(profile)].measure;
   gboolean has_leaf =
       profile->spec.leaves == TN_LEAVES_SITES &&
       (tn_measure_get_info(measure)->of_objects || measure == TN_MEASURE_ASSEMBLIES);
@@ -174,30 +178,42 @@ static gboolean selects_objects(const TnSelection *selection) {
 static void add_strand(TnProfile *self, TnMeasure measure) {
   gboolean has_amount =
       tn_measure_get_info(measure)->has_bytes || (measure == TN_MEASURE_CALLS && self->timed);
-  guint layer = self->n_strands * (self->spec.compares ? 4 : 2);
+  guint layer = self->n_strands * get_layers_per_strand(self);
   self->strands[self->n_strands++] = (TnStrand){measure, layer, has_amount};
 }
 
+/* Some sources report compilations and loads, but not who caused them. */
+static gboolean has_stacks(const TnQuery *query, TnMeasure measure) {
+  g_autoptr(TnWeights) weights = tn_weights_new(query, measure, NULL);
+  for (TnSiteId site = 0; weights != NULL && site < weights->names->n_sites; site++) {
+    if (weights->by_site[site].count > 0 && weights->names->sites[site].stack != 0)
+      return TRUE;
+  }
+  return FALSE;
+}
+
 static void choose_strands(TnProfile *self, const TnQuery *query) {
-  static const TnMeasure companions[] = {TN_MEASURE_CALLS, TN_MEASURE_CPU_SAMPLES,
-                                         TN_MEASURE_ALLOCATED, TN_MEASURE_COMPILED,
-                                         TN_MEASURE_ASSEMBLIES};
+  static const TnMeasure costs[] = {TN_MEASURE_CALLS, TN_MEASURE_CPU_SAMPLES, TN_MEASURE_ALLOCATED};
+  static const TnMeasure loads[] = {TN_MEASURE_COMPILED, TN_MEASURE_ASSEMBLIES};
+  TnMeasure measure = self->spec.measure;
   TnContents contents = tn_recording_get_outline(query->recording)->contents;
   TnContents other =
       self->spec.compares ? tn_recording_get_outline(query->baseline)->contents : contents;
   self->timed = (contents & other & TN_CONTENTS_CALL_TIMES) != 0;
-  add_strand(self, self->spec.measure);
+  add_strand(self, measure);
   /* Calls have no type or size, so beside a choice of objects their figures would mislead. */
   if (!self->spec.companions || selects_objects(query->selection))
     return;
-  gboolean of_objects = tn_measure_get_info(self->spec.measure)->of_objects;
-  for (gsize i = 0; i < G_N_ELEMENTS(companions); i++) {
-    const TnMeasureInfo *info = tn_measure_get_info(companions[i]);
-    if (companions[i] != self->spec.measure && !(of_objects && info->of_objects) &&
-        (contents & info->needs) != 0 && (other & info->needs) != 0 &&
-        !(self->spec.compares && (self->n_strands == 3 || companions[i] == TN_MEASURE_COMPILED ||
-                                  companions[i] == TN_MEASURE_ASSEMBLIES)))
-      add_strand(self, companions[i]);
+  guint max_strands = TN_MAX_LAYERS / get_layers_per_strand(self);
+  for (gsize i = 0; i < G_N_ELEMENTS(costs) && self->n_strands < max_strands; i++) {
+    const TnMeasureInfo *info = tn_measure_get_info(costs[i]);
+    if (costs[i] != measure && !(info->of_objects && tn_measure_get_info(measure)->of_objects) &&
+        (contents & info->needs) != 0 && (other & info->needs) != 0)
+      add_strand(self, costs[i]);
+  }
+  for (gsize i = 0; i < G_N_ELEMENTS(loads) && !self->spec.compares; i++) {
+    if (loads[i] != measure && has_stacks(query, loads[i]))
+      add_strand(self, loads[i]);
   }
 }
 
@@ -224,7 +240,7 @@ TnProfile *tn_profile_new(const TnQuery *query, const TnProfileSpec *spec, GErro
   self->selected = g_array_new(FALSE, TRUE, 1);
   self->texts = g_string_chunk_new(4096);
   choose_strands(self, query);
-  self->tree = tn_path_tree_new(self->n_strands * (spec->compares ? 4 : 2));
+  self->tree = tn_path_tree_new(self->n_strands * get_layers_per_strand(self));
 
   g_autoptr(TnProfileKeys) keys = tn_profile_keys_new(self, query->selection);
   self->rest_key = tn_profile_keys_get_other(keys, _("[more]"));

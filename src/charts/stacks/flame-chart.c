@@ -221,7 +221,7 @@ static TnColor get_fill(const Flame *self, const TnPalette *palette, guint row) 
     double change = tn_table_get_row(self->table, row)[self->change_column].real;
     color = tn_palette_get_ink(palette, change > 0 ? TN_INK_GROWTH : TN_INK_SHRINKAGE);
     return tn_color_mix(tn_color_mix(palette->other, palette->background, 0.35), color,
-                        0.85 * sqrt(fabs(change)));
+                        0.65 * sqrt(fabs(change)));
   }
   /* Neighbours of one colour differ a little, by name. */
   double shade = name != NULL ? g_str_hash(name) % 8 * 0.02 : 0;
@@ -250,7 +250,7 @@ static void draw_box(const Flame *self, const TnPainter *painter, guint row, TnR
 
 static void draw(TnChart *chart, const TnPainter *painter) {
   Flame *self = (Flame *)chart;
-  double pixel = tn_span_get_length(&chart->x) / chart->plot.width;
+
   tn_paint_push_clip(painter, chart->plot);
   for (guint depth = chart->y.start / self->row_height;
        depth < self->n_depths && depth * self->row_height < chart->y.end; depth++) {
@@ -259,9 +259,10 @@ static void draw(TnChart *chart, const TnPainter *painter) {
       const Box *box = &self->boxes[row];
       if (box->start >= chart->x.end)
         break;
-      if (box->width < pixel / 2 && !tn_chart_is_found(chart, row))
-        continue;
+      /* Of the boxes that share a pixel, one covers its middle. */
       TnRect rect = get_rect(self, box);
+      if (rect.width < 1 && !tn_chart_is_found(chart, row))
+        continue;
       rect.width = fmax(rect.width, 1);
       draw_box(self, painter, row, rect);
     }
@@ -323,8 +324,8 @@ static gboolean locate(TnChart *chart, gint64 row, double *out_x, double *out_y)
     tn_span_show(&chart->x, middle - readable_length / 2, middle + readable_length / 2);
   else if (box->start >= chart->x.end || box->start + box->width <= chart->x.start)
     tn_span_reveal(&chart->x, box->start, box->start + box->width);
-  tn_span_reveal(&chart->y, (box->depth - 1.0) * self->row_height,
-                 (box->depth + 2.0) * self->row_height);
+  tn_span_reveal(&chart->y, (box->depth - 2.0) * self->row_height,
+                 (box->depth + 5.0) * self->row_height);
   *out_x = tn_chart_to_x(
       chart, (fmax(box->start, chart->x.start) + fmin(box->start + box->width, chart->x.end)) / 2);
   *out_y = tn_chart_to_y(chart, (box->depth + 0.5) * self->row_height);

@@ -131,6 +131,8 @@ static void layout(TnChart *chart) {
     self->placed_height = chart->plot.height;
     self->placed_line_height = line;
     tn_graph_layout_place(self->layout, chart->plot.height, 2 * line);
+    if (self->layout->height > 1.05 * chart->plot.height)
+      tn_graph_layout_place(self->layout, chart->plot.height, 0.8 * line);
     tn_span_set_extent(&chart->y, 0, self->layout->height);
   }
   double n_columns = get_column_end(self, self->layout->columns->len - 1);

@@ -184,8 +184,8 @@ static void draw_label(const Scene *self, guint shown, TnRect room) {
   double max_width = room.width - 2 * LABEL_PADDING;
   g_autofree char *title = NULL;
   g_autofree char *caption = NULL;
-  get_lines(self, node, max_width - sign_width, style, &title, &caption);
   gboolean has_caption = room.height >= 1.85 * line;
+  get_lines(self, node, max_width - sign_width, style, &title, &caption);
   double width = fmax(tn_font_measure(self->painter->font, title, style) + sign_width,
                       has_caption ? tn_font_measure(self->painter->font, caption, 0) : 0);
   double middle = room.y + room.height / 2;
@@ -206,8 +206,11 @@ static void draw_label(const Scene *self, guint shown, TnRect room) {
   width = tn_paint_text(self->painter, title, x, y, max_width - sign_width, style, text);
   if (sign_width > 0 && width > 0)
     draw_loop_sign(self, x + width + 9, y + 1, dim);
+  width += sign_width + 6;
   if (has_caption)
     tn_paint_text(self->painter, caption, x, middle + 0.45 * line, max_width, 0, dim);
+  else if (emphasis == PLAIN && max_width - width > 4 * line)
+    tn_paint_text(self->painter, caption, x + width, middle, max_width - width, 0, dim);
 }
 
 static void draw_nodes(const Scene *self) {

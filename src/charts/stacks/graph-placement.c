@@ -53,7 +53,7 @@ static void choose_scale(TnGraphLayout *self, double height, double label_height
     heaviest = MAX(heaviest, tn_graph_layout_get_slot(self, i)->weight);
   double share = fmin(MIN_BAR_SHARE + BAR_SHARE_PER_NODE * self->sketch->nodes->len, MAX_BAR_SHARE);
   double high = share * height / heaviest;
-  double low = high / 6;
+  double low = high / 3;
   self->height = fmax(height, set_scale(self, low, label_height));
   for (int i = 0; i < 10; i++) {
     double scale = (low + high) / 2;
