@@ -124,11 +124,15 @@ static gboolean load_facts(Loading *self, const TnQuery *query, GError **error) 
   gsize n_slots = (gsize)self->outline->n_threads * TN_N_LANE_KINDS;
   self->slices = g_new0(guint8 *, n_slots);
   self->slice_ns = MAX(SLICE_NS, (self->lanes->end_ns - self->lanes->start_ns) / MAX_SLICES + 1);
+  gboolean *has_kind = self->lanes->has_kind;
+  has_kind[TN_SPAN_ALLOCATING] =
+      (contents & (TN_CONTENTS_ALLOCATIONS | TN_CONTENTS_SAMPLED_ALLOCATIONS)) != 0;
+  has_kind[TN_SPAN_RUNNING] = (contents & TN_CONTENTS_CPU_SAMPLES) != 0;
   self->kind = TN_SPAN_ALLOCATING;
-  gboolean done = !(contents & (TN_CONTENTS_ALLOCATIONS | TN_CONTENTS_SAMPLED_ALLOCATIONS)) ||
+  gboolean done = !has_kind[TN_SPAN_ALLOCATING] ||
                   tn_facts_scan(query, TN_MEASURE_ALLOCATED, mark_facts, self, error);
   self->kind = TN_SPAN_RUNNING;
-  done = done && (!(contents & TN_CONTENTS_CPU_SAMPLES) ||
+  done = done && (!has_kind[TN_SPAN_RUNNING] ||
                   tn_facts_scan(query, TN_MEASURE_CPU_SAMPLES, mark_facts, self, error));
   for (gsize i = 0; i < n_slots; i++) {
     if (self->slices[i] != NULL)

@@ -19,7 +19,7 @@ typedef struct {
 typedef struct {
   TnChart chart;
   TnGcList *list;
-  gboolean has_sizes, has_pauses;
+  gboolean has_sizes, has_pauses, is_dense;
   TnRect sizes, pauses;
   TnSpan size_scale, pause_scale;
   Column *columns; /* with one more at each end, for what lies outside */
@@ -89,6 +89,7 @@ static void layout(TnChart *chart) {
   }
   self->size_scale = tn_axis_span_to(TN_UNIT_BYTES, (double)most_bytes, self->sizes.height);
   self->pause_scale = tn_axis_span_to(TN_UNIT_TIME, (double)longest_ns, self->pauses.height);
+  self->is_dense = (double)n_shown > chart->plot.width / 6;
   self->bar_width = CLAMP(floor(chart->plot.width / (double)MAX(n_shown, 1) / 2), 1, 5);
 }
 
@@ -111,6 +112,20 @@ static void trace_sizes(const GcChart *self, cairo_t *cr) {
   }
 }
 
+/* Where the teeth are too close to tell apart, only their tops and bottoms show. */
+static void trace_band(const GcChart *self, cairo_t *cr) {
+  int n_inner = self->n_columns - 2;
+  cairo_new_path(cr);
+  for (int step = 0; step < 2 * n_inner; step++) {
+    const Column *column = &self->columns[step < n_inner ? 1 + step : 2 * n_inner - step];
+    if (column->last_after != TN_UNKNOWN)
+      cairo_line_to(cr, floor(get_x(self, column->item)) + 0.5,
+                    to_y(self->sizes, &self->size_scale,
+                         step < n_inner ? column->most_before : column->least_after));
+  }
+  cairo_close_path(cr);
+}
+
 static void draw_title(const GcChart *self, const TnPainter *painter, TnRect panel,
                        const char *title) {
   tn_paint_text(painter, title, self->chart.area.x, panel.y - 1.4 * self->chart.line_height,
@@ -121,9 +136,15 @@ static void draw_sizes(const GcChart *self, const TnPainter *painter) {
   draw_title(self, painter, self->sizes, _("Heap, before and after each collection"));
   tn_axis_draw_y(painter, self->sizes, &self->size_scale, TN_UNIT_BYTES);
   tn_paint_push_clip(painter, tn_rect_inset(self->sizes, -1, 0, -1, 0));
-  trace_sizes(self, painter->cr);
+  if (self->is_dense)
+    trace_band(self, painter->cr);
+  else
+    trace_sizes(self, painter->cr);
+  tn_paint_set_color(painter, tn_color_with_alpha(painter->palette->dim_text, 0.25));
+  if (self->is_dense)
+    cairo_fill_preserve(painter->cr);
   tn_paint_set_color(painter, painter->palette->dim_text);
-  cairo_set_line_width(painter->cr, 1);
+  cairo_set_line_width(painter->cr, self->is_dense ? 1 : 1.5);
   cairo_set_line_join(painter->cr, CAIRO_LINE_JOIN_BEVEL);
   cairo_stroke(painter->cr);
   cairo_restore(painter->cr);
@@ -276,16 +297,16 @@ TnChart *tn_gc_chart_new(const TnQuery *query, TnTable *table, GError **error) {
   return chart;
 }
 
-/* Classes start at 1, 2 and 5 times each power of ten, from a microsecond. */
+/* Classes start at six round numbers to each power of ten, from a microsecond. */
 static gint64 get_class_start(int index) {
-  gint64 start_ns = (gint64[]){1000, 2000, 5000}[index % 3];
-  for (; index >= 3; index -= 3)
+  gint64 start_ns = (gint64[]){1000, 1500, 2000, 3000, 5000, 7000}[index % 6];
+  for (; index >= 6; index -= 6)
     start_ns *= 10;
   return start_ns;
 }
 
 TnChart *tn_pause_histogram_new(const TnTable *table) {
-  enum { N_CLASSES = 27 };
+  enum { N_CLASSES = 54 };
   g_autoptr(TnGcList) list = tn_gc_list_from_table(table);
   guint counts[N_CLASSES][TN_N_GC_KINDS] = {{0}};
   int first = N_CLASSES, last = -1;
@@ -306,8 +327,10 @@ TnChart *tn_pause_histogram_new(const TnTable *table) {
                                   get_ink(kind), NULL);
   for (int index = first; index <= last; index++) {
     double start_ns = (double)get_class_start(index), end_ns = (double)get_class_start(index + 1);
-    g_autofree char *start = tn_axis_format_tick(TN_UNIT_TIME, start_ns, start_ns, start_ns);
-    g_autofree char *end = tn_axis_format_tick(TN_UNIT_TIME, end_ns, end_ns, end_ns);
+    g_autofree char *start =
+        tn_axis_format_tick(TN_UNIT_TIME, start_ns, end_ns - start_ns, start_ns);
+    g_autofree char *end =
+        tn_axis_format_tick(TN_UNIT_TIME, end_ns, (end_ns - start_ns) / 2, end_ns);
     g_autofree char *title = g_strdup_printf(_("Pauses from %s to %s"), start, end);
     tn_histogram_chart_add_bar(chart, start, title, NULL);
   }

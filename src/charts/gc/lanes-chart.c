@@ -119,6 +119,28 @@ static void draw_spans(const LanesChart *self, const TnPainter *painter, const G
   cairo_fill(painter->cr);
 }
 
+/* Many short pauses would fill every pixel, so each is as strong as the part of it paused. */
+static void draw_pauses(const LanesChart *self, const TnPainter *painter, TnRect band,
+                        double least_alpha, double most_alpha) {
+  const GArray *spans = self->lanes->all.spans[TN_SPAN_GC_PAUSE];
+  TnColor color = tn_palette_get_ink(painter->palette, TN_INK_GROWTH);
+  guint first = 0;
+  for (int column = 0; spans != NULL && column < band.width; column++) {
+    double x = floor(band.x) + column, paused_ns = 0;
+    double from_ns = tn_chart_from_x(&self->chart, x), to_ns = tn_chart_from_x(&self->chart, x + 1);
+    for (guint i = first = find_span(spans, first, from_ns); i < spans->len; i++) {
+      const TnThreadSpan *span = &g_array_index(spans, TnThreadSpan, i);
+      if ((double)span->start_ns >= to_ns)
+        break;
+      paused_ns += fmin((double)span->end_ns, to_ns) - fmax((double)span->start_ns, from_ns);
+    }
+    double share = fmin(paused_ns / (to_ns - from_ns), 1);
+    if (share > 0)
+      tn_paint_rect(painter, (TnRect){x, band.y, 1, band.height},
+                    tn_color_with_alpha(color, least_alpha + (most_alpha - least_alpha) * share));
+  }
+}
+
 static const TnThreadSpan *get_span(const LanesChart *self, gint64 item, int *out_style) {
   gint64 rest = item / self->chart.n_items - 1;
   if (item < self->chart.n_items)
@@ -140,7 +162,9 @@ static void draw_row(const LanesChart *self, const TnPainter *painter, gint64 ro
                 rect.y + rect.height - 1, palette->grid);
   tn_paint_text(painter, label, chart->area.x, rect.y + rect.height / 2, rect.x - chart->area.x - 8,
                 TN_TEXT_CUT_MIDDLE, palette->text);
-  for (int style = 0; style < N_STYLES; style++)
+  if (row == 0)
+    draw_pauses(self, painter, get_band(self, row, N_STYLES - 1), 0.3, 1);
+  for (int style = 0; row > 0 && style < N_STYLES; style++)
     draw_spans(self, painter, get_lane(self, row)->spans[styles[style].kind],
                get_band(self, row, style), tn_palette_get_ink(palette, styles[style].ink));
   int style;
@@ -154,8 +178,7 @@ static void draw_row(const LanesChart *self, const TnPainter *painter, gint64 ro
 static void draw(TnChart *chart, const TnPainter *painter) {
   LanesChart *self = (LanesChart *)chart;
   tn_axis_draw_x(painter, chart->plot, &chart->x, TN_UNIT_TIME, FALSE);
-  draw_spans(self, painter, self->lanes->all.spans[TN_SPAN_GC_PAUSE], chart->plot,
-             tn_color_with_alpha(tn_palette_get_ink(painter->palette, TN_INK_GROWTH), 0.1));
+  draw_pauses(self, painter, chart->plot, 0, 0.14);
   tn_paint_push_clip(painter,
                      (TnRect){chart->area.x, chart->plot.y, chart->area.width, chart->plot.height});
   for (gint64 row = (gint64)(chart->y.start / self->row_height);

@@ -152,6 +152,8 @@ static void read_generation_history(TnGcRecord *self, Heap *heap, TnGeneration g
   /* Version 2 has all survivors in the place of the pinned ones. */
   if (event->version > 2)
     tn_accumulate(&self->details[TN_DETAIL_PINNED_BYTES], sizes[PINNED]);
+  if (generation == TN_GENERATION_PINNED && self->collection.generation == 2)
+    tn_accumulate(&self->pinned_heap_survivor_bytes, sizes[PINNED] + sizes[MOVABLE]);
   tn_accumulate(&heap->before_bytes, sizes[BEFORE]);
   tn_accumulate(&heap->after_bytes, sizes[AFTER]);
   tn_accumulate(&heap->promoted_bytes, sizes[PINNED] + (event->version > 2 ? sizes[MOVABLE] : 0));
@@ -275,25 +277,37 @@ static void sum_up_heaps(TnGcRecord *self, TnModel *model) {
   }
 }
 
-/* A background collection leaves generation 0 for the next one to count. */
-static void work_out_allocated(TnGcRecord *self, gint64 *left_bytes) {
+/* A background collection leaves generation 0 for the next one to count. It does turn the dead
+ * objects there into free space, but the generation's whole size still tells of them. */
+static void work_out_allocated(TnGcRecord *self, TnGcLegacy *legacy) {
   static const TnGeneration nurseries[] = {TN_GENERATION_0, TN_GENERATION_LARGE,
                                            TN_GENERATION_PINNED};
-  for (gsize i = self->collection.background ? 1 : 0; i < G_N_ELEMENTS(nurseries); i++) {
-    gint64 before = self->objects_before_bytes[nurseries[i]], *left = &left_bytes[nurseries[i]];
-    if (before != TN_UNKNOWN && *left != TN_UNKNOWN)
-      tn_accumulate(&self->details[TN_DETAIL_ALLOCATED_BYTES], MAX(before - *left, 0));
+  const TnCollection *collection = &self->collection;
+  for (gsize i = collection->background ? 1 : 0; i < G_N_ELEMENTS(nurseries); i++) {
+    gint64 before = self->objects_before_bytes[nurseries[i]];
+    gint64 *left = &legacy->objects_bytes[nurseries[i]];
+    if (before != TN_UNKNOWN && *left != TN_UNKNOWN) {
+      gint64 growth = i == 0 ? collection->generation_before_bytes[0] - legacy->youngest_bytes : 0;
+      tn_accumulate(&self->details[TN_DETAIL_ALLOCATED_BYTES], MAX(before - *left, MAX(growth, 0)));
+    }
     *left = self->objects_after_bytes[nurseries[i]];
   }
+  if (!collection->background)
+    legacy->youngest_bytes = MAX(collection->generation_after_bytes[0], 0);
 }
 
-void tn_gc_record_close(TnGcRecord *self, TnModel *model,
-                        gint64 left_bytes[TN_N_COLLECTED_GENERATIONS]) {
+void tn_gc_record_close(TnGcRecord *self, TnModel *model, TnGcLegacy *legacy) {
   if (!self->open)
     return;
   self->open = FALSE;
+  /* The statistics always give the pinned object heap no survivors; the histories have them. */
+  if (self->details[TN_DETAIL_PROMOTED_BYTES + TN_GENERATION_PINNED] == 0) {
+    self->details[TN_DETAIL_PROMOTED_BYTES + TN_GENERATION_PINNED] =
+        self->pinned_heap_survivor_bytes;
+    tn_accumulate(&self->collection.promoted_bytes, self->pinned_heap_survivor_bytes);
+  }
   sum_up_heaps(self, model);
-  work_out_allocated(self, left_bytes);
+  work_out_allocated(self, legacy);
   tn_model_add_collection(model, &self->collection);
   tn_collection_details_write(tn_model_get_store(model), tn_model_get_process(model),
                               self->details);

@@ -25,7 +25,7 @@ struct TnGcTracker {
   Suspension *held; /* the one that has the runtime stopped */
   gint64 restarted_ns;
   gint64 last_number;
-  gint64 left_bytes[TN_N_COLLECTED_GENERATIONS];
+  TnGcLegacy legacy;
   TnThreadId trigger_thread;
   TnStackId trigger_stack;
   gboolean forcing;
@@ -43,7 +43,7 @@ static void close_record(TnGcTracker *self, TnGcRecord *record) {
   for (Suspension *each = self->suspensions; each < self->suspensions + MAX_SUSPENSIONS; each++)
     if (each->payer == record)
       each->payer = NULL;
-  tn_gc_record_close(record, self->model, self->left_bytes);
+  tn_gc_record_close(record, self->model, &self->legacy);
 }
 
 void tn_gc_tracker_free(TnGcTracker *self) {
@@ -138,7 +138,7 @@ static void start_collection(TnGcTracker *self, const TnClrEvent *event, TnPaylo
   /* What was allocated before the first collection seen is known only if that is the first. */
   if (number != (self->last_number == TN_UNKNOWN ? 1 : self->last_number + 1))
     for (gsize i = 0; i < TN_N_COLLECTED_GENERATIONS; i++)
-      self->left_bytes[i] = TN_UNKNOWN;
+      self->legacy.objects_bytes[i] = TN_UNKNOWN;
   self->last_number = number;
 
   /* One pause can hold two: a young collection as a background one begins, or a full collection
@@ -174,6 +174,18 @@ static void end_collection(TnGcTracker *self, const TnClrEvent *event, TnPayload
     return;
   record->collection.end_ns = event->time_ns;
   record->collection.generation = MIN(generation, 2);
+
+  /* When the runtime cannot start its background thread, it does all the work in the first pause.
+   */
+  if (record == &self->background && self->held != NULL && self->held->payer == record &&
+      self->held->reason != SUSPEND_FOR_BACKGROUND_GC) {
+    close_record(self, &self->blocking);
+    TnGcRecord closed = self->blocking;
+    self->blocking = self->background;
+    self->background = closed;
+    self->blocking.collection.background = FALSE;
+    self->held->payer = &self->blocking;
+  }
 }
 
 /* A background collection's statistics come after its last pause, and with server GC its

@@ -9,11 +9,17 @@
 /* Drops spaces of any width, apostrophes and the percent sign. */
 static gboolean tidy(const char *text, char out[MAX_LENGTH]) {
   gsize length = 0;
-  for (; *text != '\0' && length + 1 < MAX_LENGTH; text++) {
-    if (g_str_has_prefix(text, "\u2212"))
-      out[length++] = '-';
-    else if ((guchar)*text < 0x80 && strchr(" '%", *text) == NULL)
-      out[length++] = *text;
+  for (; *text != '\0'; text = g_utf8_next_char(text)) {
+    gunichar letter = g_utf8_get_char_validated(text, -1);
+    if (letter >= 0xff01 && letter <= 0xff5e) /* the wide forms of ASCII */
+      letter -= 0xff01 - '!';
+    if (letter == 0x2212 || letter == 0x2013 || letter == 0x2014)
+      letter = '-';
+    if (g_unichar_isspace(letter) || letter == '\'' || letter == 0x2019 || letter == '%')
+      continue;
+    if (letter >= 0x80 || length + 1 == MAX_LENGTH)
+      break;
+    out[length++] = (char)letter;
   }
   out[length] = '\0';
   return *text == '\0';

@@ -57,12 +57,23 @@ TnProfileCell tn_profile_table_get(const TnProfileTable *self, guint row, int co
   return column >= 0 ? *get_cell(self, row, column) : (TnProfileCell){"", NAN};
 }
 
+/* What people add in a spreadsheet: units or the headings again, and a total. */
+static gboolean is_added_row(const TnProfileTable *self, const TnRows *rows, const int *places) {
+  g_autofree char *first = tn_text_dup_key(tn_rows_get(rows, places[0]));
+  if (g_str_equal(first, self->keys[0]) || g_str_equal(first, "grandtotal") ||
+      (g_str_equal(first, "total") && strstr(self->keys[0], "name") == NULL))
+    return TRUE;
+  for (guint i = 0; i < self->n_columns; i++)
+    if (strpbrk(tn_rows_get(rows, places[i]), "0123456789") != NULL)
+      return FALSE;
+  return TRUE;
+}
+
 static gboolean read_cells(TnProfileTable *self, TnRows *rows, const int *places, GError **error) {
   while (tn_rows_next(rows, error)) {
     if (rows->cells->len == 0)
       return TRUE;
-    if (g_str_equal(tn_rows_get(rows, places[0]), self->headings[0]) &&
-        g_str_equal(tn_rows_get(rows, places[1]), self->headings[1]))
+    if (is_added_row(self, rows, places))
       continue;
     if (self->cells->len > MAX_CELLS)
       return tn_fail(error, TN_ERROR_LIMIT, _("It has more than 64 million cells"));
@@ -92,18 +103,21 @@ static gboolean is_measure(const char *key) {
 }
 
 /* The first number that proves it decides for the whole file. */
-static char find_decimal(const TnProfileTable *self) {
-  for (guint row = 0; row < self->n_rows; row++) {
-    for (guint column = 0; column < self->n_columns; column++) {
-      const char *key = self->keys[column], *text = get_cell(self, row, column)->text;
-      char decimal = is_measure(key) ? tn_number_find_decimal(text, is_whole(key)) : 0;
-      if (decimal == 0 && strchr(key, '%') != NULL && is_measure(key))
+static char find_decimal(const TnProfileTable *self, gboolean in_whole_numbers) {
+  for (guint column = 0; column < self->n_columns; column++) {
+    const char *key = self->keys[column];
+    if (!is_measure(key) || is_whole(key) != in_whole_numbers)
+      continue;
+    for (guint row = 0; row < self->n_rows; row++) {
+      const char *text = get_cell(self, row, column)->text;
+      char decimal = tn_number_find_decimal(text, in_whole_numbers);
+      if (decimal == 0 && strchr(key, '%') != NULL)
         decimal = text[strcspn(text, ".,")];
       if (decimal != 0)
         return decimal;
     }
   }
-  return 0;
+  return in_whole_numbers ? 0 : find_decimal(self, TRUE);
 }
 
 /* A column that Tenure does not know is of numbers if all its cells are. */
@@ -113,6 +127,11 @@ static gboolean read_column(TnProfileTable *self, guint column, char decimal, GE
     return TRUE;
   for (guint row = 0; row < self->n_rows; row++) {
     TnProfileCell *cell = get_cell(self, row, column);
+    guint64 whole;
+    if (is_whole(key) && tn_number_parse_integer(cell->text, &whole)) {
+      cell->number = (double)(gint64)whole;
+      continue;
+    }
     TnNumberResult result = tn_number_parse(cell->text, decimal, &cell->number);
     if (result == TN_NUMBER_GOOD)
       continue;
@@ -154,7 +173,7 @@ gboolean tn_profile_table_read(TnProfileTable *self, TnSource *source, GError **
   }
   if (self->n_columns < 2 || !read_cells(self, &rows, places, error))
     return FALSE;
-  char decimal = find_decimal(self);
+  char decimal = find_decimal(self, FALSE);
   for (guint column = 0; column < self->n_columns; column++)
     if (!read_column(self, column, decimal, error))
       return FALSE;

@@ -18,9 +18,11 @@ char *tn_text_dup_head(const guint8 *head, gsize length) {
 
 char *tn_text_dup_key(const char *heading) {
   GString *key = g_string_new(NULL);
-  for (; *heading != '\0'; heading++)
-    if (g_ascii_isalnum(*heading) || *heading == '%')
-      g_string_append_c(key, g_ascii_tolower(*heading));
+  g_autofree char *plain =
+      g_str_is_ascii(heading) ? NULL : g_utf8_normalize(heading, -1, G_NORMALIZE_NFKC);
+  for (const char *at = plain != NULL ? plain : heading; *at != '\0'; at++)
+    if (g_ascii_isalnum(*at) || *at == '%')
+      g_string_append_c(key, g_ascii_tolower(*at));
   return g_string_free(key, FALSE);
 }
 

@@ -38,6 +38,23 @@ static gboolean read_numbers(const TnRows *rows, const int *columns, guint64 *nu
   return TRUE;
 }
 
+/* Spreadsheets take a quote after padding as part of the text, and split that text at its commas.
+ */
+static GPtrArray *list_values(const TnRows *rows, guint first, guint end) {
+  GPtrArray *values = g_ptr_array_new_full(end - first + 1, g_free);
+  for (guint i = first; i < end; i++) {
+    GString *value = g_string_new(rows->cells->pdata[i]);
+    if (value->str[0] == '"') {
+      g_string_erase(value, 0, 1);
+      while ((value->len == 0 || value->str[value->len - 1] != '"') && i + 1 < end)
+        g_string_append(g_string_append_c(value, ','), rows->cells->pdata[++i]);
+      g_string_truncate(value, value->len - (value->len > 0 && value->str[value->len - 1] == '"'));
+    }
+    g_ptr_array_add(values, g_strstrip(g_string_free(value, FALSE)));
+  }
+  return values;
+}
+
 static void add_row(TnTextEvents *events, const TnRows *rows, const int *columns,
                     const guint64 *numbers) {
   const char *provider = tn_rows_get(rows, columns[NAME]), *type = tn_rows_get(rows, columns[TYPE]);
@@ -50,10 +67,10 @@ static void add_row(TnTextEvents *events, const TnRows *rows, const int *columns
   g_autofree char *name = numbers[ID] != 0 && !is_known
                               ? g_strdup_printf("Event %u/%s", (guint)numbers[ID], type)
                               : g_strdup(type);
-  tn_text_events_add(events,
-                     &(TnTextEvent){provider, name, numbers[ID], numbers[PID], numbers[VERSION],
-                                    numbers[TID], (gint64)numbers[TIME], NULL,
-                                    (const char *const *)rows->cells->pdata + first, end - first});
+  g_autoptr(GPtrArray) values = list_values(rows, first, end);
+  tn_text_events_add(events, &(TnTextEvent){provider, name, numbers[ID], numbers[PID],
+                                            numbers[VERSION], numbers[TID], (gint64)numbers[TIME],
+                                            NULL, (const char *const *)values->pdata, values->len});
 }
 
 static gboolean read_rows(TnRows *rows, const int *columns, GError **error) {
@@ -110,6 +127,10 @@ static gboolean read_dump(TnSource *source, GError **error) {
                        "open the .etl file, or convert it again with `tracerpt FILE.etl -of CSV`"),
                      keys[column]);
   }
+  for (char **key = found + columns[DATA] + 1; *key != NULL; key++)
+    if (**key != '\0')
+      return tn_fail(error, TN_ERROR_DAMAGED,
+                     _("“User Data” must be the last column, since an event's fields follow it"));
   return read_rows(&rows, columns, error);
 }
 

@@ -104,8 +104,8 @@ static gboolean add_tree(Profile *self, GError **error) {
 }
 
 static gboolean has_type(const Profile *self, guint row, const char *word, const char *number) {
-  const char *text = tn_profile_table_get(self->table, row, self->type).text;
-  return g_ascii_strcasecmp(text, word) == 0 || g_str_equal(text, number);
+  g_autofree char *key = tn_text_dup_key(tn_profile_table_get(self->table, row, self->type).text);
+  return g_ascii_strcasecmp(key, word) == 0 || g_str_equal(key, number);
 }
 
 static gboolean add_pairs(Profile *self, GError **error) {
@@ -124,6 +124,8 @@ static gboolean add_pairs(Profile *self, GError **error) {
     } else if (has_type(self, row, "Caller", "1")) {
       tn_call_pairs_add_call(pairs, intern_function(self, row), root,
                              get_weight(self, row, self->inclusive));
+    } else if (!has_type(self, row, "Callee", "2")) {
+      break;
     }
   }
   tn_call_pairs_visit_stacks(pairs, add_weight, self);
@@ -132,7 +134,8 @@ static gboolean add_pairs(Profile *self, GError **error) {
                                     "function or a pair are its own; longer paths are inferred."));
   return row == self->table->n_rows ||
          tn_fail(error, TN_ERROR_DAMAGED,
-                 _("Line %lu does not follow its Root row; the rows must stay in their order"),
+                 _("Line %lu is not a Root row, or a Caller or Callee of the Root above it; the "
+                   "rows must stay as they were written"),
                  (gulong)g_array_index(self->table->lines, guint64, row));
 }
 
