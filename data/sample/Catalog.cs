@@ -49,7 +49,7 @@ sealed class SalesReport(Catalog catalog)
         for (int tick = 1; !closing.IsCancellationRequested; tick++)
         {
             await Task.Delay(100).ConfigureAwait(false);
-            if (tick % 15 == 0)
+            if (tick % 6 == 0)
                 PublishedBytes += Export().Length;
         }
     }
