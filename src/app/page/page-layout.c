@@ -4,6 +4,8 @@
 #include "app/base/dialogs.h"
 #include "app/page/figures.h"
 
+enum { LONG_NOTES_BYTES = 250 }; /* which may not fit their lines */
+
 static TnShows get_shows(TnReportPage *self) {
   if (tn_chart_view_get_chart(self->chart_view) == NULL)
     return TN_SHOWS_TABLE;
@@ -60,6 +62,7 @@ static void show_notes(TnReportPage *self) {
                    (tn_recording_get_outline(self->request.recording)->losses[0] != NULL &&
                     !tn_document_is_live(self->document));
   gtk_label_set_text(self->notes, text->str);
+  gtk_widget_set_tooltip_text(self->notes_box, text->len > LONG_NOTES_BYTES ? text->str : NULL);
   tn_widget_set_class(self->notes_box, "caution", warns);
   gtk_box_reorder_child_after(GTK_BOX(self), self->notes_box,
                               warns ? GTK_WIDGET(self->find_bar) : GTK_WIDGET(self->stack));

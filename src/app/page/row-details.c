@@ -70,7 +70,7 @@ gboolean tn_row_details_fill(GtkLabel *title, GtkBox *lists, const TnTable *tabl
   for (gboolean wants_lists = FALSE; wants_lists <= TRUE; wants_lists++)
     for (guint column = 0; column < tn_table_get_n_columns(table); column++) {
       const TnColumn *info = tn_table_get_column(table, column);
-      if ((info->flags & TN_COLUMN_HIDDEN) || is_list(info->kind) != wants_lists)
+      if (!tn_column_is_listed(info) || is_list(info->kind) != wants_lists)
         continue;
       if (wants_lists)
         add_list(lists, table, row, column);
@@ -84,7 +84,7 @@ char *tn_table_dup_row_text(const TnTable *table, guint row) {
   GString *text = g_string_new(NULL);
   for (guint column = 0; column < tn_table_get_n_columns(table); column++) {
     const TnColumn *info = tn_table_get_column(table, column);
-    if (info->flags & TN_COLUMN_HIDDEN)
+    if (!tn_column_is_listed(info))
       continue;
     g_auto(GStrv) items = is_list(info->kind) ? tn_table_dup_cell_items(table, row, column) : NULL;
     g_autofree char *value =

@@ -64,7 +64,7 @@ static gboolean scroll_to_current(GtkWidget *widget, GdkFrameClock *clock, gpoin
 
 static void update(TnSidebar *self) {
   const TnReport *current = tn_navigator_get_report(self->document->navigator);
-  guint open = get_open_sections() | 1U << TN_SECTION_OVERVIEW;
+  guint open = get_open_sections();
   guint n_available[TN_SECTION_UNLISTED] = {0}, n_hidden[TN_SECTION_UNLISTED] = {0};
   GtkListBoxRow *row, *current_row = NULL;
   for (int i = 0; (row = gtk_list_box_get_row_at_index(self->list, i)) != NULL; i++) {
@@ -72,7 +72,8 @@ static void update(TnSidebar *self) {
     if (report == NULL)
       continue;
     gboolean available = tn_document_can_show(self->document, report);
-    gboolean is_first = available && n_available[report->section]++ < VIEWS_PER_SECTION;
+    gboolean is_first = available && (n_available[report->section]++ < VIEWS_PER_SECTION ||
+                                      report->section == TN_SECTION_OVERVIEW);
     gboolean shows = is_first || report == current || (open & 1U << report->section) != 0;
     n_hidden[report->section] += available && !shows;
     gtk_widget_set_visible(GTK_WIDGET(row), shows);

@@ -44,9 +44,22 @@ gboolean tn_cell_widget_is_on_arrow(TnCellWidget *self, double x) {
          x < get_indent(self) + ARROW_WIDTH + PADDING;
 }
 
+/* Lets a long name break after its dots and brackets, rather than within a word. */
+static void add_breaks(PangoLayout *layout) {
+  g_autoptr(GString) text = g_string_new(NULL);
+  for (const char *at = pango_layout_get_text(layout); *at != '\0'; at++) {
+    g_string_append_c(text, *at);
+    if ((*at == '.' || *at == '<') && (g_ascii_isalpha(at[1]) || at[1] == '_'))
+      g_string_append(text, "\u200b");
+  }
+  pango_layout_set_text(layout, text->str, text->len);
+}
+
 static PangoLayout *new_layout(TnCellWidget *self, int width) {
   const TnColumnLook *look = &self->column->look;
   PangoLayout *layout = gtk_widget_create_pango_layout(GTK_WIDGET(self), self->text);
+  if (look->wraps)
+    add_breaks(layout);
   pango_layout_set_width(layout, MAX(width, 1) * PANGO_SCALE);
   pango_layout_set_alignment(layout, look->is_figure ? PANGO_ALIGN_RIGHT : PANGO_ALIGN_LEFT);
   pango_layout_set_wrap(layout, PANGO_WRAP_WORD_CHAR);

@@ -16,6 +16,11 @@ static gboolean is_words(TnCellKind kind) {
          kind == TN_CELL_TABLE || kind == TN_CELL_DYNAMIC;
 }
 
+gboolean tn_column_is_listed(const TnColumn *column) {
+  return !(column->flags & TN_COLUMN_HIDDEN) && !g_str_equal(column->key, "opens") &&
+         !g_str_equal(column->key, "hot_path");
+}
+
 int tn_table_find_name_column(const TnTable *table) {
   for (guint column = 0; column < tn_table_get_n_columns(table); column++) {
     const TnColumn *info = tn_table_get_column(table, column);

@@ -17,6 +17,8 @@ typedef struct {
 
 TnColumnLook tn_column_look_for(const TnTable *table, guint column);
 
+/* Whether people ever see it. */
+gboolean tn_column_is_listed(const TnColumn *column);
 /* The first column that names a row, or -1. */
 int tn_table_find_name_column(const TnTable *table);
 /* The same text without namespaces, for a narrow place; NULL if the cell holds no names. */

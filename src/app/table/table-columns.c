@@ -111,7 +111,7 @@ gboolean tn_table_columns_update(TnTableColumns *self, TnRowList *rows, const Tn
     gtk_column_view_remove_column(self->view, column);
   }
   for (guint i = 0; table != NULL && i < tn_table_get_n_columns(table); i++)
-    if (!(tn_table_get_column(table, i)->flags & TN_COLUMN_HIDDEN))
+    if (tn_column_is_listed(tn_table_get_column(table, i)))
       add_column(self, rows, table, i, name);
   return TRUE;
 }
