@@ -106,8 +106,8 @@ def test_objects_are_in_the_right_heaps(tmp_path, server):
         actor.tell("Place")
         tenure("snapshot", pid, "-o", recording)
         generations = actor.tell("Generations").split()
-    for name, generation in (("InGen2", generations[0]), ("InLarge", "large"), ("InPinned", "pinned"),
-                             ("InGen1", generations[3])):
+    for name, generation in (("InGen2", generations[0]), ("InLarge", "large"),
+                             ("InPinned", "pinned"), ("InGen1", generations[3])):
         rows = report("heap", recording, "--type", "Heaps.In*", "--generation", generation)
         assert f"Heaps.{name}[]" in [row["type"] for row in rows]
     assert generations[0] == "2" and generations[3] in "01"

@@ -21,6 +21,7 @@ typedef struct {
   TnSelection *selections[N_SIDES];
   const TnSnapshotInfo *snapshots[N_SIDES];
   gboolean follows_objects;
+  guint distance; /* in snapshots, within one recording */
   GArray *changes;
   GHashTable *numbers; /* of changes, plus one, by their keys */
   GStringChunk *texts;
@@ -70,6 +71,7 @@ static gboolean choose_snapshots(Diff *self, const TnQuery *query, GError **erro
                      _("A comparison needs an earlier snapshot: take another, or give a second "
                        "recording"));
     tn_selection_set(self->selections[OLDER], TN_FACET_SNAPSHOT, older);
+    self->distance = newer - older;
     self->follows_objects = tn_recording_follows_objects(query->recording);
   }
   if (self->kind == TN_DIFF_BY_OBJECT && !self->follows_objects)
@@ -161,9 +163,10 @@ static gboolean read_routes(Diff *self, GError **error) {
   gboolean tells_new = self->side == NEWER && self->follows_objects;
   g_autoptr(TnHeap) heap = tn_heap_open(&self->queries[self->side],
                                         TN_HEAP_PATHS | (tells_new ? TN_HEAP_SIGHTINGS : 0), error);
-  guint distance = self->snapshots[NEWER]->number - self->snapshots[OLDER]->number;
+
   g_autoptr(TnRoutes) routes =
-      heap != NULL ? tn_routes_new_shortest(heap, tells_new ? distance : G_MAXUINT, error) : NULL;
+      heap != NULL ? tn_routes_new_shortest(heap, tells_new ? self->distance : G_MAXUINT, error)
+                   : NULL;
   for (guint32 number = 0; routes != NULL && number < routes->routes->len; number++)
     if (tn_routes_get(routes, number)->own.objects > 0)
       add_route(self, routes, number);

@@ -51,6 +51,6 @@ static inline TnRole tn_holdings_get_role(const TnHoldings *self, guint32 node) 
 
 void tn_holdings_reset(TnHoldings *self);
 /* Objects with one of `containers` as their role, or of the top's own type, are looked through. */
-void tn_holdings_add(TnHoldings *self, guint32 place, TnRole containers);
+void tn_holdings_add(TnHoldings *self, guint32 top, TnRole containers);
 void tn_holdings_claim(TnHoldings *self, guint32 place);
 const char *tn_holdings_get_allocator(const TnHoldings *self);

@@ -41,7 +41,7 @@ typedef struct {
 TnHolder tn_inspector_find_holder(TnInspector *self, guint32 object);
 
 /* Events, timers, collections, other large holders, the finalizer queue and load contexts. */
-void tn_inspect_holders(TnInspector *self);
+void tn_inspect_holders(TnInspector *inspector);
 /* Duplicate strings, mostly empty arrays and pinning. */
 gboolean tn_inspect_waste(TnInspector *self, GError **error);
 gboolean tn_inspect_growth(TnInspector *self, GError **error);
