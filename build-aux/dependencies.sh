@@ -10,7 +10,7 @@ build_packages=(
   libxml2-dev libxml2-utils libzstd-dev meson ninja-build pkg-config
 )
 test_packages=(
-  appstream at-spi2-core bubblewrap clang-format clang-tidy dbus desktop-file-utils git imagemagick
+  appstream at-spi2-core bubblewrap chromium golang-go python3-jsonschema clang-format clang-tidy dbus desktop-file-utils git imagemagick
   python3-flake8 python3-gi python3-mypy python3-pyatspi python3-pytest shared-mime-info shellcheck
   xauth xdotool xvfb
 )
@@ -24,6 +24,7 @@ install_for_tests() {
   install_packages "${build_packages[@]}" "${test_packages[@]}"
   provide_sdk
   provide_test_runtimes
+  provide_speedscope
 }
 
 say() {
@@ -96,6 +97,12 @@ PROJECT
   mkdir -p "$framework" && cp "$pack"/lib/*/* "$pack"/native/* "$framework" &&
     cp -r "${host%/*}/host" "$host" "$root"
 )
+
+provide_speedscope() {
+  [[ -d $cache_dir/speedscope/node_modules/speedscope ]] ||
+    { has npm && npm install --silent --prefix "$cache_dir/speedscope" speedscope@1.25.0 >&2; } ||
+    say "speedscope could not be installed, so its test will be skipped"
+}
 
 provide_test_runtimes() {
   local version major

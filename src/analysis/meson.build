@@ -8,6 +8,7 @@ analysis_sources = files(
   'table.c',
   'table-cells.c',
   'table-data.c',
+  'table-markup.c',
   'table-output.c',
   'table-text.c',
   'units.c',
@@ -19,6 +20,7 @@ subdir('population')
 subdir('stacks')
 subdir('heap')
 subdir('gc')
+subdir('budgets')
 
 analysis_dep = declare_dependency(
   link_with: static_library('tenure-analysis', analysis_sources, dependencies: analysis_deps),

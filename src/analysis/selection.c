@@ -75,6 +75,11 @@ void tn_selection_unset(TnSelection *self, TnFacet facet) {
   self->numbers[facet] = 0;
 }
 
+gboolean tn_selection_has_time(const TnSelection *self, gint64 time_ns) {
+  return MAX(time_ns, 0) >= tn_selection_get(self, TN_FACET_START_NS, 0) &&
+         time_ns < tn_selection_get(self, TN_FACET_END_NS, G_MAXINT64);
+}
+
 const char *const *tn_selection_get_patterns(const TnSelection *self, TnFacet facet) {
   g_return_val_if_fail(facet >= N_NUMBER_FACETS, NULL);
   return (const char *const *)self->patterns[facet - N_NUMBER_FACETS];

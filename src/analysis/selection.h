@@ -67,6 +67,8 @@ gboolean tn_selection_has(const TnSelection *self, TnFacet facet);
 gint64 tn_selection_get(const TnSelection *self, TnFacet facet, gint64 fallback);
 void tn_selection_set(TnSelection *self, TnFacet facet, gint64 value);
 void tn_selection_unset(TnSelection *self, TnFacet facet);
+/* Whether the time range holds this moment. An unknown one counts as the start. */
+gboolean tn_selection_has_time(const TnSelection *self, gint64 time_ns);
 /* NULL if there are none. */
 const char *const *tn_selection_get_patterns(const TnSelection *self, TnFacet facet);
 void tn_selection_add_pattern(TnSelection *self, TnFacet facet, const char *pattern);

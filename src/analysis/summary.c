@@ -13,7 +13,7 @@ typedef struct {
   guint n_figures;
   TnWeight totals[TN_N_MEASURES]; /* TN_UNKNOWN where not recorded */
   const TnOutline *outline;
-  gint64 start_ns, end_ns;
+  const TnSelection *selection;
 } Summary;
 
 /* People are spared the figures that are unknown, but for the main ones. */
@@ -81,10 +81,6 @@ static void add_finalization_and_handles(Summary *self) {
       totals[TN_MEASURE_SURVIVING_HANDLES].count);
 }
 
-static gboolean is_in_range(const Summary *self, gint64 time_ns) {
-  return MAX(time_ns, 0) >= self->start_ns && time_ns < self->end_ns;
-}
-
 /* Unknown if there were values and none of them was known. */
 typedef struct {
   guint64 sum;
@@ -117,7 +113,7 @@ static void add_collections(Summary *self) {
   Sum background = {0}, induced = {0}, own_pauses = {0}, snapshot_pauses = {0};
   for (guint i = 0; i < self->outline->n_collections; i++) {
     const TnCollection *collection = &self->outline->collections[i];
-    if (!is_in_range(self, collection->start_ns))
+    if (!tn_selection_has_time(self->selection, collection->start_ns))
       continue;
     counts[collection->generation]++;
     add_value(&background, collection->background);
@@ -141,7 +137,7 @@ static gint64 get_mean_size(const Summary *self, TnGeneration generation) {
   gint64 last = TN_UNKNOWN;
   for (guint i = 0; i < self->outline->n_collections; i++) {
     const TnCollection *collection = &self->outline->collections[i];
-    if (!is_in_range(self, collection->start_ns))
+    if (!tn_selection_has_time(self->selection, collection->start_ns))
       continue;
     if (collection->generation >= (int)MIN(generation, TN_GENERATION_2))
       add_value(&sizes, collection->generation_before_bytes[generation]);
@@ -165,13 +161,16 @@ static void add_moments(Summary *self) {
   const TnOutline *outline = self->outline;
   gint64 n_snapshots = 0, n_marks = 0;
   for (guint i = 0; i < outline->n_snapshots; i++)
-    n_snapshots += is_in_range(self, outline->snapshots[i].time_ns);
+    n_snapshots += tn_selection_has_time(self->selection, outline->snapshots[i].time_ns);
   for (guint i = 0; i < outline->n_marks; i++)
-    n_marks += is_in_range(self, outline->marks[i].time_ns);
+    n_marks += tn_selection_has_time(self->selection, outline->marks[i].time_ns);
   add(self, "snapshots", N_("Snapshots"), TN_CELL_COUNT, n_snapshots);
   add(self, "marks", N_("Marks"), TN_CELL_COUNT, n_marks);
   add(self, "duration_ms", N_("Duration"), TN_CELL_TIME,
-      MAX(MIN(self->end_ns, outline->duration_ns) - MAX(self->start_ns, 0), 0));
+      MAX(MIN(tn_selection_get(self->selection, TN_FACET_END_NS, G_MAXINT64),
+              outline->duration_ns) -
+              MAX(tn_selection_get(self->selection, TN_FACET_START_NS, 0), 0),
+          0));
 }
 
 static TnTable *list_processes(const TnOutline *outline) {
@@ -203,8 +202,7 @@ static void add_origin(Summary *self, TnRecording *recording) {
 
 TnTable *tn_summary_new_table(const TnQuery *query, GError **error) {
   Summary self = {.outline = tn_recording_get_outline(query->recording),
-                  .start_ns = tn_selection_get(query->selection, TN_FACET_START_NS, 0),
-                  .end_ns = tn_selection_get(query->selection, TN_FACET_END_NS, G_MAXINT64)};
+                  .selection = query->selection};
   for (TnMeasure measure = 0; measure <= TN_MEASURE_DESTROYED_HANDLES; measure++)
     if (measure != TN_MEASURE_SNAPSHOT && !add_up(&self, query, measure, error))
       return NULL;

@@ -112,7 +112,7 @@ void tn_table_write_csv(const TnTable *table, const GArray *rows, FILE *out) {
   flush_text(text, 0, out);
 }
 
-static void append_json_text(GString *text, const char *value) {
+void tn_json_append_text(GString *text, const char *value) {
   g_string_append_c(text, '"');
   for (const char *at = value;; at++) {
     if ((guchar)*at >= ' ' && *at != '"' && *at != '\\')
@@ -137,7 +137,7 @@ static void append_json_cell(GString *text, const TnTable *table, guint row, gui
   } else if (append_figure(text, cell, kind)) {
     return;
   } else if (kind == TN_CELL_TEXT || kind == TN_CELL_DYNAMIC) {
-    append_json_text(text, cell.text);
+    tn_json_append_text(text, cell.text);
   } else if (kind == TN_CELL_ADDRESS) {
     g_string_append_printf(text, "\"0x%" G_GINT64_MODIFIER "x\"", cell.integer);
   } else if (kind == TN_CELL_TABLE) {
@@ -156,7 +156,7 @@ static void append_json_cell(GString *text, const TnTable *table, guint row, gui
     g_auto(GStrv) items = tn_table_dup_cell_items(table, row, column);
     g_string_append_c(text, '[');
     for (char **item = items; *item != NULL; item++)
-      append_json_text(g_string_append(text, item > items ? ", " : ""), *item);
+      tn_json_append_text(g_string_append(text, item > items ? ", " : ""), *item);
     g_string_append_c(text, ']');
   }
 }
@@ -167,7 +167,7 @@ static void append_json_members(GString *text, const TnTable *table, guint row,
   for (guint column = 0; column < tn_table_get_n_columns(table); column++) {
     if (!is_written(table, column))
       continue;
-    append_json_text(g_string_append(text, before), tn_table_get_column(table, column)->key);
+    tn_json_append_text(g_string_append(text, before), tn_table_get_column(table, column)->key);
     append_json_cell(g_string_append(text, ": "), table, row, column);
     before = separator;
   }

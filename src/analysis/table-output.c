@@ -64,19 +64,25 @@ static void list_depth_first(const TnTable *table, guint max_rows, GArray *rows)
   }
 }
 
-void tn_table_write(const TnTable *self, TnFormat format, guint max_rows, FILE *out) {
-  max_rows = format == TN_FORMAT_TABLE ? max_rows : G_MAXUINT;
-  g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(TnListedRow));
-  if (tn_table_is_tree(self))
-    list_depth_first(self, max_rows, rows);
+GArray *tn_table_list_rows(const TnTable *table, guint max_rows) {
+  GArray *rows = g_array_new(FALSE, FALSE, sizeof(TnListedRow));
+  if (tn_table_is_tree(table))
+    list_depth_first(table, max_rows, rows);
   else
-    for (guint row = 0; row < MIN(tn_table_get_n_rows(self), max_rows); row++)
+    for (guint row = 0; row < MIN(tn_table_get_n_rows(table), max_rows); row++)
       g_array_append_vals(rows, &(TnListedRow){row}, 1);
+  return rows;
+}
 
+void tn_table_write(const TnTable *self, TnFormat format, guint max_rows, FILE *out) {
+  gboolean is_data = format == TN_FORMAT_CSV || format == TN_FORMAT_JSON;
+  g_autoptr(GArray) rows = tn_table_list_rows(self, is_data ? G_MAXUINT : max_rows);
   if (format == TN_FORMAT_JSON)
     tn_table_write_json(self, rows, out);
   else if (format == TN_FORMAT_CSV)
     tn_table_write_csv(self, rows, out);
+  else if (format == TN_FORMAT_MARKDOWN)
+    tn_table_write_markdown(self, rows, out);
   else
     tn_table_write_for_people(self, rows, out);
 }

@@ -4,11 +4,19 @@
 
 #include "analysis/table.h"
 
-typedef enum { TN_FORMAT_TABLE, TN_FORMAT_CSV, TN_FORMAT_JSON } TnFormat;
+typedef enum { TN_FORMAT_TABLE, TN_FORMAT_CSV, TN_FORMAT_JSON, TN_FORMAT_MARKDOWN } TnFormat;
 
 /* A table for people shows at most `max_rows`, and its notes; CSV and JSON give every row. A tree's
  * rows come depth first, each with a `depth`. The caller checks `out` for errors. */
 void tn_table_write(const TnTable *self, TnFormat format, guint max_rows, FILE *out);
+
+/* The same for a web page, with the classes "figure" and "note". */
+void tn_table_append_html(const TnTable *self, guint max_rows, GString *page);
+
+/* Appends a JSON string. */
+void tn_json_append_text(GString *text, const char *value);
+/* `text` is one line. */
+char *tn_escape_markdown(const char *text);
 
 /* The text with control characters made visible, so that it stays on its line. */
 char *tn_dup_one_line(const char *text);

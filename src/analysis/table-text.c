@@ -18,10 +18,6 @@ static int measure_text(const char *text) {
   return width;
 }
 
-static gboolean is_shown(const TnColumn *column) {
-  return !(column->flags & (TN_COLUMN_HIDDEN | TN_COLUMN_DETAIL));
-}
-
 static gboolean is_list(const TnColumn *column) {
   return column->kind == TN_CELL_STACK || column->kind == TN_CELL_TEXTS;
 }
@@ -34,11 +30,11 @@ static gboolean is_text(const TnColumn *column) {
 static void write_record(const TnTable *table, FILE *out) {
   int width = 0;
   for (guint i = 0; i < tn_table_get_n_columns(table); i++)
-    if (is_shown(tn_table_get_column(table, i)))
+    if (tn_column_is_for_people(tn_table_get_column(table, i)))
       width = MAX(width, measure_text(_(tn_table_get_column(table, i)->title)));
   for (guint i = 0; i < tn_table_get_n_columns(table); i++) {
     const TnColumn *column = tn_table_get_column(table, i);
-    if (!is_shown(column))
+    if (!tn_column_is_for_people(column))
       continue;
     g_autofree char *value = tn_table_format_cell(table, 0, i);
     fprintf(out, "%s%*s  %s\n", _(column->title), width - measure_text(_(column->title)), "",
@@ -84,7 +80,7 @@ static GArray *make_fields(const TnTable *table, const GArray *rows) {
   gboolean named = FALSE;
   for (guint i = 0; i < tn_table_get_n_columns(table); i++) {
     const TnColumn *column = tn_table_get_column(table, i);
-    if (!is_shown(column) || is_list(column))
+    if (!tn_column_is_for_people(column) || is_list(column))
       continue;
     Field field = make_field(table, rows, i, is_text(column) && !named);
     named |= is_text(column);
@@ -127,7 +123,7 @@ static void write_line(const GArray *fields, guint line, FILE *out) {
 static void write_lists(const TnTable *table, guint row, FILE *out) {
   for (guint column = 0; column < tn_table_get_n_columns(table); column++) {
     const TnColumn *spec = tn_table_get_column(table, column);
-    if (!is_shown(spec) || !is_list(spec))
+    if (!tn_column_is_for_people(spec) || !is_list(spec))
       continue;
     g_auto(GStrv) items = tn_table_dup_cell_items(table, row, column);
     guint n_items = g_strv_length(items);

@@ -77,16 +77,22 @@ static gboolean export(TnQueryOptions *options, Picture *picture, const char *ch
   if (inputs[1] != NULL)
     return tn_fail(error, TN_ERROR_USAGE, _("the %s export takes one input"), format->name);
   const TnQuery *query = tn_query_options_open(options, inputs, error);
-  return query != NULL && tn_export_save(format, query, picture->output, picture->force, error);
+  if (query == NULL || !tn_export_save(format, query, picture->output, picture->force, error))
+    return FALSE;
+  tn_print_losses(query->recording);
+  return TRUE;
 }
 
 static int run_export(int argc, char **argv, GError **error) {
   g_autofree char *output = NULL;
   g_autofree char *chart_name = NULL;
+  g_autofree char *weight = NULL;
   Picture picture = {.width = 1200, .height = 700};
   const GOptionEntry entries[] = {
       {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, N_("The file to write"), "OUT"},
       {"force", 0, 0, G_OPTION_ARG_NONE, &picture.force, N_("Replace an existing file")},
+      {"weight", 0, 0, G_OPTION_ARG_STRING, &weight,
+       N_("Of stacks: bytes, objects, calls, time or samples"), "WHAT"},
       {"chart", 0, 0, G_OPTION_ARG_STRING, &chart_name, N_("The report to draw"), "KIND"},
       {"width", 0, 0, G_OPTION_ARG_INT, &picture.width, N_("The picture's width"), "PIXELS"},
       {"height", 0, 0, G_OPTION_ARG_INT, &picture.height, N_("The picture's height"), "PIXELS"},
@@ -96,6 +102,8 @@ static int run_export(int argc, char **argv, GError **error) {
   g_autoptr(TnQueryOptions) options =
       tn_query_options_parse(&tn_command_export, entries, argv, 2, 3, error);
   picture.output = output;
+  if (options != NULL)
+    tn_query_options_set(options, "weight", weight);
   return options != NULL && export(options, &picture, chart_name, error) ? TN_EXIT_DONE
                                                                          : TN_EXIT_FAILED;
 }

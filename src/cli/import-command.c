@@ -27,11 +27,9 @@ static gboolean read_inputs(TnImport *import, char **paths, GError **error) {
 
 static gboolean print_losses(TnImport *import, GError **error) {
   g_autoptr(TnRecording) recording = tn_import_open_recording(import, TN_UNKNOWN, error);
-  if (recording == NULL)
-    return FALSE;
-  g_autoptr(TnTable) table = tn_table_new(recording, NULL, 0);
-  tn_print_notes(table);
-  return TRUE;
+  if (recording != NULL)
+    tn_print_losses(recording);
+  return recording != NULL;
 }
 
 static int run_import(int argc, char **argv, GError **error) {

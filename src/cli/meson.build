@@ -1,4 +1,5 @@
 cli_sources = files(
+  'check-command.c',
   'command.c',
   'export-command.c',
   'import-command.c',
@@ -8,7 +9,7 @@ cli_sources = files(
   'sql-command.c',
 )
 subdir('record')
-command_names += ['import', 'report', 'export', 'sql']
+command_names += ['import', 'report', 'export', 'check', 'sql']
 subdir('clr-profiler')
 
 tenure = executable('tenure', cli_sources, dependencies: [session_dep, exports_dep], install: true)

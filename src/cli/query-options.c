@@ -43,7 +43,7 @@ struct TnQueryOptions {
   gboolean live, finalizable;
   gint64 pid;
   GPtrArray *given;
-  TnSelection *selection;
+  TnSelection *view_options;
   TnQuery query;
 };
 
@@ -120,14 +120,14 @@ TnQueryOptions *tn_query_options_parse(const TnCommand *command, const GOptionEn
   self->arguments = g_strdupv(argv);
   self->pid = TN_UNKNOWN;
   self->given = g_ptr_array_new_with_free_func(free_given);
-  self->selection = tn_selection_new();
+  self->view_options = tn_selection_new();
   g_autoptr(GArray) all = list_entries(self, entries, argv);
   if (!tn_command_parse(command, (GOptionEntry *)all->data, &self->arguments, min_operands,
                         max_operands, error))
     return NULL;
   for (guint i = 0; i < self->given->len; i++) {
     const Given *given = self->given->pdata[i];
-    tn_selection_set_option(self->selection, given->option->key,
+    tn_selection_set_option(self->view_options, given->option->key,
                             given->switched ? "yes" : given->value);
   }
   return g_steal_pointer(&self);
@@ -136,7 +136,8 @@ TnQueryOptions *tn_query_options_parse(const TnCommand *command, const GOptionEn
 void tn_query_options_free(TnQueryOptions *self) {
   g_clear_pointer(&self->query.recording, tn_recording_unref);
   g_clear_pointer(&self->query.baseline, tn_recording_unref);
-  tn_selection_free(self->selection);
+  tn_selection_free((TnSelection *)self->query.selection);
+  tn_selection_free(self->view_options);
   g_ptr_array_unref(self->given);
   for (gsize i = 0; i < G_N_ELEMENTS(filters); i++)
     g_strfreev(self->filter_values[i]);
@@ -146,6 +147,10 @@ void tn_query_options_free(TnQueryOptions *self) {
 
 char **tn_query_options_get_operands(TnQueryOptions *self) {
   return self->arguments + 1;
+}
+
+void tn_query_options_set(TnQueryOptions *self, const char *key, const char *value) {
+  tn_selection_set_option(self->view_options, key, value);
 }
 
 static gboolean check_option(const TnReport *report, const char *key, const char *value,
@@ -169,32 +174,34 @@ static gboolean check_option(const TnReport *report, const char *key, const char
 gboolean tn_query_options_check(TnQueryOptions *self, const TnReport *report, GError **error) {
   for (guint i = 0; i < self->given->len; i++) {
     const char *key = ((Given *)self->given->pdata[i])->option->key;
-    const char *value = tn_selection_get_option(self->selection, key);
+    const char *value = tn_selection_get_option(self->view_options, key);
     if (value != NULL && !check_option(report, key, value, error))
       return FALSE;
   }
   return TRUE;
 }
 
-static gboolean parse_filters(TnQueryOptions *self, GError **error) {
+TnSelection *tn_query_options_select(TnQueryOptions *self, TnRecording *recording, GError **error) {
+  g_autoptr(TnSelection) selection = tn_selection_copy(self->view_options);
   if (self->live)
-    tn_selection_set(self->selection, TN_FACET_MEASURE, TN_MEASURE_SNAPSHOT);
+    tn_selection_set(selection, TN_FACET_MEASURE, TN_MEASURE_SNAPSHOT);
   if (self->finalizable)
-    tn_selection_set(self->selection, TN_FACET_FINALIZABLE, TRUE);
+    tn_selection_set(selection, TN_FACET_FINALIZABLE, TRUE);
   for (gsize i = 0; i < G_N_ELEMENTS(filters); i++) {
     for (char **value = self->filter_values[i]; value != NULL && *value != NULL; value++) {
       g_autofree char *text = g_utf8_make_valid(*value, -1);
-      if (!tn_selection_parse(self->selection, filters[i].facet, text, self->query.recording,
-                              error)) {
+      if (!tn_selection_parse(selection, filters[i].facet, text, recording, error)) {
         g_prefix_error(error, "--%s: ", filters[i].name);
-        return FALSE;
+        return NULL;
       }
     }
   }
-  if (tn_selection_get(self->selection, TN_FACET_START_NS, 0) >
-      tn_selection_get(self->selection, TN_FACET_END_NS, G_MAXINT64))
-    return tn_fail(error, TN_ERROR_USAGE, _("--from is later than --to"));
-  return TRUE;
+  if (tn_selection_get(selection, TN_FACET_START_NS, 0) >
+      tn_selection_get(selection, TN_FACET_END_NS, G_MAXINT64)) {
+    tn_fail(error, TN_ERROR_USAGE, _("--from is later than --to"));
+    return NULL;
+  }
+  return g_steal_pointer(&selection);
 }
 
 static void print_note(const char *note) {
@@ -204,7 +211,6 @@ static void print_note(const char *note) {
 
 const TnQuery *tn_query_options_open(TnQueryOptions *self, char **inputs, GError **error) {
   TnQuery *query = &self->query;
-  query->selection = self->selection;
   query->cancellable = tn_command_get_interrupt();
   if (inputs[1] != NULL) {
     query->baseline = tn_input_open(*inputs++, TN_UNKNOWN, query->cancellable, error);
@@ -212,7 +218,9 @@ const TnQuery *tn_query_options_open(TnQueryOptions *self, char **inputs, GError
       return NULL;
   }
   query->recording = tn_input_open(*inputs, self->pid, query->cancellable, error);
-  if (query->recording == NULL || !parse_filters(self, error))
+  if (query->recording != NULL)
+    query->selection = tn_query_options_select(self, query->recording, error);
+  if (query->selection == NULL)
     return NULL;
   g_autofree char *hint = tn_query_explain_unmatched(query);
   if (hint != NULL)
@@ -221,23 +229,28 @@ const TnQuery *tn_query_options_open(TnQueryOptions *self, char **inputs, GError
 }
 
 gboolean tn_parse_format(const char *text, TnFormat *out_format, GError **error) {
-  static const char *const names[] = {"table", "csv", "json"};
+  static const char *const names[] = {"table", "csv", "json", "markdown"};
   for (*out_format = 0; *out_format < G_N_ELEMENTS(names); ++*out_format)
     if (text == NULL || g_ascii_strcasecmp(text, names[*out_format]) == 0)
       return TRUE;
-  return tn_fail(error, TN_ERROR_USAGE, _("--format takes table, csv or json"));
+  return tn_fail(error, TN_ERROR_USAGE, _("--format takes table, csv, json or markdown"));
 }
 
-void tn_print_notes(const TnTable *table) {
+static void print_notes(const TnTable *table) {
   g_auto(GStrv) notes = tn_table_dup_notes(table);
   for (char **note = notes; *note != NULL; note++)
     print_note(*note);
 }
 
+void tn_print_losses(TnRecording *recording) {
+  g_autoptr(TnTable) table = tn_table_new(recording, NULL, 0);
+  print_notes(table);
+}
+
 void tn_print_table(const TnTable *table, TnFormat format, int max_rows) {
   tn_table_write(table, format, max_rows > 0 ? (guint)max_rows : G_MAXUINT, stdout);
-  if (format != TN_FORMAT_TABLE)
-    tn_print_notes(table);
+  if (format == TN_FORMAT_CSV || format == TN_FORMAT_JSON)
+    print_notes(table);
 }
 
 gboolean tn_check_output_is_no_input(const char *output, char **inputs, GError **error) {

@@ -47,7 +47,7 @@ static gboolean save_table(const TnTable *table, const char *path, const Setting
 }
 
 static gboolean save_all(const TnQuery *query, const Settings *settings, GError **error) {
-  static const char *const suffixes[] = {".txt", ".csv", ".json"};
+  static const char *const suffixes[] = {".txt", ".csv", ".json", ".md"};
   if (g_mkdir_with_parents(settings->output, 0777) != 0)
     return tn_fail(error, TN_ERROR_FAILED, _("cannot write %s: %s"), settings->output,
                    g_strerror(errno));
@@ -90,8 +90,8 @@ static int run_report(int argc, char **argv, GError **error) {
   }
   g_auto(Settings) settings = {.max_rows = DEFAULT_ROWS};
   const GOptionEntry entries[] = {
-      {"format", 0, 0, G_OPTION_ARG_STRING, &settings.format_name, N_("table, csv or json"),
-       "FORMAT"},
+      {"format", 0, 0, G_OPTION_ARG_STRING, &settings.format_name,
+       N_("table, csv, json or markdown"), "FORMAT"},
       {"top", 0, 0, G_OPTION_ARG_INT, &settings.max_rows, N_("Rows in a table; 0 for all"), "N"},
       {"output", 'o', 0, G_OPTION_ARG_FILENAME, &settings.output, N_("Write to a file"), "OUT"},
       {"force", 0, 0, G_OPTION_ARG_NONE, &settings.force, N_("Replace an existing file")},

@@ -1,5 +1,7 @@
 #include "exports/export.h"
 
+#include <glib/gi18n.h>
+
 #include "config.h"
 #include "store/output-file.h"
 
@@ -36,4 +38,18 @@ gboolean tn_export_save(const TnExport *self, const TnQuery *query, const char *
       g_buffered_output_stream_new_sized(G_OUTPUT_STREAM(stream), BUFFER_BYTES);
   return self->write(query, out, error) && g_output_stream_close(out, query->cancellable, error) &&
          tn_output_file_commit(output, error);
+}
+
+gboolean tn_export_drain(const TnQuery *query, GString *text, GOutputStream *out, GError **error) {
+  gboolean written =
+      g_output_stream_write_all(out, text->str, text->len, NULL, query->cancellable, error);
+  g_string_truncate(text, 0);
+  return written;
+}
+
+char *tn_export_dup_title(TnRecording *recording, const char *subject, gboolean estimated) {
+  const TnOutline *outline = tn_recording_get_outline(recording);
+  return g_strconcat(outline->process.name, subject != NULL ? ": " : "",
+                     subject != NULL ? subject : "", estimated ? _(" (estimate)") : "",
+                     outline->losses[0] != NULL ? _(" (incomplete)") : "", NULL);
 }

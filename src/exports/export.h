@@ -18,3 +18,10 @@ const TnExport *tn_export_find(const char *name);
 /* The file appears whole or not at all. An existing one is an error unless `replace`. */
 gboolean tn_export_save(const TnExport *self, const TnQuery *query, const char *path,
                         gboolean replace, GError **error);
+
+/* For the formats' own use. */
+
+/* Writes `text` and empties it. */
+gboolean tn_export_drain(const TnQuery *query, GString *text, GOutputStream *out, GError **error);
+/* The program's name and `subject`, which may be NULL, marked if estimated or incomplete. */
+char *tn_export_dup_title(TnRecording *recording, const char *subject, gboolean estimated);

@@ -1,5 +1,8 @@
 exports_sources = files('export.c')
 exports_deps = [reports_dep]
+subdir('html')
+subdir('stacks')
+subdir('trace')
 subdir('clr-log')
 subdir('gcdump')
 

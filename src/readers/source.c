@@ -212,7 +212,7 @@ static const TnReader *choose_reader(TnSource *self, GError **error) {
   if (!tn_source_peek(self, self->input.live ? LIVE_HEAD_BYTES : TN_READER_HEAD_BYTES, &head,
                       &length, error))
     return NULL;
-  return tn_reader_recognize(head, MIN(length, TN_READER_HEAD_BYTES), error);
+  return tn_reader_recognize(self->input.name, head, MIN(length, TN_READER_HEAD_BYTES), error);
 }
 
 static void set_listed(TnSource *self, gboolean listed) {

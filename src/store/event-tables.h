@@ -8,7 +8,6 @@
 
 /* The provider of the events that are the rows of a Visual Studio summary. */
 #define TN_SUMMARY_PROVIDER "VSPerfReport"
-#define TN_CONTENTS_SUMMARY_TABLE ((TnContents)(1 << 13))
 
 /* What threads did besides allocating. A row is written when its span ends. */
 extern const TnBulkTable tn_table_thread_spans;

@@ -110,6 +110,8 @@ gboolean tn_recording_require(TnRecording *self, TnContents contents, GError **e
       {TN_CONTENTS_COLLECTIONS, N_("This recording has no collections. Record the program with "
                                    "“tenure run” or “tenure attach”.")},
       {TN_CONTENTS_EVENTS, N_("This recording has no events. Open a .nettrace or .etl file.")},
+      {TN_CONTENTS_SUMMARY_TABLE,
+       N_("This recording has no summary table. Open a CSV file from VSPerfReport.")},
       {G_MAXINT, N_("This recording does not have that data. Record the program from its start "
                     "with “tenure run”.")},
   };

@@ -74,6 +74,7 @@ typedef enum {
   TN_CONTENTS_CPU_SAMPLES = 1 << 10,
   TN_CONTENTS_SNAPSHOTS = 1 << 11,
   TN_CONTENTS_EVENTS = 1 << 12,
+  TN_CONTENTS_SUMMARY_TABLE = 1 << 13, /* the rows of a Visual Studio summary */
 } TnContents;
 
 /* Everything that is counted by site has one shape, so that every view serves every kind. */

@@ -1,0 +1,2 @@
+exports_sources += files('html.c')
+export_names += 'html'

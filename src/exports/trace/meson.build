@@ -1,0 +1,2 @@
+exports_sources += files('chrome.c')
+export_names += 'chrome'
