@@ -3,7 +3,6 @@
 #include <glib/gi18n.h>
 
 #include "config.h"
-#include "readers/etl/visual-studio.h"
 #include "store/store-file.h"
 
 #define DECLARE(name) extern const TnReader tn_reader_##name;
@@ -11,8 +10,7 @@
 TN_EACH_READER(DECLARE)
 static const TnReader *const readers[] = {TN_EACH_READER(LIST) NULL};
 
-const TnReader *tn_reader_recognize(const char *name, const guint8 *head, gsize length,
-                                    GError **error) {
+const TnReader *tn_reader_recognize(const guint8 *head, gsize length, GError **error) {
   if (length == 0) {
     tn_fail(error, TN_ERROR_FORMAT, _("it is empty"));
     return NULL;
@@ -27,11 +25,7 @@ const TnReader *tn_reader_recognize(const char *name, const guint8 *head, gsize 
       return *reader;
     g_string_append_printf(titles, ", %s", (*reader)->title);
   }
-  const char *explanation = tn_explain_unreadable(name);
-  if (explanation != NULL)
-    tn_fail(error, TN_ERROR_FORMAT, "%s", explanation);
-  else
-    tn_fail(error, TN_ERROR_FORMAT, _("not a kind of file that Tenure reads (Tenure recording%s)"),
-            titles->str);
+  tn_fail(error, TN_ERROR_FORMAT, _("not a kind of file that Tenure reads (Tenure recording%s)"),
+          titles->str);
   return NULL;
 }

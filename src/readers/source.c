@@ -2,6 +2,7 @@
 #include <gio/gfiledescriptorbased.h>
 #include <glib/gi18n.h>
 
+#include "readers/etl/visual-studio.h"
 #include "readers/registry.h"
 #include "readers/source-private.h"
 
@@ -212,7 +213,12 @@ static const TnReader *choose_reader(TnSource *self, GError **error) {
   if (!tn_source_peek(self, self->input.live ? LIVE_HEAD_BYTES : TN_READER_HEAD_BYTES, &head,
                       &length, error))
     return NULL;
-  return tn_reader_recognize(self->input.name, head, MIN(length, TN_READER_HEAD_BYTES), error);
+  const char *advice = tn_explain_unreadable(self->input.name);
+  const TnReader *reader =
+      tn_reader_recognize(head, MIN(length, TN_READER_HEAD_BYTES), advice == NULL ? error : NULL);
+  if (reader == NULL && advice != NULL)
+    tn_fail(error, TN_ERROR_FORMAT, "%s", advice);
+  return reader;
 }
 
 static void set_listed(TnSource *self, gboolean listed) {

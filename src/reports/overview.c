@@ -6,12 +6,18 @@
 #include "charts/base/ranking-chart.h"
 #include "reports/report.h"
 
+static TnChart *new_summary_chart(const TnQuery *query, TnTable *table, GError **error) {
+  const TnReport *timeline = tn_report_find("timeline");
+  return tn_report_is_available(timeline, query) ? timeline->new_chart(query, NULL, error) : NULL;
+}
+
 const TnReport tn_report_summary = {
     .name = "summary",
     .title = N_("Summary"),
     .description = N_("How much was allocated, collected and kept"),
     .section = TN_SECTION_OVERVIEW,
     .new_table = tn_summary_new_table,
+    .new_chart = new_summary_chart,
 };
 
 static TnTable *new_allocations_table(const TnQuery *query, GError **error) {
