@@ -3,12 +3,12 @@
 #include "model/live-table.h"
 #include "model/model.h"
 #include "model/range-map.h"
-#include "model/tally.h"
+#include "model/tick-tally.h"
 
 /* Objects of one site that one thread allocated in one tick. They are counted together, and the
  * store gets one row for those that also share a fate. */
 typedef struct {
-  TnSiteId site; /* of a free cohort: the next free one */
+  TnSiteId site;
   TnThreadId thread;
   TnTick tick;
   guint32 n_objects;
@@ -59,9 +59,9 @@ struct TnModel {
 
   TnLiveTable live;
   TnCohort *cohorts;
-  guint32 n_cohorts;
   guint32 cohort_capacity;
-  guint32 free_cohort;
+  guint64 *free_cohorts; /* a bit for each */
+  guint32 first_free_word;
   guint32 *counted_cohorts;
   guint32 n_counted_cohorts;
   guint64 sample_stride;
@@ -83,6 +83,7 @@ struct TnModel {
   TnCensus census; /* under way if it has a writer */
 
   TnTally tallies[TN_N_FACT_KINDS];
+  TnTickTally *added[TN_N_FACT_KINDS]; /* by tn_model_add_fact; NULL until then */
   TnBulkWriter *facts[TN_N_FACT_KINDS];
   TnBulkWriter *frame_rows, *site_rows, *tick_rows, *sample_rows, *range_rows;
 };

@@ -57,8 +57,10 @@ static void for_each_writer(TnModel *self, void (*action)(TnBulkWriter *)) {
 void tn_model_free(TnModel *self) {
   for_each_writer(self, tn_bulk_writer_free);
   g_clear_pointer(&self->census.objects, tn_bulk_writer_free);
-  for (TnFactKind kind = 0; kind < TN_N_FACT_KINDS; kind++)
+  for (TnFactKind kind = 0; kind < TN_N_FACT_KINDS; kind++) {
     tn_tally_clear(&self->tallies[kind]);
+    g_free(self->added[kind]);
+  }
   g_hash_table_unref(self->handles);
   tn_model_clear_collections(self);
   tn_model_clear_objects(self);
@@ -106,9 +108,12 @@ void tn_model_note_loss(TnModel *self, const char *format, ...) {
 void tn_model_open_tick(TnModel *self) {
   tn_live_table_flush(&self->live);
   tn_model_write_deaths(self);
-  for (TnFactKind kind = 0; kind < TN_N_FACT_KINDS; kind++)
+  for (TnFactKind kind = 0; kind < TN_N_FACT_KINDS; kind++) {
     if (kind != TN_FACT_RESIDENT && self->tallies[kind].keys.n_keys > 0)
       tn_tally_drain(&self->tallies[kind], self->facts[kind]);
+    if (self->added[kind] != NULL)
+      tn_tick_tally_drain(self->added[kind], self->tick, self->facts[kind]);
+  }
   self->tick++;
   self->tick_start_ns = MAX(self->now_ns, self->tick_start_ns + 1);
   write_tick(self);
@@ -134,8 +139,12 @@ void tn_model_add_mark(TnModel *self, const char *text) {
 
 void tn_model_add_fact(TnModel *self, TnFactKind kind, TnThreadId thread, TnSiteId site,
                        guint64 count, guint64 amount) {
-  TnFactKey key = {site, thread, self->tick, 0, TN_GENERATION_UNKNOWN};
-  tn_tally_add(&self->tallies[kind], &key, count, amount);
+  if (G_UNLIKELY(self->added[kind] == NULL))
+    self->added[kind] = g_new0(TnTickTally, 1);
+  TnTickTally *tally = self->added[kind];
+  tn_tick_tally_add(tally, site, thread, count, amount);
+  if (G_UNLIKELY(tally->n_rows == TN_TICK_TALLY_ROWS))
+    tn_tick_tally_drain(tally, self->tick, self->facts[kind]);
   if (kind == TN_FACT_SAMPLED_ALLOCATION)
     self->allocated_bytes += amount;
 }

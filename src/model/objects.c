@@ -19,28 +19,43 @@ static guint64 get_entry_size(const TnLiveEntry *entry, gpointer data) {
 
 void tn_model_init_objects(TnModel *self) {
   tn_live_table_init(&self->live, free_entries, get_entry_size, self);
-  self->n_cohorts = 1;
   self->sample_stride = FIRST_SAMPLE_STRIDE;
 }
 
 void tn_model_clear_objects(TnModel *self) {
   tn_live_table_clear(&self->live);
   g_free(self->cohorts);
+  g_free(self->free_cohorts);
   g_free(self->counted_cohorts);
 }
 
-static void start_cohort(TnModel *self, TnSiteId site, TnThreadId thread) {
-  guint32 id = self->free_cohort;
-  if (id != 0) {
-    self->free_cohort = self->cohorts[id].site;
-  } else {
-    id = self->n_cohorts++;
-    if (id >= self->cohort_capacity) {
-      self->cohort_capacity = MAX(id * 2, 1024);
-      self->cohorts = g_renew(TnCohort, self->cohorts, self->cohort_capacity);
-      self->counted_cohorts = g_renew(guint32, self->counted_cohorts, self->cohort_capacity);
+static void add_free_cohorts(TnModel *self) {
+  guint32 n_words = self->cohort_capacity / 64;
+  self->cohort_capacity = MAX(self->cohort_capacity * 2, 1024);
+  self->cohorts = g_renew(TnCohort, self->cohorts, self->cohort_capacity);
+  self->counted_cohorts = g_renew(guint32, self->counted_cohorts, self->cohort_capacity);
+  self->free_cohorts = g_renew(guint64, self->free_cohorts, self->cohort_capacity / 64);
+  memset(self->free_cohorts + n_words, 0xff,
+         (self->cohort_capacity / 64 - n_words) * sizeof(guint64));
+  self->free_cohorts[0] &= ~(guint64)1;
+}
+
+/* The lowest free one, so that objects that lie together have cohorts that do too. */
+static guint32 take_free_cohort(TnModel *self) {
+  for (;; self->first_free_word++) {
+    if (G_UNLIKELY(self->first_free_word == self->cohort_capacity / 64))
+      add_free_cohorts(self);
+    guint64 *word = &self->free_cohorts[self->first_free_word];
+    if (*word != 0) {
+      guint32 id = self->first_free_word * 64 + __builtin_ctzll(*word);
+      *word &= *word - 1;
+      return id;
     }
   }
+}
+
+static void start_cohort(TnModel *self, TnSiteId site, TnThreadId thread) {
+  guint32 id = take_free_cohort(self);
   self->cohorts[id] = (TnCohort){site, thread, self->tick};
   TnSiteState *state = &self->site_states[site];
   state->cohort = id;
@@ -71,12 +86,13 @@ static void write_counted(TnCohort *cohort, TnBulkWriter *writer, TnTick end_tic
 static inline void count_object(TnModel *self, guint32 id, TnGeneration generation,
                                 TnBulkWriter *writer, TnTick end_tick) {
   TnCohort *cohort = &self->cohorts[id];
-  if (!cohort->listed) {
-    cohort->listed = TRUE;
-    self->counted_cohorts[self->n_counted_cohorts++] = id;
-  } else if (G_UNLIKELY(cohort->counted_generation != generation)) {
+  /* Whether it is listed cannot be predicted, so nothing branches on that alone. */
+  guint listed = cohort->listed;
+  self->counted_cohorts[self->n_counted_cohorts] = id;
+  self->n_counted_cohorts += !listed;
+  cohort->listed = TRUE;
+  if (G_UNLIKELY(listed * (cohort->counted_generation ^ generation) != 0))
     write_counted(cohort, writer, end_tick);
-  }
   cohort->counted_generation = generation;
   cohort->n_counted++;
 }
@@ -88,8 +104,8 @@ static void write_counted_cohorts(TnModel *self, TnBulkWriter *writer, TnTick en
     write_counted(cohort, writer, end_tick);
     cohort->listed = FALSE;
     if (cohort->n_objects == 0) {
-      cohort->site = self->free_cohort;
-      self->free_cohort = id;
+      self->free_cohorts[id / 64] |= (guint64)1 << id % 64;
+      self->first_free_word = MIN(self->first_free_word, id / 64);
     }
   }
   self->n_counted_cohorts = 0;

@@ -13,6 +13,10 @@ struct TnBulkWriter {
   guint difference_mask;
   gsize n_rows;
   guint64 *values;
+  /* The block before, which another thread encodes while this one fills. */
+  gsize n_full_rows;
+  guint64 *full_values;
+  GThread *encoder;
 };
 
 TnBulkWriter *tn_bulk_writer_new(TnStoreWriter *store, guint process, const TnBulkTable *table,
@@ -33,29 +37,55 @@ void tn_bulk_writer_set_provisional(TnBulkWriter *self) {
   self->provisional = TRUE;
 }
 
+static gpointer encode(gpointer data) {
+  const TnBulkWriter *self = data;
+  GByteArray *block = g_byte_array_new();
+  for (gsize column = 0; column < self->n_columns; column++)
+    tn_block_encode_column(block, self->full_values + column * COLUMN_STRIDE, self->n_full_rows,
+                           self->difference_mask >> column & 1);
+  return block;
+}
+
+static void store_full_block(TnBulkWriter *self) {
+  if (self->n_full_rows == 0)
+    return;
+  g_autoptr(GByteArray) block =
+      self->encoder != NULL ? g_thread_join(g_steal_pointer(&self->encoder)) : encode(self);
+  tn_store_write(self->store, "INSERT INTO bulk_blocks VALUES (NULL, ?, ?, ?, ?, ?, ?)", "isiiib",
+                 self->process, self->table->name, self->part, self->provisional,
+                 (int)self->n_full_rows, block->data, (gsize)block->len);
+  self->n_full_rows = 0;
+}
+
+static void end_block(TnBulkWriter *self) {
+  store_full_block(self);
+  guint64 *spare = self->full_values;
+  self->full_values = self->values;
+  self->n_full_rows = self->n_rows;
+  self->values = spare != NULL ? spare : g_new(guint64, (gsize)self->n_columns * COLUMN_STRIDE);
+  self->n_rows = 0;
+}
+
 void tn_bulk_writer_append(TnBulkWriter *self, const guint64 *row) {
   guint64 *value = self->values + self->n_rows;
-  for (guint column = 0; column < self->n_columns; column++, value += COLUMN_STRIDE)
+  for (guint column = 0, n_columns = self->n_columns; column < n_columns;
+       column++, value += COLUMN_STRIDE)
     *value = row[column];
-  if (++self->n_rows == TN_BULK_BLOCK_ROWS)
-    tn_bulk_writer_flush(self);
+  if (++self->n_rows < TN_BULK_BLOCK_ROWS)
+    return;
+  end_block(self);
+  self->encoder = g_thread_try_new("encoder", encode, self, NULL);
 }
 
 void tn_bulk_writer_flush(TnBulkWriter *self) {
-  if (self->n_rows == 0)
-    return;
-  g_autoptr(GByteArray) block = g_byte_array_new();
-  for (gsize column = 0; column < self->n_columns; column++)
-    tn_block_encode_column(block, self->values + column * COLUMN_STRIDE, self->n_rows,
-                           self->difference_mask >> column & 1);
-  tn_store_write(self->store, "INSERT INTO bulk_blocks VALUES (NULL, ?, ?, ?, ?, ?, ?)", "isiiib",
-                 self->process, self->table->name, self->part, self->provisional, (int)self->n_rows,
-                 block->data, (gsize)block->len);
-  self->n_rows = 0;
+  if (self->n_rows > 0)
+    end_block(self);
+  store_full_block(self);
 }
 
 void tn_bulk_writer_free(TnBulkWriter *self) {
   tn_bulk_writer_flush(self);
   g_free(self->values);
+  g_free(self->full_values);
   g_free(self);
 }
