@@ -227,11 +227,11 @@ bool tn_os_try_read(uintptr_t address, void *out, size_t size) {
   return copied;
 }
 
-static void prepare_for_sending(int connection) {
-  struct timeval timeout = {.tv_sec = TN_OS_WRITE_TIMEOUT_S};
+static int prepare_for_sending(int connection) {
   int size = SEND_BUFFER_SIZE;
-  setsockopt(connection, SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof timeout);
   setsockopt(connection, SOL_SOCKET, SO_SNDBUF, &size, sizeof size);
+  fcntl(connection, F_SETFL, O_NONBLOCK);
+  return connection;
 }
 
 TnOsStream tn_os_connect(const char *path) {
@@ -240,9 +240,10 @@ TnOsStream tn_os_connect(const char *path) {
     return TN_OS_NO_STREAM;
   memcpy(address.sun_path, path, strlen(path));
   int connection = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-  prepare_for_sending(connection);
+  struct timeval timeout = {.tv_sec = TN_OS_WRITE_TIMEOUT_S}; /* It bounds connect too. */
+  setsockopt(connection, SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof timeout);
   if (TEMP_FAILURE_RETRY(connect(connection, (struct sockaddr *)&address, sizeof address)) == 0)
-    return connection;
+    return prepare_for_sending(connection);
   tn_os_close(connection);
   return TN_OS_NO_STREAM;
 }
@@ -257,9 +258,12 @@ TnOsStream tn_os_create_file(const char *path, bool *exists) {
 bool tn_os_write(TnOsStream stream, const void *data, size_t size) {
   for (size_t done = 0; done < size;) {
     ssize_t count = TEMP_FAILURE_RETRY(write((int)stream, (const char *)data + done, size - done));
-    if (count <= 0)
+    struct pollfd watch = {(int)stream, POLLOUT, 0};
+    if (count > 0)
+      done += (size_t)count;
+    else if (count == 0 || errno != EAGAIN ||
+             TEMP_FAILURE_RETRY(poll(&watch, 1, TN_OS_WRITE_TIMEOUT_S * 1000)) <= 0)
       return false;
-    done += (size_t)count;
   }
   return true;
 }
