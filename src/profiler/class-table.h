@@ -4,7 +4,8 @@
 
 #include "profiler/clr.h"
 
-/* Finds where a module keeps the table, once. Call with nothing locked, outside any callback. */
+/* Finds where a module keeps the table, once. Call with the catalog unlocked and the program
+ * running. */
 void tn_class_table_locate(void);
 
 /* The rest need the runtime suspended, and do nothing if that failed. */

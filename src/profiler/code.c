@@ -1,6 +1,7 @@
 #include "profiler/code.h"
 
 #include "profiler/catalog.h"
+#include "profiler/class-table.h"
 #include "profiler/output.h"
 #include "profiler/recorder.h"
 #include "profiler/thread.h"
@@ -8,10 +9,14 @@
 /* Keeps a module from unloading between being listed and being named. */
 static TnLock unload_lock;
 
+/* Unlocks the catalog. */
 static void write_module_load(TnModuleId module, uint64_t thread, uint32_t stack) {
-  uint32_t id = tn_catalog_get_module(module).id;
-  tn_output_write(TN_RECORD_MODULE_LOAD, TN_NUMBERS(tn_output_get_time_ns(), thread, stack, id),
-                  NULL, 0);
+  TnDefinition definition = tn_catalog_get_module(module);
+  tn_output_write(TN_RECORD_MODULE_LOAD,
+                  TN_NUMBERS(tn_output_get_time_ns(), thread, stack, definition.id), NULL, 0);
+  tn_catalog_unlock();
+  if (definition.flags & TN_JOURNAL_COLLECTIBLE)
+    tn_class_table_locate();
 }
 
 void tn_code_write_loaded_modules(uint32_t recording) {
@@ -20,10 +25,8 @@ void tn_code_write_loaded_modules(uint32_t recording) {
   if (TN_CALL(tn_clr, enum_modules, &modules) >= 0) {
     TnModuleId module = 0;
     uint32_t count = 0;
-    while (TN_CALL(modules, next, 1, &module, &count) == TN_S_OK && tn_catalog_lock(recording)) {
+    while (TN_CALL(modules, next, 1, &module, &count) == TN_S_OK && tn_catalog_lock(recording))
       write_module_load(module, 0, 0);
-      tn_catalog_unlock();
-    }
     TN_CALL(modules, release);
   }
   tn_unlock(&unload_lock);
@@ -48,10 +51,8 @@ static bool lock_with_stack(TnThread *thread, uint32_t *stack) {
 TnResult tn_code_on_module_load(void *self, TnModuleId module, uintptr_t assembly) {
   TnThread *thread = get_thread();
   uint32_t stack = 0;
-  if (thread != NULL && lock_with_stack(thread, &stack)) {
+  if (thread != NULL && lock_with_stack(thread, &stack))
     write_module_load(module, thread->id, stack);
-    tn_catalog_unlock();
-  }
   return TN_S_OK;
 }
 

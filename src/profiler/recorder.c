@@ -25,6 +25,8 @@ static struct {
   _Atomic uint64_t heap_limit_bytes; /* 0 once it has been passed */
   atomic_bool wants_snapshot;
 
+  /* Not while starting, when the control thread may itself be waiting for the one that exits. */
+  atomic_bool awaits_exit;
   atomic_bool wants_exit_snapshot;
 } recorder;
 
@@ -89,7 +91,7 @@ bool tn_recorder_start(const TnSettings *settings, TnOsStream stream, bool at_la
     recorder.settings.allocations = TN_RECORD_ALLOCATIONS_SAMPLED;
   recorder.snapshot_count = recorder.last_timed_snapshot_ms = 0;
   recorder.heap_limit_bytes = settings->snapshot_heap_bytes;
-  recorder.wants_snapshot = recorder.paused = false;
+  recorder.wants_snapshot = recorder.paused = recorder.awaits_exit = false;
   /* Events are ignored until the recording is current, so a failure comes right after the start. */
   if (!set_event_mask(true) || !tn_events_start(&recorder.settings)) {
     set_event_mask(false);
@@ -101,6 +103,7 @@ bool tn_recorder_start(const TnSettings *settings, TnOsStream stream, bool at_la
   set_current(++recorder.count);
   tn_code_write_loaded_modules(recorder.current);
   tn_recorder_set_paused(settings->paused);
+  recorder.awaits_exit = settings->snapshot_at_exit;
   return true;
 }
 
@@ -211,7 +214,7 @@ static void give_way_to_collection(void) {
 }
 
 void tn_recorder_note_exit(void) {
-  if (!recorder.settings.snapshot_at_exit)
+  if (!recorder.awaits_exit)
     return;
   recorder.wants_exit_snapshot = true;
   tn_os_control_wake();

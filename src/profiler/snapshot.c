@@ -5,6 +5,7 @@
 #include "profiler/heap-objects.h"
 #include "profiler/names.h"
 #include "profiler/output.h"
+#include "profiler/recorder.h"
 #include "profiler/statics.h"
 
 enum {
@@ -26,6 +27,7 @@ typedef enum { STATE_IDLE, STATE_WANTED, STATE_COLLECTING, STATE_DUMPING, STATE_
 static struct {
   _Atomic State state;
   atomic_bool is_suspended;
+  bool is_induced;
   uint32_t recording;
   bool string_values;
   uint64_t suspension_start_ns;
@@ -116,7 +118,8 @@ static bool dump(const TnEvent *event, void (*add)(const TnEvent *)) {
 }
 
 static void start_collection(const TnEvent *event, uint64_t time_ns) {
-  enum { OLDEST_GENERATION = 2, TYPE_BLOCKING = 0 };
+  enum { OLDEST_GENERATION = 2, REASON_INDUCED = 1, TYPE_BLOCKING = 0 };
+  snapshot.is_induced = tn_event_get(event, 8, 4) == REASON_INDUCED;
   if (snapshot.state == STATE_WANTED && tn_event_get(event, 4, 4) == OLDEST_GENERATION &&
       tn_event_get(event, 12, 4) == TYPE_BLOCKING) {
     snapshot.state = STATE_COLLECTING;
@@ -157,10 +160,12 @@ static void end_suspension(void) {
   snapshot.state = STATE_TAKEN;
 }
 
+/* Another tool may force a collection too, and our session is enough to make that one dump. */
 static void guard_dump(void) {
   enum { LAST_VERSION_THAT_CRASHES = 8 };
   if (tn_clr_major_version <= LAST_VERSION_THAT_CRASHES && snapshot.is_suspended &&
-      snapshot.state != STATE_IDLE && tn_catalog_lock(snapshot.recording)) {
+      (snapshot.is_induced || snapshot.state != STATE_IDLE) &&
+      tn_catalog_lock(tn_recorder_get_current())) {
     tn_class_table_hide_collected_modules();
     tn_catalog_unlock();
   }

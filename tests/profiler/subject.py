@@ -49,7 +49,9 @@ def start(stage, version=10, env=None, **settings):
 
 def socket_path(pid, prefix="tenure"):
     start_ticks = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[19]
-    return Path(os.environ.get("TMPDIR") or "/tmp") / f"{prefix}-{pid}-{start_ticks}-socket"
+    variables = Path(f"/proc/{pid}/environ").read_text().split("\0")
+    folder = next((item[7:] for item in variables if item.startswith("TMPDIR=")), "") or "/tmp"
+    return Path(folder) / f"{prefix}-{pid}-{start_ticks}-socket"
 
 
 def connect(path):
@@ -80,16 +82,30 @@ def control(pid, line):
     return {key: int(value) for key, value in (figure.split("=") for figure in figures)}
 
 
-def attach(pid, *settings):
-    """The result of the diagnostics socket's AttachProfiler."""
-    path = f"{LIBRARY}\0".encode("utf-16-le")
-    data = "".join(f"{setting}\0" for setting in settings).encode()
-    body = (struct.pack("<I", 60000) + uuid.UUID(CLSID).bytes_le + struct.pack("<I", len(path) // 2)
-            + path + struct.pack("<I", len(data)) + data)
+def _counted(text):
+    data = f"{text}\0".encode("utf-16-le")
+    return struct.pack("<I", len(data) // 2) + data
+
+
+def _diagnose(pid, command_set, command, body):
+    """Sends a message to the runtime's diagnostics socket, and gives the reply's first field."""
+    header = b"DOTNET_IPC_V1\0" + struct.pack("<HBBH", 20 + len(body), command_set, command, 0)
     with connect(socket_path(pid, "dotnet-diagnostic")) as connection:
-        header = b"DOTNET_IPC_V1\0" + struct.pack("<HBBH", 20 + len(body), 3, 1, 0)
         connection.sendall(header + body)
         return struct.unpack("<I", connection.recv(24, socket.MSG_WAITALL)[20:])[0]
+
+
+def force_collection(pid):
+    """As another tool does it: with an event session that has the GCHeapCollect keyword."""
+    _diagnose(pid, 2, 3, struct.pack("<IIBIQI", 1, 1, False, 1, 0x800000, 4)
+              + _counted("Microsoft-Windows-DotNETRuntime") + struct.pack("<I", 0))
+
+
+def attach(pid, *settings):
+    """The result of the diagnostics socket's AttachProfiler."""
+    data = "".join(f"{setting}\0" for setting in settings).encode()
+    return _diagnose(pid, 3, 1, struct.pack("<I", 60000) + uuid.UUID(CLSID).bytes_le
+                     + _counted(LIBRARY) + struct.pack("<I", len(data)) + data)
 
 
 def imported(journal):

@@ -115,6 +115,19 @@ def test_snapshots_while_assemblies_unload(stage, journal, version):
     assert not any(name.endswith("sink") for name in names)
 
 
+@pytest.mark.parametrize("attached", [False, True], ids=["launched", "attached"])
+def test_another_tools_collection_is_safe_and_no_snapshot(stage, journal, attached):
+    target = subject.start(stage, 8, **({} if attached else {"output": journal}))
+    target.tell(subject.plugins_order(1).replace("plugins", "abandon", 1))
+    if attached:
+        assert subject.attach(target.pid, f"TENURE_OUTPUT={journal}") == 0
+    for _ in range(3):
+        subject.force_collection(target.pid)
+    assert target.finish() == (0, "")
+    summary = report("summary", subject.imported(journal))
+    assert summary["induced_collections"] >= 3 and summary["snapshots"] == 0
+
+
 def test_a_large_heap_costs_the_target_little_memory(stage, journal):
     target = subject.start(stage)
     target.tell("grow 3000000", "collect")

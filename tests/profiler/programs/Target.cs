@@ -153,6 +153,7 @@ public static class Program
                 case "collect": GC.Collect(); break;
                 case "churn": for (int i = 0; i < count; i++) new Thread(Churn) { IsBackground = true }.Start(); break;
                 case "plugins": RunPlugins(count, words[2..]); break;
+                case "abandon": RunPlugin(words[2]); break;
                 case "emit":
                     for (int i = 0; i < count; i++)
                     {
