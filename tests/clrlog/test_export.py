@@ -87,6 +87,8 @@ def test_the_figures_do_not_rest_on_tenures_own_lines(tmp_path):
     pytest.param("n 5 1 1 8\na 16 3\na 16 2\na 99 5\ni 9\na 16 4\n", id="overwritten"),
     pytest.param("h 1 8 0 1\nh 1 8 0 0\ni 4\nh 1 8 0 1\nh 1 16 0 1\ni 8\nj 1 8 1\nj 1 99 0\n",
                  id="handles reused"),
+    pytest.param("h 1 8 0 1\nh 1 8 0 1\nj 1 8 1\n", id="a handle reused at once"),
+    pytest.param("a 64 2\nu 64 16 16\ng 1 0 0\na 16 3\n", id="moved, then overwritten"),
     pytest.param("a 64 2\nb 1 0 0 0 99 99 0\nl 0 64\nl 0 64\nu 64 16 16\n", id="cut in a collection"),
     pytest.param("a 64 2\na 80 2\n" + "b 1 0 0\nu 64 16 16\nb 0 0 0\nb 1 0 0\nu 16 64 16\nb 0 0 0\n" * 3,
                  id="one object moved often"),

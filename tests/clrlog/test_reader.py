@@ -336,6 +336,10 @@ def test_another_kind_of_log_is_refused(tmp_path, content):
     assert "test.log" in failure("report", "summary", save(tmp_path, content))
 
 
+def test_carriage_returns_alone_are_named(tmp_path):
+    assert "carriage" in failure("report", "summary", save(tmp_path, CLEAN.replace("\n", "\r")))
+
+
 def test_following_a_log_that_grows(tmp_path):
     split = CLEAN.index("0x1070 5") + 4
     log, store = save(tmp_path, CLEAN[:split]), tmp_path / "live.tenure"

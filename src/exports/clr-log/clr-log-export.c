@@ -61,17 +61,6 @@ static void write_allocations(Replay *self, TnTick tick) {
         write_cohort(self, cohort);
 }
 
-static void write_extended_fact(Replay *self, TnFactKind kind, const TnTickFact *fact,
-                                guint64 count) {
-  gint64 stack = tn_log_extension_fact_is_typed(kind)
-                     ? tn_log_writer_get_allocation_stack(self->writer, fact->site)
-                     : self->names->sites[fact->site].stack;
-  gint64 figures[] = {kind, tn_log_writer_get_thread(self->writer, fact->thread), stack, count,
-                      fact->amount};
-  tn_log_writer_extension(self->writer, TN_LOG_EXTENSION_FACT, figures, G_N_ELEMENTS(figures),
-                          NULL);
-}
-
 /* The kinds that the format has one line for each of. */
 static void write_occurrence(Replay *self, TnFactKind kind, const TnTickFact *fact) {
   const TnSite *site = &self->names->sites[fact->site];
@@ -88,17 +77,14 @@ static void write_occurrence(Replay *self, TnFactKind kind, const TnTickFact *fa
 
 static void write_fact(Replay *self, TnFactKind kind, const TnTickFact *fact) {
   if (kind == TN_FACT_FINALIZATION || kind == TN_FACT_CRITICAL_FINALIZATION) {
-    guint64 left =
-        tn_log_write_finalizations(self->writer, self->layout, fact, kind != TN_FACT_FINALIZATION);
-    if (left > 0)
-      write_extended_fact(self, kind, fact, left);
+    tn_log_write_finalizations(self->writer, self->layout, kind, fact);
   } else if (kind == TN_FACT_SAMPLED_ALLOCATION || kind == TN_FACT_CPU_SAMPLE) {
-    write_extended_fact(self, kind, fact, fact->count);
+    tn_log_writer_fact(self->writer, kind, fact, fact->count);
   } else {
     for (guint64 i = 0; i < fact->count && !tn_log_writer_has_failed(self->writer); i++)
       write_occurrence(self, kind, fact);
     if (kind == TN_FACT_ASSEMBLY_LOAD || (kind == TN_FACT_CALL && fact->amount > 0))
-      write_extended_fact(self, kind, fact, 0);
+      tn_log_writer_fact(self->writer, kind, fact, 0);
   }
 }
 

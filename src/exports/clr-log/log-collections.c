@@ -1,13 +1,16 @@
 #include "exports/clr-log/log-collections.h"
 
-static GArray *choose_moves(TnLogLayout *layout, const TnTickFact *fact, const TnTickFact *end) {
+static GArray *choose_moves(TnLogWriter *writer, TnLogLayout *layout, const TnTickFact *fact,
+                            const TnTickFact *end) {
   GArray *moves = g_array_new(FALSE, FALSE, sizeof(TnLogMove));
   while (fact < end) {
     TnSiteId site = fact->site;
     guint64 count = 0;
     for (; fact < end && fact->site == site; fact++)
       count += fact->count;
-    tn_log_layout_move(layout, site, count, moves);
+    guint64 left = tn_log_layout_move(layout, site, count, moves);
+    if (left > 0)
+      tn_log_writer_fact(writer, TN_FACT_RELOCATION, fact - 1, left);
   }
   return moves;
 }
@@ -19,7 +22,7 @@ static void write_move(TnLogWriter *writer, const TnLogMove *move) {
 
 void tn_log_write_moves(TnLogWriter *writer, TnLogLayout *layout, const TnTickFact *moves,
                         const TnTickFact *moves_end) {
-  g_autoptr(GArray) runs = choose_moves(layout, moves, moves_end);
+  g_autoptr(GArray) runs = choose_moves(writer, layout, moves, moves_end);
   for (guint i = 0; i < runs->len; i++)
     write_move(writer, &g_array_index(runs, TnLogMove, i));
 }
@@ -80,8 +83,8 @@ void tn_log_write_collection(TnLogWriter *writer, TnLogLayout *layout,
                              const TnCollection *collection, const TnTickFact *moves,
                              const TnTickFact *moves_end) {
   guint32 index = tn_log_layout_collect(layout);
-  g_autoptr(GArray) runs = choose_moves(layout, moves, moves_end);
   tn_log_writer_set_time(writer, collection->start_ns);
+  g_autoptr(GArray) runs = choose_moves(writer, layout, moves, moves_end);
   write_bounds(writer, layout, collection, index, TRUE);
   describe(writer, collection);
   write_survivors(writer, layout, index, runs);
@@ -89,21 +92,23 @@ void tn_log_write_collection(TnLogWriter *writer, TnLogLayout *layout,
   write_bounds(writer, layout, collection, index, FALSE);
 }
 
-guint64 tn_log_write_finalizations(TnLogWriter *writer, TnLogLayout *layout,
-                                   const TnTickFact *finalized, gboolean critical) {
+void tn_log_write_finalizations(TnLogWriter *writer, TnLogLayout *layout, TnFactKind kind,
+                                const TnTickFact *finalized) {
+  gboolean critical = kind == TN_FACT_CRITICAL_FINALIZATION;
   g_autoptr(GArray) runs = g_array_new(FALSE, FALSE, sizeof(TnLogMove));
   guint64 stride = tn_log_layout_get_stride(layout, finalized->site);
   /* An object can be finalized more than once. */
   for (guint64 left = finalized->count; left > 0 && !tn_log_writer_has_failed(writer);) {
     g_array_set_size(runs, 0);
     tn_log_layout_choose(layout, finalized->site, left, runs);
-    if (runs->len == 0)
-      return left;
+    if (runs->len == 0) {
+      tn_log_writer_fact(writer, kind, finalized, left);
+      return;
+    }
     for (guint i = 0; i < runs->len; i++) {
       const TnLogMove *run = &g_array_index(runs, TnLogMove, i);
       for (guint64 offset = 0; offset < run->length_bytes; offset += stride, left--)
         tn_log_writer_line(writer, 'l', "dx", (guint64[]){critical, run->old_address + offset});
     }
   }
-  return 0;
 }

@@ -1,4 +1,5 @@
-/* Writes what collections do to the made-up heap. */
+/* Writes what collections do to the made-up heap. What finds no such object there, as when a trace
+ * counts finalizers only by type, goes in a line of Tenure's own. */
 #pragma once
 
 #include "exports/clr-log/log-layout.h"
@@ -11,6 +12,5 @@ void tn_log_write_collection(TnLogWriter *writer, TnLogLayout *layout,
 /* Moves of a collection whose end was never seen. */
 void tn_log_write_moves(TnLogWriter *writer, TnLogLayout *layout, const TnTickFact *moves,
                         const TnTickFact *moves_end);
-/* Returns how many it could not write, for want of such objects: a trace counts them by type. */
-guint64 tn_log_write_finalizations(TnLogWriter *writer, TnLogLayout *layout,
-                                   const TnTickFact *finalized, gboolean critical);
+void tn_log_write_finalizations(TnLogWriter *writer, TnLogLayout *layout, TnFactKind kind,
+                                const TnTickFact *finalized);

@@ -260,7 +260,8 @@ static void add_runs(const TnLogLayout *self, gsize index, guint64 count, GArray
   }
 }
 
-static void choose(TnLogLayout *self, TnSiteId site, guint64 count, gboolean moving, GArray *runs) {
+static guint64 choose(TnLogLayout *self, TnSiteId site, guint64 count, gboolean moving,
+                      GArray *runs) {
   for (guint32 *link = &self->latest[site]; *link != 0 && count > 0;) {
     gsize index = *link - 1;
     Place *place = &self->places[index];
@@ -274,10 +275,11 @@ static void choose(TnLogLayout *self, TnSiteId site, guint64 count, gboolean mov
     count -= n_taken;
     link = &place->previous;
   }
+  return count;
 }
 
-void tn_log_layout_move(TnLogLayout *self, TnSiteId site, guint64 count, GArray *moves) {
-  choose(self, site, count, TRUE, moves);
+guint64 tn_log_layout_move(TnLogLayout *self, TnSiteId site, guint64 count, GArray *moves) {
+  return choose(self, site, count, TRUE, moves);
 }
 
 void tn_log_layout_choose(TnLogLayout *self, TnSiteId site, guint64 count, GArray *runs) {

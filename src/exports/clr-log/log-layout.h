@@ -39,8 +39,9 @@ guint64 tn_log_layout_allocate(TnLogLayout *self, const TnTickFact *cohort, guin
 /* Frees the objects of the next collection, and returns its index. */
 guint32 tn_log_layout_collect(TnLogLayout *self);
 
-/* These choose up to `count` live objects of a site, and append a TnLogMove for each run. */
-void tn_log_layout_move(TnLogLayout *self, TnSiteId site, guint64 count, GArray *moves);
+/* These choose up to `count` live objects of a site, and append a TnLogMove for each run. The first
+ * returns how many it lacked. */
+guint64 tn_log_layout_move(TnLogLayout *self, TnSiteId site, guint64 count, GArray *moves);
 void tn_log_layout_choose(TnLogLayout *self, TnSiteId site, guint64 count, GArray *runs);
 guint64 tn_log_layout_get_stride(const TnLogLayout *self, TnSiteId site);
 

@@ -200,6 +200,15 @@ guint64 tn_log_writer_get_thread(const TnLogWriter *self, TnThreadId thread) {
   return MAX(self->outline->threads[thread].os_id, 0);
 }
 
+void tn_log_writer_fact(TnLogWriter *self, TnFactKind kind, const TnTickFact *fact, guint64 count) {
+  gint64 stack = tn_log_extension_fact_is_typed(kind)
+                     ? tn_log_writer_get_allocation_stack(self, fact->site)
+                     : self->names->sites[fact->site].stack;
+  gint64 figures[] = {kind, tn_log_writer_get_thread(self, fact->thread), stack, count,
+                      fact->amount};
+  tn_log_writer_extension(self, TN_LOG_EXTENSION_FACT, figures, G_N_ELEMENTS(figures), NULL);
+}
+
 static gboolean is_plain(const char *text) {
   return text == NULL || g_str_is_ascii(text);
 }

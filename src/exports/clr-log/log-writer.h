@@ -2,7 +2,7 @@
  * lines are dropped. */
 #pragma once
 
-#include "analysis/selection.h"
+#include "exports/clr-log/tick-facts.h"
 #include "readers/clr-log/log-extension.h"
 
 typedef struct TnLogWriter TnLogWriter;
@@ -27,6 +27,8 @@ void tn_log_writer_extension(TnLogWriter *self, TnLogExtension kind, const gint6
 
 /* Writes an `i`, if the millisecond is a later one. */
 void tn_log_writer_set_time(TnLogWriter *self, gint64 time_ns);
+/* `count` of a fact, in a line of Tenure's own. */
+void tn_log_writer_fact(TnLogWriter *self, TnFactKind kind, const TnTickFact *fact, guint64 count);
 /* An `f` that says which stack needed the innermost function of `site`. */
 void tn_log_writer_compilation(TnLogWriter *self, const TnSite *site);
 

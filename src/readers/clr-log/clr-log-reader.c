@@ -53,6 +53,9 @@ static gboolean read_log(TnSource *source, GError **error) {
   const char *charset = find_wide_charset(head, length);
   if (charset != NULL)
     return read_converted(source, charset, error);
+  if (memchr(head, '\n', length) == NULL && memchr(head, '\r', length - 1) != NULL)
+    return tn_fail(error, TN_ERROR_FORMAT,
+                   _("its lines end in carriage returns alone; convert them to LF or CRLF"));
   gboolean marked = has_prefix(head, length, UTF8_MARK);
   g_autofree char *name = g_path_get_basename(tn_source_get_name(source));
   TnModel *model = tn_source_add_process(source, find_pid(name, head, length), name);

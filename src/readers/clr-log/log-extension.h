@@ -33,8 +33,8 @@ gboolean tn_log_extension_parse(TnLogSpan text, TnLogExtensionLine *out);
 
 /* Whether the stack of a fact has a type and a size. */
 static inline gboolean tn_log_extension_fact_is_typed(gint64 kind) {
-  return kind == TN_FACT_SAMPLED_ALLOCATION || kind == TN_FACT_FINALIZATION ||
-         kind == TN_FACT_CRITICAL_FINALIZATION;
+  return kind == TN_FACT_SAMPLED_ALLOCATION || kind == TN_FACT_RELOCATION ||
+         kind == TN_FACT_FINALIZATION || kind == TN_FACT_CRITICAL_FINALIZATION;
 }
 
 /* All of a collection but its generation and reason. */

@@ -111,8 +111,8 @@ gboolean tn_log_names_define_function(TnLogNames *self, TnLogSpan text, TnLogCom
   TnLogFunctionText parts;
   if (!tn_log_take_number(&text, &id) || !tn_log_text_split_function(text, &parts))
     return FALSE;
-  for (guint i = 0; i < N_NUMBERS && parts.numbers.start < parts.numbers.end; i++)
-    if (!tn_log_take_number(&parts.numbers, &numbers[i]))
+  for (gsize i = 0; parts.numbers.start < parts.numbers.end; i++)
+    if (!tn_log_take_number(&parts.numbers, i < N_NUMBERS ? &numbers[i] : &(guint64){0}))
       return FALSE;
   if (numbers[SIZE] > G_MAXUINT32)
     return FALSE;
