@@ -11,9 +11,8 @@
 #define CHART_SCALE 2
 
 static const char *const report_names[] = {
-    "summary",     "timeline",  "inspections", "allocations", "lifetimes", "allocation-graph",
-    "flame",       "functions", "stacks",      "heap",        "diff",      "memory",
-    "gc-findings", "gcs",       "marks",
+    "summary", "inspections", "allocations", "lifetimes", "allocation-graph", "flame", "functions",
+    "stacks",  "heap",        "diff",        "memory",    "gc-findings",      "gcs",   "marks",
 };
 
 static const char head[] =
