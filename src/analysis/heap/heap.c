@@ -114,9 +114,6 @@ void tn_table_set_snapshot(TnTable *table, const TnSnapshotInfo *snapshot) {
   TnSelection *link = tn_table_get_common_link(table);
   tn_selection_set(link, TN_FACET_MEASURE, TN_MEASURE_SNAPSHOT);
   tn_selection_set(link, TN_FACET_SNAPSHOT, snapshot->number);
-  if (!snapshot->complete)
-    tn_table_add_note(table, _("Snapshot %u is incomplete: objects or references are missing."),
-                      snapshot->number);
 }
 
 TnTable *tn_snapshot_table_new(TnRecording *recording, const TnSnapshotInfo *snapshot,

@@ -34,7 +34,7 @@ static inline gboolean tn_heap_is_selected(const TnHeap *self, guint32 node) {
 /* Whether an object of one snapshot can be recognised in the next. */
 gboolean tn_recording_follows_objects(TnRecording *recording);
 
-/* Makes a table's rows link to the objects of this snapshot, and says if it is incomplete. */
+/* Makes a table's rows link to the objects of this snapshot. */
 void tn_table_set_snapshot(TnTable *table, const TnSnapshotInfo *snapshot);
 TnTable *tn_snapshot_table_new(TnRecording *recording, const TnSnapshotInfo *snapshot,
                                const TnColumn *columns, guint n_columns);

@@ -125,8 +125,6 @@ TnHolder tn_inspector_find_holder(TnInspector *self, guint32 object) {
 }
 
 static gboolean inspect_snapshot(TnInspector *self, GError **error) {
-  if (!self->heap->snapshot->complete)
-    tn_table_add_note(self->table, _("The snapshot is incomplete, so findings may be missing."));
   self->min_bytes = MAX(MIN_BYTES, self->heap->snapshot->bytes * MIN_HEAP_PERCENT / 100);
   tn_inspect_holders(self);
   return tn_inspect_waste(self, error) && tn_inspect_growth(self, error);
