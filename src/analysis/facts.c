@@ -194,6 +194,7 @@ gboolean tn_facts_scan(const TnQuery *query, TnMeasure measure, TnFactVisit visi
       [TN_MEASURE_ASSEMBLIES] = TN_FACT_ASSEMBLY_LOAD,
       [TN_MEASURE_CALLS] = TN_FACT_CALL,
       [TN_MEASURE_CPU_SAMPLES] = TN_FACT_CPU_SAMPLE,
+      [TN_MEASURE_BLOCKED] = TN_FACT_BLOCKED,
   };
   Scan scan = {query, .kind = kinds[measure], .visit_facts = visit, .data = data};
   if (selects_by_address(query->selection, measure))

@@ -25,6 +25,8 @@ static const TnMeasureInfo measures[TN_N_MEASURES] = {
                           TN_CONTENTS_CALLS},
     [TN_MEASURE_CPU_SAMPLES] = {"samples", N_("CPU samples"), "samples", N_("Samples"), FALSE,
                                 FALSE, TN_CONTENTS_CPU_SAMPLES},
+    [TN_MEASURE_BLOCKED] = {"blocked", N_("Blocked time"), "waits", N_("Waits"), FALSE, FALSE,
+                            TN_CONTENTS_BLOCKED_TIMES},
 };
 
 const TnMeasureInfo *tn_measure_get_info(TnMeasure measure) {

@@ -19,6 +19,7 @@ typedef enum {
   TN_MEASURE_ASSEMBLIES,
   TN_MEASURE_CALLS,
   TN_MEASURE_CPU_SAMPLES,
+  TN_MEASURE_BLOCKED, /* the part of the calls' time that was spent off the processor */
   TN_N_MEASURES
 } TnMeasure;
 

@@ -25,4 +25,5 @@ const TnBulkTable tn_fact_tables[TN_N_FACT_KINDS] = {
     [TN_FACT_ASSEMBLY_LOAD] = {"assembly_loads", FACT_COLUMNS},
     [TN_FACT_CALL] = {"calls", FACT_COLUMNS},
     [TN_FACT_CPU_SAMPLE] = {"cpu_samples", FACT_COLUMNS},
+    [TN_FACT_BLOCKED] = {"blocked_times", FACT_COLUMNS},
 };

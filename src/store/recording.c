@@ -104,7 +104,8 @@ gboolean tn_recording_require(TnRecording *self, TnContents contents, GError **e
           "“tenure run”.")},
       {TN_CONTENTS_SNAPSHOTS, N_("This recording has no heap snapshot. While the program runs, "
                                  "choose Show Heap Now or use “tenure snapshot PID”.")},
-      {TN_CONTENTS_CALLS | TN_CONTENTS_CALL_TIMES, N_("This recording has no calls.")},
+      {TN_CONTENTS_CALLS | TN_CONTENTS_CALL_TIMES | TN_CONTENTS_BLOCKED_TIMES,
+       N_("This recording has no timed calls. Record the program with “tenure run --calls”.")},
       {TN_CONTENTS_CPU_SAMPLES, N_("This recording has no CPU samples. Open a trace that has "
                                    "them, such as one from dotnet-trace.")},
       {TN_CONTENTS_COLLECTIONS, N_("This recording has no collections. Record the program with "

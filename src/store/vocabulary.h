@@ -75,6 +75,7 @@ typedef enum {
   TN_CONTENTS_SNAPSHOTS = 1 << 11,
   TN_CONTENTS_EVENTS = 1 << 12,
   TN_CONTENTS_SUMMARY_TABLE = 1 << 13, /* the rows of a Visual Studio summary */
+  TN_CONTENTS_BLOCKED_TIMES = 1 << 14,
 } TnContents;
 
 /* Everything that is counted by site has one shape, so that every view serves every kind. */
@@ -91,6 +92,7 @@ typedef enum {
   TN_FACT_ASSEMBLY_LOAD, /* the site's type is a label with the assembly's name */
   TN_FACT_CALL,          /* the stack ends in the callee; `amount` is its own nanoseconds */
   TN_FACT_CPU_SAMPLE,
+  TN_FACT_BLOCKED, /* `amount` is the part of a call's own nanoseconds off the processor */
   TN_N_FACT_KINDS
 } TnFactKind;
 
