@@ -189,7 +189,7 @@ void tn_figures_fill_node(const TnFigures *self, guint32 node, TnCell *cells) {
 }
 
 void tn_figures_add_node(const TnFigures *self, guint32 node, TnCell *cells) {
-  TnCell more[TN_MAX_FIGURE_CELLS];
+  TnCell more[TN_MAX_FIGURE_CELLS] = {0};
   tn_figures_fill_node(self, node, more);
   for (guint i = 0; i < self->n_cells; i++)
     cells[i].integer =

@@ -15,7 +15,7 @@ void tn_profile_keys_use_names(TnProfileKeys *self, const TnNames *names);
 guint32 tn_profile_keys_get_frame(TnProfileKeys *self, TnFunctionId function);
 /* The function's class or module, as a leaf. */
 guint32 tn_profile_keys_get_owner(TnProfileKeys *self, TnFunctionId function);
-guint32 tn_profile_keys_get_type(TnProfileKeys *self, TnTypeId type);
+guint32 tn_profile_keys_get_type(TnProfileKeys *self, TnTypeId id);
 guint32 tn_profile_keys_get_thread(TnProfileKeys *self, const TnThread *thread);
 /* A label that is only words. */
 guint32 tn_profile_keys_get_other(TnProfileKeys *self, const char *name);

@@ -261,8 +261,11 @@ static void draw(TnChart *chart, const TnPainter *painter) {
         break;
       /* Of the boxes that share a pixel, one covers its middle. */
       TnRect rect = get_rect(self, box);
-      if (rect.width < 1 && !tn_chart_is_found(chart, row))
+      if (rect.width < 1 && !tn_chart_is_found(chart, row)) {
+        if (chart->found == NULL)
+          i = fmax(i, search(self, depth, tn_chart_from_x(chart, rect.x + 0.5)) - 1.0);
         continue;
+      }
       rect.width = fmax(rect.width, 1);
       draw_box(self, painter, row, rect);
     }

@@ -28,9 +28,9 @@ static inline const TnGraphNode *tn_graph_chart_get_node(const TnGraphChart *sel
   return tn_graph_get_node(self->graph, tn_sketch_get_node(self->layout->sketch, shown)->node);
 }
 
-/* On the surface. */
-TnRect tn_graph_chart_get_bar(const TnGraphChart *self, guint slot);
-TnRect tn_graph_chart_get_label_room(const TnGraphChart *self, guint slot);
+/* Of a slot, on the surface. */
+TnRect tn_graph_chart_get_bar(const TnGraphChart *self, guint index);
+TnRect tn_graph_chart_get_label_room(const TnGraphChart *self, guint index);
 
 /* The middle line of a segment is a curve that is level at both ends. */
 typedef struct {
