@@ -6,9 +6,6 @@
 
 #include <string.h>
 
-enum { MAX_MODULE_SIZE = 4096, ROW_MASK = 0xffffff, TYPE_TOKEN = 0x02000000 };
-enum { NO_FIELD_TOKEN = 0x04000000 };
-
 /* Dynamic modules grow further blocks. Row 0 is never used. */
 typedef struct Table {
   struct Table *next;
@@ -32,7 +29,7 @@ static Table *get_table(TnModuleId module) {
 static size_t find_offset(TnModuleId module, uint32_t row, TnClassId class) {
   Table table;
   for (size_t offset = sizeof(void *);
-       offset < MAX_MODULE_SIZE && tn_os_try_read(module + offset, &table, sizeof table);
+       offset < TN_MAX_MODULE_SIZE && tn_os_try_read(module + offset, &table, sizeof table);
        offset += sizeof(void *)) {
     TnClassId listed = 0;
     if (row < table.count &&
@@ -60,28 +57,27 @@ void tn_class_table_locate(void) {
   }
   TN_CALL(objects, release);
   if (info.module != 0)
-    table_offset = find_offset(info.module, info.token & ROW_MASK, class);
+    table_offset = find_offset(info.module, info.token & TN_TOKEN_ROW_MASK, class);
 }
 
-bool tn_class_table_visit(TnModuleId module, bool (*visit)(TnClassId class, TnToken token)) {
-  uint32_t row = 0;
+bool tn_class_table_visit(TnModuleId module, bool (*visit)(TnClassId class)) {
   for (const Table *table = get_table(module); table != NULL; table = table->next) {
-    for (uint32_t i = 0; i < table->count; i++, row++) {
-      if (table->classes[i] != 0 && visit(table->classes[i], TYPE_TOKEN | row))
+    for (uint32_t i = 0; i < table->count; i++) {
+      if (table->classes[i] != 0 && visit(table->classes[i]))
         return true;
     }
   }
   return false;
 }
 
-static bool is_any(TnClassId class, TnToken token) {
+static bool is_any(TnClassId class) {
   return true;
 }
 
 /* The runtime checks whether the assembly has been collected before it looks at the field. */
-static bool is_alive(TnClassId class, TnToken token) {
+static bool is_alive(TnClassId class) {
   uintptr_t address = 0;
-  return TN_CALL(tn_clr, get_static_address, class, NO_FIELD_TOKEN, tn_names_get_domain(),
+  return TN_CALL(tn_clr, get_static_address, class, TN_FIELD_TOKEN, tn_names_get_domain(),
                  &address) != TN_E_DATA_INCOMPLETE;
 }
 

@@ -4,6 +4,9 @@
 
 #include "profiler/clr.h"
 
+/* More than the runtime's structure for a module takes. */
+enum { TN_MAX_MODULE_SIZE = 4096 };
+
 /* Finds where a module keeps the table, once. Call with the catalog unlocked and the program
  * running. */
 void tn_class_table_locate(void);
@@ -11,7 +14,7 @@ void tn_class_table_locate(void);
 /* The rest need the runtime suspended, and do nothing if that failed. */
 
 /* Stops, and returns true, once `visit` does. */
-bool tn_class_table_visit(TnModuleId module, bool (*visit)(TnClassId class, TnToken token));
+bool tn_class_table_visit(TnModuleId module, bool (*visit)(TnClassId class));
 
 /* .NET 8 crashes when its heap dump comes to the statics of an assembly that has been collected but
  * not yet unloaded. Nothing can use such an assembly, so its table is emptied for the dump. Hiding

@@ -31,6 +31,8 @@ enum {
   TN_SNAPSHOT_REGISTER_CONTEXT = 1,
   TN_CLR_MODULE_COLLECTIBLE = 0x8,
   TN_CLR_MAX_RANK = 32,
+  TN_FIELD_TOKEN = 0x04000000,
+  TN_TOKEN_ROW_MASK = 0xffffff,
 };
 
 typedef struct {
@@ -127,6 +129,7 @@ typedef const union {
   TN_SLOT(47, get_box_class_layout, TnClassId class, uint32_t *offset);
   TN_SLOT(50, get_static_address, TnClassId class, TnToken field, uintptr_t domain,
           uintptr_t *address);
+  TN_SLOT(53, get_static_kind, TnClassId class, TnToken field, uint32_t *kind);
   TN_SLOT(55, get_object_generation, uintptr_t address, TnClrHeapRange *range);
   TN_SLOT(66, enum_modules, TnUnknown **out);
   TN_SLOT(67, get_runtime_information, uint16_t *instance, int32_t *kind, uint16_t *major,

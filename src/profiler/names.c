@@ -35,6 +35,23 @@ TnMetadata *tn_names_get_metadata(TnModuleId module) {
   return metadata;
 }
 
+void tn_class_visit_fields(TnClassId class, const TnClassInfo *info,
+                           void (*visit)(TnClassId class, TnToken field)) {
+  enum { BATCH = 64 };
+  TnMetadata *metadata = tn_names_get_metadata(info->module);
+  if (metadata == NULL)
+    return;
+  void *enumerator = NULL;
+  TnToken fields[BATCH];
+  uint32_t count = 0;
+  while (TN_CALL(metadata, enum_fields, &enumerator, info->token, fields, BATCH, &count) ==
+         TN_S_OK) {
+    for (uint32_t i = 0; i < count; i++)
+      visit(class, fields[i]);
+  }
+  TN_CALL(metadata, close_enum, enumerator);
+}
+
 void tn_names_forget_modules(void) {
   tn_map_clear(&metadata_by_module);
 }

@@ -19,6 +19,10 @@ typedef struct {
 
 void tn_class_get_info(TnClassId class, TnClassInfo *out);
 
+/* The fields that the class itself declares, static ones too. */
+void tn_class_visit_fields(TnClassId class, const TnClassInfo *info,
+                           void (*visit)(TnClassId class, TnToken field));
+
 /* NULL if it cannot be had. It stays valid while the module is loaded. */
 TnMetadata *tn_names_get_metadata(TnModuleId module);
 void tn_names_forget_modules(void);

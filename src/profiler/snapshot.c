@@ -2,6 +2,7 @@
 
 #include "profiler/catalog.h"
 #include "profiler/class-table.h"
+#include "profiler/generic-statics.h"
 #include "profiler/heap-objects.h"
 #include "profiler/names.h"
 #include "profiler/output.h"
@@ -32,7 +33,8 @@ static struct {
   bool string_values;
   uint64_t suspension_start_ns;
   uintptr_t heap_low, heap_high;
-  TnBuffer entries, text;
+  bool has_generic_statics;
+  TnBuffer entries, class_name, text;
   TnSnapshotResult result;
 } snapshot;
 
@@ -74,33 +76,47 @@ static void add_dependent_handles(const TnEvent *event) {
   write_entries(TN_RECORD_DEPENDENT_HANDLES);
 }
 
-/* Returns where the next row starts. */
-static size_t read_static_name(const TnEvent *event, size_t row, TnBuffer *out) {
-  size_t start = row + STATIC_NAME_OFFSET;
-  size_t end = start;
-  while (tn_event_get(event, end, 2) != 0)
-    end += 2;
-  if (out != NULL)
-    tn_buffer_append_utf16(out, (const TnChar16 *)(event->payload + start), (end - start) / 2);
-  return end + 2;
+static size_t count_name_chars(const TnEvent *event, size_t start) {
+  size_t count = 0;
+  while (tn_event_get(event, start + count * sizeof(TnChar16), sizeof(TnChar16)) != 0)
+    count++;
+  return count;
+}
+
+/* Takes the field's name from snapshot.text. */
+static void put_static(TnClassId class, uintptr_t value) {
+  put(value);
+  if (class != 0)
+    tn_names_append_class(&snapshot.class_name, class);
+  tn_buffer_move_text(&snapshot.entries, &snapshot.class_name);
+  tn_buffer_move_text(&snapshot.entries, &snapshot.text);
+  if (snapshot.entries.length > TN_JOURNAL_MAX_PAYLOAD_SIZE / 2)
+    write_entries(TN_RECORD_STATICS);
+}
+
+static void add_generic_static(TnClassId class, TnToken field, uintptr_t value) {
+  TnClassInfo info;
+  tn_class_get_info(class, &info);
+  tn_names_append_field(&snapshot.text, info.module, field);
+  put_static(class, value);
 }
 
 static void add_statics(const TnEvent *event) {
   tn_statics_index();
-  for (size_t at = STATICS_OFFSET; at + STATIC_NAME_OFFSET < event->size;
-       at = read_static_name(event, at, NULL)) {
+  for (size_t at = STATICS_OFFSET; at + STATIC_NAME_OFFSET < event->size;) {
+    uint64_t address = tn_event_get(event, at, 8);
     uint64_t value = tn_event_get(event, at + 8, 8);
-    TnClassId class = tn_statics_find_class(tn_event_get(event, at, 8), value);
-    if (class == 0 && !tn_statics_is_root(tn_event_get(event, at, 8)))
-      continue;
-    put(value);
-    if (class != 0)
-      tn_names_append_class(&snapshot.text, class);
-    tn_buffer_move_text(&snapshot.entries, &snapshot.text);
-    read_static_name(event, at, &snapshot.text);
-    tn_buffer_move_text(&snapshot.entries, &snapshot.text);
-    if (snapshot.entries.length > TN_JOURNAL_MAX_PAYLOAD_SIZE / 2)
-      write_entries(TN_RECORD_STATICS);
+    if (!snapshot.has_generic_statics)
+      snapshot.has_generic_statics =
+          tn_generic_statics_visit(tn_event_get(event, at + 16, 8), add_generic_static);
+    at += STATIC_NAME_OFFSET;
+    size_t length = count_name_chars(event, at);
+    TnClassId class = tn_statics_find_class(address, value);
+    if (class != 0 || tn_statics_is_root(address)) {
+      tn_buffer_append_utf16(&snapshot.text, (const TnChar16 *)(event->payload + at), length);
+      put_static(class, value);
+    }
+    at += (length + 1) * sizeof(TnChar16);
   }
   write_entries(TN_RECORD_STATICS);
 }
@@ -108,6 +124,7 @@ static void add_statics(const TnEvent *event) {
 static bool dump(const TnEvent *event, void (*add)(const TnEvent *)) {
   if (snapshot.state == STATE_COLLECTING) {
     snapshot.state = STATE_DUMPING;
+    snapshot.has_generic_statics = false;
     tn_heap_objects_begin(snapshot.string_values);
   }
   if (snapshot.state == STATE_DUMPING && tn_catalog_lock(snapshot.recording)) {
@@ -149,6 +166,7 @@ static void end_suspension(void) {
   snapshot.result.object_count = tn_heap_objects_end();
   tn_statics_clear();
   tn_buffer_free(&snapshot.entries);
+  tn_buffer_free(&snapshot.class_name);
   tn_buffer_free(&snapshot.text);
   uint64_t heap_bytes = tn_os_get_resident_bytes_in(snapshot.heap_low, snapshot.heap_high);
   uint64_t time_ns = tn_output_get_time_ns();

@@ -5,29 +5,20 @@
 #include "profiler/map.h"
 #include "profiler/names.h"
 
-enum { FIELD_BATCH = 64 };
-
 static TnMap classes_by_address;
 
-static bool index_class(TnClassId class, TnToken token) {
+static void index_field(TnClassId class, TnToken field) {
+  uintptr_t address = 0;
+  TN_CALL(tn_clr, get_static_address, class, field, tn_names_get_domain(), &address);
+  if (address != 0)
+    tn_map_set(&classes_by_address, address, class);
+}
+
+static bool index_class(TnClassId class) {
   TnClassInfo info;
   tn_class_get_info(class, &info);
-  TnMetadata *metadata = tn_names_get_metadata(info.module);
-  if (metadata == NULL || info.argument_count > 0)
-    return false;
-  void *enumerator = NULL;
-  TnToken fields[FIELD_BATCH];
-  uint32_t count = 0;
-  while (TN_CALL(metadata, enum_fields, &enumerator, token, fields, FIELD_BATCH, &count) ==
-         TN_S_OK) {
-    for (uint32_t i = 0; i < count; i++) {
-      uintptr_t address = 0;
-      TN_CALL(tn_clr, get_static_address, class, fields[i], tn_names_get_domain(), &address);
-      if (address != 0)
-        tn_map_set(&classes_by_address, address, class);
-    }
-  }
-  TN_CALL(metadata, close_enum, enumerator);
+  if (info.argument_count == 0)
+    tn_class_visit_fields(class, &info, index_field);
   return false;
 }
 

@@ -48,6 +48,9 @@ def test_roots_and_fields_are_named(stage, journal, version, attached):
     assert root(recording, "Item") == ("static", "Target.Other.Held")
     assert root(recording, "ByBoxedStatic") == ("static", "Target.Program.Boxed")
     assert root(recording, "ByUnfinishedClass") == ("static", "Early")
+    if version > 8:
+        assert root(recording, "ByGenericStatic") == ("static", "Target.Cache<System.String>.Held")
+        assert root(recording, "ByGenericBox") == ("static", "Target.Cache<System.Int32>.Boxed")
     assert root(recording, "ByKey") == ("static", "Target.Program.Key")
     assert root(recording, "ByStack") == ("stack", "Target.Program.Hold")
     assert "handle" in root(recording, "ByHandle")[0]

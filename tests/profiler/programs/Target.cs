@@ -26,6 +26,7 @@ public class ByIndex;
 public class ByBoxedStatic;
 public class ByGenericStatic;
 public class ByUnfinishedClass;
+public class ByGenericBox;
 public class ByKey;
 public class ByHandle;
 public class ByStack;
@@ -37,7 +38,15 @@ public static class Unfinished
     public static object Early = new ByUnfinishedClass();
     static Unfinished() { Program.Hold(); }
 }
-public static class Cache<T> { public static object Held; }
+public static class Cache<T>
+{
+    public const int Limit = 1;
+    [ThreadStatic] public static object Mine;
+    public static long Count;
+    public static KeyValuePair<int, object> Boxed;
+    public static T Typed;
+    public static object Held;
+}
 
 public static class Program
 {
@@ -66,6 +75,7 @@ public static class Program
         Wrapped = new() { Value = (1, new ByNestedField()) };
         Boxed = new(1, new ByBoxedStatic());
         Cache<string>.Held = new ByGenericStatic();
+        Cache<int>.Boxed = new(Cache<int>.Typed = 12345, new ByGenericBox());
         table.Add(Key = new object(), new ByKey());
         GCHandle.Alloc(new ByHandle());
         weak = new WeakReference(new OnlyWeak());
