@@ -36,7 +36,7 @@ def compare(log, folder, rounds):
         "summary of the log": [TENURE, "report", "summary", log],
         "summary once stored": [TENURE, "report", "summary", store],
         "-s once stored": [TENURE, "-s", "-l", store],
-        "export as a log": [TENURE, "export", "clr-log", store, "-o", folder / "out.log", "--force"],
+        "export as a log": [TENURE, "export", "clr-log", store, "-o", folder / "out", "--force"],
     }
     runs = [[measure(command) for command in commands.values()] for _ in range(rounds)]
     best = [[min(figure) for figure in zip(*costs)] for costs in zip(*runs)]

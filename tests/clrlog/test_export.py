@@ -89,11 +89,13 @@ def test_the_figures_do_not_rest_on_tenures_own_lines(tmp_path):
                  id="handles reused"),
     pytest.param("h 1 8 0 1\nh 1 8 0 1\nj 1 8 1\n", id="a handle reused at once"),
     pytest.param("a 64 2\nu 64 16 16\ng 1 0 0\na 16 3\n", id="moved, then overwritten"),
-    pytest.param("a 64 2\nb 1 0 0 0 99 99 0\nl 0 64\nl 0 64\nu 64 16 16\n", id="cut in a collection"),
-    pytest.param("a 64 2\na 80 2\n" + "b 1 0 0\nu 64 16 16\nb 0 0 0\nb 1 0 0\nu 16 64 16\nb 0 0 0\n" * 3,
+    pytest.param("a 64 2\nb 1 0 0 0 99 99 0\nl 0 64\nl 0 64\nu 64 16 16\n",
+                 id="cut in a collection"),
+    pytest.param("a 64 2\na 80 2\n"
+                 + "b 1 0 0\nu 64 16 16\nb 0 0 0\nb 1 0 0\nu 16 64 16\nb 0 0 0\n" * 3,
                  id="one object moved often"),
-    pytest.param("r 16\no 16 1 16\nb 1 0 2\nu 16 64 16\ne 64 0 0 0\no 64 1 16 96\no 96 2 32\nb 0 0 2\n",
-                 id="attached"),
+    pytest.param("r 16\no 16 1 16\nb 1 0 2\nu 16 64 16\ne 64 0 0 0\no 64 1 16 96\n"
+                 "o 96 2 32\nb 0 0 2\n", id="attached"),
     pytest.param("t 3 0 [a<b] \\u0020\nf 3 A\\:\\:b<\\ ::c\\\\ x(y\\u0029) 0 9 0 0\nn 5 1 3 16 3\n"
                  "a 16 5\nz \xe9t\xe9\n", id="odd names"),
 ])

@@ -208,7 +208,8 @@ def test_an_attached_log_has_dumps_and_no_allocations(tmp_path):
 
 
 def test_a_debuggers_export(tmp_path):
-    objects = "".join(f"n {n} 1 1 24\n! 1 {n * 24:#010x} {n}\no {n * 24:#010x} 1 24 {n * 24 + 24} \n"
+    objects = "".join(f"n {n} 1 1 24\n! 1 {n * 24:#010x} {n}\n"
+                      f"o {n * 24:#010x} 1 24 {n * 24 + 24} \n"
                       for n in (1, 2, 3))
     log = save(tmp_path, "t 1 0 Node\nr 0x00000018\n" + objects)
     assert figures(log, "snapshots") == 1
@@ -401,7 +402,8 @@ class TestFaultsOfTheOriginal:
         assert 'Name="Small"' in tenure("-lr", "-l", log).stdout
 
     def test_merged_stacks_renumber_nothing(self, tmp_path):
-        log = load(tmp_path, "n 5 1 1 16\nn 6 1 1 16\nn 7 0 2\nn 8 0 1\na 16 5\na 32 6\nh 1 8 0 7\n")
+        log = load(tmp_path, "n 5 1 1 16\nn 6 1 1 16\nn 7 0 2\nn 8 0 1\n"
+                             "a 16 5\na 32 6\nh 1 8 0 7\n")
         assert facts(log, "handles") == [(None, 0, "App.Work", 1)]
 
     def test_collections_and_dumps_of_one_tick_stay_apart(self, tmp_path):

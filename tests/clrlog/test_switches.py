@@ -134,7 +134,8 @@ def test_comparison(tmp_path):
     out = tmp_path / "difference.txt"
     tenure("-diff", "-lo", old, "-ln", new, "-ld", out)
     assert out.read_text() == tenure("-diff", "-lo", old, "-ln", new).stdout
-    found = {name: cells for name, *cells in (row.split("\t") for row in out.read_text().splitlines()[1:])}
+    lines = out.read_text().splitlines()[1:]
+    found = {name: cells for name, *cells in (line.split("\t") for line in lines)}
     assert found.keys() == {"App::Main", "App::Work", "Big"}
     assert found["App::Main"] == ["48", "32", "1", "0", "0", "2"]
     assert found["App::Work"] == ["32", "32", "3", "2", "2", "0"]
@@ -143,7 +144,8 @@ def test_comparison(tmp_path):
 
 def test_the_same_questions_as_report_kinds(log):
     def values(kind, *filters, ignored="time_ms"):
-        return [tuple(row[key] for key in row if key != ignored) for row in report(kind, log, *filters)]
+        return [tuple(row[key] for key in row if key != ignored)
+                for row in report(kind, log, *filters)]
 
     cafe = "Café\u0416[]"
     assert values("live-at-marks", "--from", "first", "--to", "second") == [

@@ -93,15 +93,17 @@ static const TnTypeRow *get_row_after_total(const TnTypeSeries *series, guint li
   return line == 0 ? series->total : series->rows->pdata[line - 1];
 }
 
-/* Takes over `series`. */
+/* Takes over `series`. `labels` is by point, or NULL. */
 static gboolean print_type_table(const Report *self, const char *title, TnTypeSeries *series,
                                  char *const *labels) {
   if (series == NULL)
     return FALSE;
   print_title(self, title);
   fputs("Typename", stdout);
-  for (guint point = 0; point < series->n_points; point++)
-    printf(",Size(%s),#Instances(%s)", labels[point], labels[point]);
+  for (guint point = 0; point < series->n_points; point++) {
+    const char *label = labels != NULL ? labels[point] : "";
+    printf(",Size(%s),#Instances(%s)", label, label);
+  }
   putchar('\n');
   for (guint line = 0; line <= series->rows->len; line++) {
     const TnTypeRow *row = get_row_after_total(series, line);
@@ -118,9 +120,8 @@ static gboolean print_type_table(const Report *self, const char *title, TnTypeSe
 
 static gboolean print_totals(Report *self, const char *title, TnMeasure measure, GError **error) {
   select_range(self);
-  return print_type_table(self, title,
-                          tn_type_series_new_total(&self->query, measure, TN_TYPES_BY_ID, error),
-                          (char *[]){""});
+  return print_type_table(
+      self, title, tn_type_series_new_total(&self->query, measure, TN_TYPES_BY_ID, error), NULL);
 }
 
 static gboolean print_survivors(Report *self, GError **error) {

@@ -33,7 +33,7 @@ void tn_log_writer_fact(TnLogWriter *self, TnFactKind kind, const TnTickFact *fa
 void tn_log_writer_compilation(TnLogWriter *self, const TnSite *site);
 
 /* The log's ids. A stack of frames keeps its own. This may write a line, so call it first. */
-guint64 tn_log_writer_get_allocation_stack(TnLogWriter *self, TnSiteId site);
+guint64 tn_log_writer_get_allocation_stack(TnLogWriter *self, TnSiteId id);
 guint64 tn_log_writer_get_thread(const TnLogWriter *self, TnThreadId thread);
 
 /* The log reserves type 0 and function 0. */

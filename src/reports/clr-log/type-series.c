@@ -26,10 +26,12 @@ static TnTypeRow *new_row(const TnTypeSeries *series, TnTypeId type) {
 }
 
 static gboolean begin(Builder *self, const TnQuery *query, guint n_points, GError **error) {
-  if (n_points > TN_TYPE_SERIES_MAX_POINTS)
-    return tn_fail(error, TN_ERROR_LIMIT,
-                   _("this report takes at most %d marks or snapshots; choose a time range"),
-                   TN_TYPE_SERIES_MAX_POINTS);
+  if (n_points > TN_TYPE_SERIES_MAX_POINTS) {
+    tn_fail(error, TN_ERROR_LIMIT,
+            _("this report takes at most %d marks or snapshots; choose a time range"),
+            TN_TYPE_SERIES_MAX_POINTS);
+    return FALSE;
+  }
   const TnNames *names = tn_recording_get_names(query->recording, error);
   if (names == NULL)
     return FALSE;
