@@ -57,7 +57,7 @@ static void prepare_table(Writer *self) {
   g_autoptr(GArray) columns = g_array_new(FALSE, FALSE, sizeof(TnColumn));
   g_array_append_val(columns, ((TnColumn){"name", N_("Name"), TN_CELL_TEXT}));
   tn_figures_init(&self->figures, self->profile,
-                  spec->bottom_up ? TN_FIGURES_BOTTOM_UP : TN_FIGURES_BY_INCLUSIVE, columns);
+                  spec->bottom_up ? TN_FIGURES_BOTTOM_UP : TN_FIGURES_TOP_DOWN, columns);
   g_array_append_vals(columns, others, G_N_ELEMENTS(others));
   g_array_append_vals(columns, tn_link_columns, TN_N_LINK_COLUMNS);
   self->table = tn_profile_new_table(self->profile, columns);

@@ -13,8 +13,13 @@ typedef enum {
 
 enum { COUNT, AMOUNT };
 
-/* Tables for people leave a figure out when its measure is not the chosen one, or always. */
-typedef enum { MAJOR, MINOR, DETAIL } Rank;
+/* When tables for people show a figure. */
+typedef enum {
+  MAJOR,   /* always */
+  IN_TREE, /* in the call tree, or if its measure is the chosen one */
+  MINOR,   /* if its measure is the chosen one */
+  DETAIL,  /* never */
+} Rank;
 
 typedef struct {
   Family family;
@@ -38,8 +43,8 @@ static const Spec specs[] = {
     {OF_SAMPLES, COUNT, TN_SCOPE_EXCLUSIVE, MAJOR, "exclusive_samples", N_("Own Samples")},
     {OF_CODE, AMOUNT, TN_SCOPE_INCLUSIVE, MINOR, "inclusive_code_bytes", N_("Code")},
     {OF_CODE, AMOUNT, TN_SCOPE_EXCLUSIVE, MINOR, "exclusive_code_bytes", N_("Own Code")},
-    {OF_CODE, COUNT, TN_SCOPE_INCLUSIVE, MAJOR, "new_functions", N_("New Functions")},
-    {OF_ASSEMBLIES, COUNT, TN_SCOPE_INCLUSIVE, MAJOR, "inclusive_assemblies", N_("Assemblies")},
+    {OF_CODE, COUNT, TN_SCOPE_INCLUSIVE, IN_TREE, "new_functions", N_("New Functions")},
+    {OF_ASSEMBLIES, COUNT, TN_SCOPE_INCLUSIVE, IN_TREE, "inclusive_assemblies", N_("Assemblies")},
     {OF_ASSEMBLIES, COUNT, TN_SCOPE_EXCLUSIVE, MINOR, "exclusive_assemblies", N_("Own Assemblies")},
     {OF_HANDLES, COUNT, TN_SCOPE_INCLUSIVE, MAJOR, "inclusive_handles", N_("Handles")},
     {OF_HANDLES, COUNT, TN_SCOPE_EXCLUSIVE, MAJOR, "exclusive_handles", N_("Own Handles")},
@@ -79,14 +84,13 @@ static void append_comparison(GArray *columns, TnColumn column) {
   g_array_append_vals(columns, three, G_N_ELEMENTS(three));
 }
 
-static TnColumn make_column(const Spec *spec, const TnStrand *strand, gboolean is_chosen) {
+static TnColumn make_column(const Spec *spec, const TnStrand *strand, Rank last_shown) {
   TnColumn column = {spec->key, spec->title, TN_CELL_COUNT};
   if (spec->part == AMOUNT)
     column.kind = spec->family == OF_CALLS ? TN_CELL_TIME : TN_CELL_BYTES;
   if (spec->family == OF_OBJECTS)
     column.flags |= TN_COLUMN_ESTIMATE;
-  if (spec->rank == DETAIL || (spec->rank == MINOR && !is_chosen) ||
-      (spec->part == AMOUNT && !strand->has_amount))
+  if (spec->rank > last_shown || (spec->part == AMOUNT && !strand->has_amount))
     column.flags |= TN_COLUMN_DETAIL;
   return column;
 }
@@ -95,7 +99,8 @@ static void add_figure(TnFigures *self, const Spec *spec, guint strand_index, Tn
                        GArray *columns) {
   const TnStrand *strand = &self->profile->strands[strand_index];
   TnFigure figure = {strand->layer + spec->part, spec->scope};
-  TnColumn column = make_column(spec, strand, strand_index == 0);
+  Rank last_shown = strand_index == 0 ? MINOR : style == TN_FIGURES_TOP_DOWN ? IN_TREE : MAJOR;
+  TnColumn column = make_column(spec, strand, last_shown);
   if (style == TN_FIGURES_BOTTOM_UP && spec->family == OF_CALLS && spec->part == COUNT) {
     if (spec->scope != TN_SCOPE_EXCLUSIVE)
       return;

@@ -31,6 +31,7 @@ typedef struct {
 typedef enum {
   TN_FIGURES_BY_INCLUSIVE, /* the main figure */
   TN_FIGURES_BY_EXCLUSIVE,
+  TN_FIGURES_TOP_DOWN,  /* by inclusive, and shows people what was compiled and loaded */
   TN_FIGURES_BOTTOM_UP, /* of an inverted tree, in which only totals mean anything */
 } TnFiguresStyle;
 

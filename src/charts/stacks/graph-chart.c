@@ -124,7 +124,8 @@ static void show_first_view(TnGraphChart *self) {
 static void layout(TnChart *chart) {
   TnGraphChart *self = (TnGraphChart *)chart;
   double line = chart->line_height;
-  chart->plot = tn_rect_inset(chart->area, 2 * line + 4, 0, 1.8 * line, 0);
+  double padding = chart->area.height > 20 * line ? line : 2;
+  chart->plot = tn_rect_inset(chart->area, line + padding + 2, 0, line + padding, 0);
   gboolean is_first = self->placed_line_height == 0;
   gboolean was_zoomed = tn_span_is_zoomed(&chart->x) || tn_span_is_zoomed(&chart->y);
   if (self->placed_height != chart->plot.height || self->placed_line_height != line) {
