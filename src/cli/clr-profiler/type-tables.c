@@ -93,17 +93,15 @@ static const TnTypeRow *get_row_after_total(const TnTypeSeries *series, guint li
   return line == 0 ? series->total : series->rows->pdata[line - 1];
 }
 
-/* Takes over `series`. `labels` is by point, or NULL. */
+/* Takes over `series`. There is a label for each of its points. */
 static gboolean print_type_table(const Report *self, const char *title, TnTypeSeries *series,
-                                 char *const *labels) {
+                                 char *const *labels, guint n_labels) {
   if (series == NULL)
     return FALSE;
   print_title(self, title);
   fputs("Typename", stdout);
-  for (guint point = 0; point < series->n_points; point++) {
-    const char *label = labels != NULL ? labels[point] : "";
-    printf(",Size(%s),#Instances(%s)", label, label);
-  }
+  for (guint point = 0; point < n_labels; point++)
+    printf(",Size(%s),#Instances(%s)", labels[point], labels[point]);
   putchar('\n');
   for (guint line = 0; line <= series->rows->len; line++) {
     const TnTypeRow *row = get_row_after_total(series, line);
@@ -120,8 +118,9 @@ static gboolean print_type_table(const Report *self, const char *title, TnTypeSe
 
 static gboolean print_totals(Report *self, const char *title, TnMeasure measure, GError **error) {
   select_range(self);
-  return print_type_table(
-      self, title, tn_type_series_new_total(&self->query, measure, TN_TYPES_BY_ID, error), NULL);
+  return print_type_table(self, title,
+                          tn_type_series_new_total(&self->query, measure, TN_TYPES_BY_ID, error),
+                          (char *[]){""}, 1);
 }
 
 static gboolean print_survivors(Report *self, GError **error) {
@@ -134,7 +133,8 @@ static gboolean print_survivors(Report *self, GError **error) {
   select_range(self);
   return print_type_table(
       self, "Surviving objects",
-      tn_type_series_new_live(&self->query, ticks, n_points, TN_TYPES_BY_ID, error), markers);
+      tn_type_series_new_live(&self->query, ticks, n_points, TN_TYPES_BY_ID, error), markers,
+      n_points);
 }
 
 static gboolean print_survivor_difference(Report *self, GError **error) {
@@ -180,7 +180,7 @@ static gboolean print_heap_dumps(Report *self, GError **error) {
   return print_type_table(
       self, "Heap dumps",
       tn_type_series_new_snapshots(&self->query, numbers, labels->len, TN_TYPES_BY_ID, error),
-      (char **)labels->pdata);
+      (char **)labels->pdata, labels->len);
 }
 
 static gboolean print_comments(const Report *self) {

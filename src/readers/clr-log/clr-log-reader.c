@@ -53,7 +53,8 @@ static gboolean read_log(TnSource *source, GError **error) {
   const char *charset = find_wide_charset(head, length);
   if (charset != NULL)
     return read_converted(source, charset, error);
-  if (memchr(head, '\n', length) == NULL && memchr(head, '\r', length - 1) != NULL)
+  const guint8 *line_end = memchr(head, '\r', length);
+  if (line_end != NULL && line_end + 1 < head + length && memchr(head, '\n', length) == NULL)
     return tn_fail(error, TN_ERROR_FORMAT,
                    _("its lines end in carriage returns alone; convert them to LF or CRLF"));
   gboolean marked = has_prefix(head, length, UTF8_MARK);
