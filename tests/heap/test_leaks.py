@@ -19,7 +19,8 @@ def check_top_finding(recording, method):
     top = report("inspections", recording)[0]
     assert (top["kind"], top["holder"]) == (kind, holder)
     assert holder in top["title"] + top["detail"]
-    assert "2,000" in top["title"] and leaked in top["title"]
+    assert "2,000" in top["title"] and leaked.split(".")[-1] in top["title"]
+    assert leaked in top["type"]
     assert 2000 * 1048 <= top["bytes"] < 2000 * 1400
     evidence = report(top["opens"], recording, "--type", top["type"])
     assert sum(row["objects"] for row in evidence) == 2000
@@ -43,7 +44,7 @@ def test_top_finding_of_a_process_started_without_tenure(tmp_path, method, versi
 
 
 def test_static_of_a_generic_class_is_still_a_static(tmp_path):
-    top = report("inspections", snapshot(tmp_path / "a.tenure", "Register 2000"))[0]
+    [top] = report("inspections", snapshot(tmp_path / "a.tenure", "Register 2000"))
     assert (top["kind"], top["type"]) == ("static-collection", "Heaps.Order")
 
 

@@ -50,7 +50,7 @@ static const char *describe_items(const Check *self) {
     return tn_inspector_bytes(self->inspector, holdings->all.bytes);
   return tn_inspector_printf(self->inspector, _("%s %s objects"),
                              tn_inspector_count(self->inspector, holdings->items.objects),
-                             get_item_type(self));
+                             tn_inspector_shorten(self->inspector, get_item_type(self)));
 }
 
 /* Reports what has been added up. */
@@ -102,7 +102,7 @@ static gboolean check_event(Check *self, guint32 place) {
     TnInspector *inspector = self->inspector;
     TnHolder holder = tn_inspector_find_holder(inspector, object);
     report(self, "event-handlers",
-           tn_inspector_printf(inspector, _("The event %s keeps %s alive"), holder.name,
+           tn_inspector_printf(inspector, _("The event %s keeps %s alive"), holder.short_name,
                                describe_items(self)),
            &holder,
            tn_inspector_printf(inspector,
@@ -113,6 +113,16 @@ static gboolean check_event(Check *self, guint32 place) {
     tn_holdings_claim(self->holdings, place);
   }
   return TRUE;
+}
+
+/* Like a root, the runtime's array of statics gathers things that have nothing in common. */
+static gboolean acts_as_root(const Check *self, guint32 node) {
+  if (!tn_heap_graph_is_object(self->graph, node))
+    return TRUE;
+  guint32 holder = self->inspector->heap->paths->holders[node];
+  return !tn_heap_graph_is_object(self->graph, holder) &&
+         tn_heap_graph_get_root(self->graph, holder)->kind == TN_ROOT_STATIC &&
+         tn_heap_graph_get_root(self->graph, holder)->name == NULL;
 }
 
 /* A collection of numbers or structs, or of arrays of them, has few objects however long it is. */
@@ -129,7 +139,8 @@ static gboolean is_plain_data(const Check *self, guint32 place) {
  * holder. Looking below it goes over the same objects again, so that has a budget. */
 static gboolean check_collection(Check *self, guint32 place) {
   guint32 object = self->tree->nodes[place];
-  if ((tn_holdings_get_role(self->holdings, object) & TN_ROLE_COLLECTION) == 0)
+  if ((tn_holdings_get_role(self->holdings, object) & TN_ROLE_COLLECTION) == 0 ||
+      acts_as_root(self, object))
     return FALSE;
   tn_holdings_reset(self->holdings);
   tn_holdings_add(self->holdings, place, TN_ROLE_COLLECTION | TN_ROLE_DELEGATE);
@@ -149,7 +160,7 @@ static gboolean check_collection(Check *self, guint32 place) {
          tn_inspector_printf(self->inspector,
                              holder.is_direct ? _("The collection %s holds %s")
                                               : _("A collection in %s holds %s"),
-                             holder.name, describe_items(self)),
+                             holder.short_name, describe_items(self)),
          &holder,
          strstr(tn_heap_graph_get_name(self->graph, object), "Dictionary<") != NULL
              ? _("Entries live until they are removed. If this is a cache, bound it, and check "
@@ -249,27 +260,29 @@ static guint32 find_accumulation(const Check *self, guint32 place) {
   return place;
 }
 
-static void check_large_holder(Check *self, guint32 top) {
+static gboolean check_large_holder(Check *self, guint32 top) {
   if (!is_large(self, get_retained(self, top)))
-    return;
+    return TRUE;
+  if (acts_as_root(self, self->tree->nodes[top]))
+    return FALSE;
   guint32 place = find_accumulation(self, top), object = self->tree->nodes[place];
-  if (!tn_heap_graph_is_object(self->graph, object))
-    return;
   tn_holdings_reset(self->holdings);
   tn_holdings_add(self->holdings, place, 0);
   if (!is_worth_reporting(self) || !is_large(self, self->holdings->all.bytes))
-    return;
+    return TRUE;
   TnInspector *inspector = self->inspector;
   TnHolder holder = tn_inspector_find_holder(inspector, object);
   self->holdings->items.objects = 0; /* the evidence is the one object */
   report(self, "large-holder",
-         tn_inspector_printf(inspector, _("One %s in %s retains %s"),
-                             tn_heap_graph_get_name(self->graph, object), holder.name,
-                             tn_inspector_bytes(inspector, self->holdings->all.bytes)),
+         tn_inspector_printf(
+             inspector, _("One %s in %s retains %s"),
+             tn_inspector_shorten(inspector, tn_heap_graph_get_name(self->graph, object)),
+             holder.short_name, tn_inspector_bytes(inspector, self->holdings->all.bytes)),
          &holder,
          tn_inspector_printf(inspector, _("Without it, %s objects would be freed."),
                              tn_inspector_count(inspector, self->holdings->all.objects)),
          object);
+  return TRUE;
 }
 
 static gboolean is_held_by_handle(const Check *self, guint32 object) {
@@ -348,6 +361,5 @@ void tn_inspect_holders(TnInspector *inspector) {
   check_large_places(&self, check_event);
   check_timers(&self);
   check_large_places(&self, check_collection);
-  for (guint32 place = 1; place < self.tree->n_places; place = self.tree->ends[place])
-    check_large_holder(&self, place);
+  check_large_places(&self, check_large_holder);
 }

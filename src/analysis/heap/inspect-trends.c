@@ -62,7 +62,8 @@ static void report_growth(TnInspector *self, const TnRoutes *routes, TnTypeId ty
   TnHolder holder = tn_inspector_find_holder(self, tn_routes_get(routes, route)->sample);
   tn_inspector_report(
       self, &(TnFinding){"steady-growth",
-                         tn_inspector_printf(self, _("%s grows steadily in %s"), name, holder.name),
+                         tn_inspector_printf(self, _("%s grows steadily in %s"),
+                                             tn_inspector_shorten(self, name), holder.short_name),
                          tn_inspector_printf(
                              self, _("It grew at every snapshot from %u to %u, by %s in all. %s"),
                              first, self->heap->snapshot->number,
@@ -142,7 +143,8 @@ static void report_churn(TnInspector *self, const char *type, const TnWeight *we
           tn_inspector_printf(self,
                               weight->samples > 0 ? _("About %s large %s objects came and went")
                                                   : _("%s large %s objects came and went"),
-                              tn_inspector_count(self, weight->count), type),
+                              tn_inspector_count(self, weight->count),
+                              tn_inspector_shorten(self, type)),
           _("Objects of 85,000 bytes or more go to the large object heap, which only a full "
             "collection frees. Reuse them, as with ArrayPool, or work in smaller pieces."),
           weight->amount, NULL, allocated_by, "allocation-graph", type, 0, LARGE_OBJECT_BYTES});

@@ -77,18 +77,20 @@ static void report_arrays(TnInspector *self, const Emptiness *total, const char 
   const char *type = tn_heap_graph_get_name(self->heap->graph, total->worst);
   TnHolder holder = tn_inspector_find_holder(self, total->worst);
   tn_inspector_report(
-      self, &(TnFinding){
-                "empty-arrays",
-                total->n_arrays == 1
-                    ? tn_inspector_printf(self, _("One %s is mostly empty"), type)
-                    : tn_inspector_printf(self, _("%s %s arrays are mostly empty"),
-                                          tn_inspector_count(self, total->n_arrays), type),
-                tn_inspector_printf(self,
-                                    _("The emptiest uses %s of its %s elements. %s Ask for less "
-                                      "capacity, or trim it."),
-                                    tn_inspector_count(self, total->worst_used),
-                                    tn_inspector_count(self, total->worst_length), holder.sentence),
-                total->wasted_bytes, holder.name, allocated_by, "instances", type});
+      self,
+      &(TnFinding){
+          "empty-arrays",
+          total->n_arrays == 1 ? tn_inspector_printf(self, _("One %s is mostly empty"),
+                                                     tn_inspector_shorten(self, type))
+                               : tn_inspector_printf(self, _("%s %s arrays are mostly empty"),
+                                                     tn_inspector_count(self, total->n_arrays),
+                                                     tn_inspector_shorten(self, type)),
+          tn_inspector_printf(self,
+                              _("The emptiest uses %s of its %s elements. %s Ask for less "
+                                "capacity, or trim it."),
+                              tn_inspector_count(self, total->worst_used),
+                              tn_inspector_count(self, total->worst_length), holder.sentence),
+          total->wasted_bytes, holder.name, allocated_by, "instances", type});
 }
 
 static gboolean inspect_arrays(TnInspector *self, GError **error) {
@@ -146,7 +148,8 @@ static gboolean inspect_pinning(TnInspector *self, GError **error) {
     tn_inspector_report(
         self, &(TnFinding){"pinning",
                            tn_inspector_printf(self, _("%s objects are pinned, mostly %s"),
-                                               tn_inspector_count(self, objects), type),
+                                               tn_inspector_count(self, objects),
+                                               tn_inspector_shorten(self, type)),
                            tn_inspector_printf(self,
                                                _("%s Free the handles sooner, or allocate on the "
                                                  "pinned object heap with GC.AllocateArray."),

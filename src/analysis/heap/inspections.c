@@ -48,6 +48,10 @@ const char *tn_inspector_bytes(TnInspector *self, guint64 bytes) {
   return tn_inspector_keep(self, tn_format_bytes((gint64)bytes));
 }
 
+const char *tn_inspector_shorten(TnInspector *self, const char *type) {
+  return tn_inspector_keep(self, tn_shorten_type_name(type));
+}
+
 void tn_inspector_report(TnInspector *self, const TnFinding *finding) {
   gboolean of_allocations = finding->min_allocated_size != 0;
   const char *detail = finding->allocated_by == NULL
@@ -72,6 +76,8 @@ void tn_inspector_report(TnInspector *self, const TnFinding *finding) {
 }
 
 static const char *describe_root(TnInspector *self, const TnHeapRoot *root) {
+  if (root->name == NULL && root->kind == TN_ROOT_STATIC)
+    return _("a static field that the runtime does not name, such as a generic class's");
   if (root->name == NULL)
     return tn_inspector_printf(self, _("the root “%s”"), root->title);
   return tn_inspector_printf(self,
@@ -121,6 +127,9 @@ TnHolder tn_inspector_find_holder(TnInspector *self, guint32 object) {
           : tn_inspector_printf(self, _("The path starts at %s."), root);
   if (holder.name == NULL)
     holder.name = holder.root->title;
+  holder.short_name = is_static && holder.root->name == NULL && holder.name == holder.root->title
+                          ? _("a static field")
+                          : tn_inspector_keep(self, tn_shorten_function_name(holder.name));
   return holder;
 }
 

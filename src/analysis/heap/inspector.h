@@ -30,12 +30,14 @@ const char *tn_inspector_keep(TnInspector *self, char *text);
 const char *tn_inspector_printf(TnInspector *self, const char *format, ...) G_GNUC_PRINTF(2, 3);
 const char *tn_inspector_count(TnInspector *self, guint64 count);
 const char *tn_inspector_bytes(TnInspector *self, guint64 bytes);
+const char *tn_inspector_shorten(TnInspector *self, const char *type);
 
 typedef struct {
   const char *name;     /* the most telling field on the root path, or else the root */
   const char *sentence; /* "It is held by ..." */
   const TnHeapRoot *root;
-  gboolean is_direct; /* `name` is a field that refers to the object itself */
+  const char *short_name; /* for titles, which leave out namespaces */
+  gboolean is_direct;     /* `name` is a field that refers to the object itself */
 } TnHolder;
 
 TnHolder tn_inspector_find_holder(TnInspector *self, guint32 object);
