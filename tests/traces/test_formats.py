@@ -137,6 +137,8 @@ def test_archives_that_are_too_large_or_empty_are_refused(tmp_path):
 
 @pytest.mark.parametrize("name, content, words", [
     ("a", b"MIKE" + b" " * 100, "/summary:all"),
+    ("a.vsp", "of another version", "/summary:all"),
+    ("a.CVData", "of any content", ".CVTrace"),
     ("a", "Files Processed:\n\ta.etl\nTotal Buffers Processed 3\n", "summary"),
     ("a", "Event Name, TID, Clock-Time, Kernel(ms), User(ms), User Data\n", "-of CSV"),
     ("a", synthetic.tracerpt_csv().replace("132527599735378309", "1.32528E+17"), "Line 2"),

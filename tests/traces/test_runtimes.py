@@ -45,12 +45,18 @@ def test_collections_agree_with_the_runtime(tmp_path, version, mode):
 
 
 @pytest.mark.parametrize("mode", ["background", "server"])
-def test_own_recordings_have_the_same_analysis(tmp_path, monkeypatch, mode):
+@pytest.mark.parametrize("version", dotnet.VERSIONS)
+def test_own_recordings_have_the_same_analysis_and_follow_objects(tmp_path, monkeypatch, version,
+                                                                  mode):
     for name, value in MODES[mode].items():
         monkeypatch.setenv(f"DOTNET_{name}", str(value))
-    counters = json.loads(tenure("run", "-o", tmp_path / "a.tenure", "--", *command(10, "mixed")).stdout)
-    gcs = check_counters(tmp_path / "a.tenure", counters)
-    assert gcs[-1]["mark_handle_ms"] > 0
+    out = tmp_path / "a.tenure"
+    counters = json.loads(tenure("run", "-o", out, "--", *command(version, "mixed")).stdout)
+    assert check_counters(out, counters)[-1]["mark_handle_ms"] > 0
+    live = report("allocations", out, "--measure", "live", "--function", "Known.Program.Mixed",
+                  "--type", "Known.Node", "--type", "System.Byte[]")
+    assert {row["type"]: row["objects"] for row in live} == {"Known.Node": 1_200_000,
+                                                             "System.Byte[]": 1}
 
 
 def test_server_heaps_are_compared(tmp_path):

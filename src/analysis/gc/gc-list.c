@@ -43,14 +43,14 @@ void tn_gc_list_unref(TnGcList *self) {
   g_atomic_rc_box_release_full(self, clear);
 }
 
-static void select_items(TnGcList *self, GHashTable *by_number) {
+static void select_items(TnGcList *self, const TnSelection *selection, GHashTable *by_number) {
   const TnOutline *outline = tn_recording_get_outline(self->recording);
   gboolean has_own = FALSE;
   self->items = g_new(TnGc, outline->n_collections);
   self->pause_ns = TN_UNKNOWN;
   for (guint i = 0; i < outline->n_collections; i++) {
     const TnCollection *collection = &outline->collections[i];
-    if (MAX(collection->start_ns, 0) < self->start_ns || collection->start_ns >= self->end_ns)
+    if (!tn_selection_has_time(selection, collection->start_ns))
       continue;
     TnGc *gc = &self->items[self->n_items++];
     *gc = (TnGc){collection, .imbalance = NAN};
@@ -72,7 +72,7 @@ TnGcList *tn_gc_list_new(const TnQuery *query, GError **error) {
   g_autoptr(GHashTable) by_number = g_hash_table_new(NULL, NULL);
   self->recording = tn_recording_ref(query->recording);
   tn_query_get_time_range(query, &self->start_ns, &self->end_ns);
-  select_items(self, by_number);
+  select_items(self, query->selection, by_number);
   gint64 first = G_MAXINT64, last = 0;
   for (guint i = 0; i < self->n_items; i++) {
     first = MIN(first, self->items[i].collection->number);

@@ -1,6 +1,5 @@
 #include "readers/nettrace/pass.h"
 
-#include "readers/clr-events/event-ids.h"
 #include "readers/nettrace/metadata.h"
 #include "readers/nettrace/rows.h"
 #include "readers/nettrace/universal.h"
@@ -71,14 +70,6 @@ static void read_trace(TnNettracePass *self, TnPayload *content) {
   }
 }
 
-static gboolean needs_stack(const TnTraceKind *kind) {
-  guint id = kind->stored.event_id;
-  if (kind->provider != TN_PROVIDER_RUNTIME)
-    return kind->provider == TN_PROVIDER_SAMPLER || tn_universal_is_sample(kind);
-  return id == TN_CLR_ALLOCATION_TICK || id == TN_CLR_ALLOCATION_SAMPLED ||
-         id == TN_CLR_SAMPLED_OBJECTS_HIGH || id == TN_CLR_SAMPLED_OBJECTS_LOW;
-}
-
 static void define_kind(TnNettracePass *self, TnPayload row) {
   TnEventKinds *kinds = tn_trace_get_kinds(self->trace);
   guint32 id = self->version < 6 ? tn_payload_u32(&row) : (guint32)tn_payload_varint(&row);
@@ -86,7 +77,7 @@ static void define_kind(TnNettracePass *self, TnPayload row) {
   const TnTraceKind *kind =
       provider != NULL ? tn_event_kinds_intern_event_pipe(kinds, provider, row, self->pointer_size)
                        : tn_nettrace_read_metadata(kinds, row, self->pointer_size);
-  self->wants_names |= needs_stack(kind);
+  self->wants_names |= kind->is_sample || tn_universal_is_sample(kind);
   g_hash_table_insert(self->kinds, GUINT_TO_POINTER(id), (gpointer)kind);
 }
 

@@ -67,6 +67,10 @@ const TnTraceKind *tn_event_kinds_intern(TnEventKinds *self, const TnEventKind *
       (id == TN_CLR_BULK_NODE || id == TN_CLR_BULK_EDGE || id == TN_CLR_SURVIVING_RANGES ||
        id == TN_CLR_MOVED_RANGES))
     kind.kept_bytes = 10;
+  kind.is_sample = kind.provider == TN_PROVIDER_SAMPLER ||
+                   (kind.provider == TN_PROVIDER_RUNTIME &&
+                    (id == TN_CLR_ALLOCATION_TICK || id == TN_CLR_ALLOCATION_SAMPLED ||
+                     id == TN_CLR_SAMPLED_OBJECTS_HIGH || id == TN_CLR_SAMPLED_OBJECTS_LOW));
   TnTraceKind *copy = g_memdup2(&kind, sizeof kind);
   g_hash_table_insert(self->by_key, g_steal_pointer(&key), copy);
   return copy;

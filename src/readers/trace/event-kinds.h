@@ -7,7 +7,8 @@
 typedef struct {
   TnEventKind stored;
   TnProvider provider;
-  gsize kept_bytes; /* so much of a payload is logged: ranges and heap dumps lose their arrays */
+  gsize kept_bytes;   /* so much of a payload is logged: ranges and heap dumps lose their arrays */
+  gboolean is_sample; /* of an allocation or a thread, so of little use without its stack */
 } TnTraceKind;
 
 typedef struct TnEventKinds TnEventKinds;

@@ -19,6 +19,7 @@ typedef struct {
   guint64 last_os_thread;
   TnThreadId last_thread;
   TnFunctionId waiting;
+  gboolean is_managed, has_samples;
 } Process;
 
 struct TnTrace {
@@ -94,10 +95,9 @@ void tn_trace_free(TnTrace *self) {
     for (guint loss = 0; loss < self->losses->len; loss++)
       tn_model_note_loss(process->model, "%s", (const char *)self->losses->pdata[loss]);
     describe(process);
-    if (process->decoder != NULL) {
-      tn_clr_decoder_free(process->decoder);
+    g_clear_pointer(&process->decoder, tn_clr_decoder_free);
+    if (process->is_managed && process->has_samples)
       tn_code_map_note_missing_names(process->code, self->names_remedy);
-    }
     tn_event_log_free(process->log);
   }
   g_ptr_array_unref(self->started);
@@ -284,6 +284,9 @@ void tn_trace_feed(TnTrace *self, const TnTraceEvent *event, const TnRawStack *i
         event->thread != 0 ? tn_model_intern_thread(process->model, event->thread) : 0;
   }
 
+  process->is_managed |= kind->provider != TN_PROVIDER_OTHER;
+  process->has_samples |= kind->is_sample;
+
   TnClrEvent clr_event = to_clr_event(event);
   clr_event.thread = process->last_thread;
   clr_event.stack = self->last_stack = name_stack(process, event, inner);
@@ -305,6 +308,7 @@ void tn_trace_feed(TnTrace *self, const TnTraceEvent *event, const TnRawStack *i
 
 void tn_trace_count_sample(TnTrace *self) {
   TnModel *model = self->last->model;
+  self->last->has_samples = TRUE;
   tn_model_declare(model, TN_CONTENTS_CPU_SAMPLES);
   tn_model_add_fact(model, TN_FACT_CPU_SAMPLE, self->last->last_thread,
                     tn_model_intern_site(model, 0, 0, self->last_stack), 1, 0);
