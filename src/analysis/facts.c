@@ -21,49 +21,73 @@ static guint64 estimate_count(guint64 bytes, guint64 size_bytes, guint64 row) {
   return (guint64)MIN(count, (double)G_MAXINT64);
 }
 
-static inline gboolean select_fact(const Scan *scan, guint64 site, guint64 thread, guint64 tick,
-                                   guint64 end_tick, guint64 generation, TnFact *out) {
+G_ALWAYS_INLINE static inline gboolean select_fact(const Scan *scan, guint64 site, guint64 thread,
+                                                   guint64 tick, guint64 end_tick,
+                                                   guint64 generation, TnFact *out) {
   if (scan->only_unended && end_tick != 0 && end_tick < scan->filter->end_tick)
     return FALSE;
   end_tick = scan->only_unended ? 0 : end_tick;
   if (!tn_filter_matches(scan->filter, site, thread, tick, end_tick, generation))
     return FALSE;
-  *out = (TnFact){site,     thread,     tick,
-                  end_tick, generation, tn_filter_get_age_ns(scan->filter, tick, end_tick)};
+  out->site = site;
+  out->thread = thread;
+  out->tick = tick;
+  out->end_tick = end_tick;
+  out->generation = generation;
+  out->age_ns = tn_filter_get_age_ns(scan->filter, tick, end_tick);
   return TRUE;
 }
 
-static gboolean scan_fact_block(const TnBulkBlock *block, gpointer data, GError **error) {
-  const Scan *scan = data;
-  const guint64 *const *columns = block->columns;
-  TnFact batch[BATCH_SIZE];
-  gsize n_facts = 0;
-  for (gsize row = 0; row < block->n_rows; row++) {
-    TnFact *fact = &batch[n_facts];
-    if (!select_fact(scan, columns[TN_FACTS_SITE][row], columns[TN_FACTS_THREAD][row],
-                     columns[TN_FACTS_TICK][row], columns[TN_FACTS_END_TICK][row],
-                     columns[TN_FACTS_GENERATION][row], fact))
-      continue;
-    guint64 size_bytes = scan->filter->names->sites[fact->site].size_bytes;
-    guint64 count = columns[TN_FACTS_COUNT][row], amount = columns[TN_FACTS_AMOUNT][row];
-    if (scan->kind == TN_FACT_SAMPLED_ALLOCATION)
-      fact->weight = (TnWeight){estimate_count(amount, size_bytes, row), amount, count};
-    else
-      fact->weight = (TnWeight){count, amount != 0 ? amount : count * size_bytes};
-    if (++n_facts == BATCH_SIZE) {
-      scan->visit_facts(batch, n_facts, scan->data);
-      n_facts = 0;
-    }
+/* Lists the rows from `first` whose time and site are selected, without a branch on either. */
+static guint preselect(const TnFilter *filter, const TnBulkBlock *block, guint first, guint *rows) {
+  const guint64 *sites = block->columns[TN_FACTS_SITE], *ticks = block->columns[TN_FACTS_TICK];
+  const guint8 *site_matches = filter->site_matches;
+  guint64 last_site = filter->names->n_sites - 1, start = filter->start_tick,
+          end = filter->end_tick;
+  guint n_rows = 0;
+  for (guint row = first, stop = MIN(first + BATCH_SIZE, block->n_rows); row < stop; row++) {
+    rows[n_rows] = row;
+    n_rows += (ticks[row] >= start) & (ticks[row] < end) & site_matches[MIN(sites[row], last_site)];
   }
-  if (n_facts > 0)
-    scan->visit_facts(batch, n_facts, scan->data);
+  return n_rows;
+}
+
+static gboolean scan_fact_block(const TnBulkBlock *shared_block, gpointer data, GError **error) {
+  /* Of local copies, the compiler knows that writing a fact leaves them alone. */
+  const TnFilter filter = *((const Scan *)data)->filter;
+  const TnBulkBlock block = *shared_block;
+  Scan scan = *(const Scan *)data;
+  scan.filter = &filter;
+  const guint64 *const *columns = block.columns;
+  for (guint first = 0; first < block.n_rows; first += BATCH_SIZE) {
+    guint rows[BATCH_SIZE];
+    TnFact batch[BATCH_SIZE], *fact = batch;
+    for (guint i = 0, n_rows = preselect(&filter, &block, first, rows); i < n_rows; i++) {
+      guint row = rows[i];
+      if (!select_fact(&scan, columns[TN_FACTS_SITE][row], columns[TN_FACTS_THREAD][row],
+                       columns[TN_FACTS_TICK][row], columns[TN_FACTS_END_TICK][row],
+                       columns[TN_FACTS_GENERATION][row], fact))
+        continue;
+      guint64 size_bytes = filter.names->sites[fact->site].size_bytes;
+      guint64 count = columns[TN_FACTS_COUNT][row], amount = columns[TN_FACTS_AMOUNT][row];
+      fact++->weight = scan.kind == TN_FACT_SAMPLED_ALLOCATION
+                           ? (TnWeight){estimate_count(amount, size_bytes, row), amount, count}
+                           : (TnWeight){count, amount != 0 ? amount : count * size_bytes};
+    }
+    if (fact > batch)
+      scan.visit_facts(batch, fact - batch, scan.data);
+  }
   return TRUE;
 }
 
 static gboolean scan_table(Scan *scan, const TnBulkTable *table, guint part, TnBulkVisit visit,
                            GError **error) {
-  return tn_bulk_scan(scan->query->recording, table, part, TN_BULK_ALL_COLUMNS, visit, scan,
-                      scan->query->cancellable, error);
+  const TnFilter *filter = scan->filter;
+  gboolean is_ranged = visit == scan_fact_block &&
+                       (filter->start_tick > 0 || filter->end_tick < filter->outline->n_ticks);
+  return tn_bulk_scan_range(scan->query->recording, table, part, TN_FACTS_TICK, filter->start_tick,
+                            is_ranged ? filter->end_tick : 0, visit, scan, scan->query->cancellable,
+                            error);
 }
 
 static gboolean scan_both_parts(Scan *scan, const TnBulkTable *table, TnBulkVisit visit,

@@ -42,8 +42,9 @@ static inline gint64 tn_filter_get_age_ns(const TnFilter *self, guint64 tick, gu
 }
 
 /* Tests all but the address. Takes values straight from a file: those out of range fail. */
-static inline gboolean tn_filter_matches(const TnFilter *self, guint64 site, guint64 thread,
-                                         guint64 tick, guint64 end_tick, guint64 generation) {
+G_ALWAYS_INLINE static inline gboolean tn_filter_matches(const TnFilter *self, guint64 site,
+                                                         guint64 thread, guint64 tick,
+                                                         guint64 end_tick, guint64 generation) {
   if (tick < self->start_tick || tick >= self->end_tick || end_tick >= self->outline->n_ticks ||
       site >= self->names->n_sites || !self->site_matches[site] ||
       thread >= self->outline->n_threads || generation > TN_GENERATION_UNKNOWN ||

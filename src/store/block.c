@@ -60,9 +60,12 @@ static void extract_plane(guint8 *restrict plane, const guint64 *restrict values
 
 static void merge_plane(guint64 *restrict values, const guint8 *restrict plane, gsize n_rows,
                         guint shift) {
-  guint64 kept = shift == 0 ? 0 : G_MAXUINT64;
-  for (gsize row = 0; row < n_rows; row++)
-    values[row] = (values[row] & kept) | (guint64)plane[row] << shift;
+  if (shift == 0)
+    for (gsize row = 0; row < n_rows; row++)
+      values[row] = plane[row];
+  else
+    for (gsize row = 0; row < n_rows; row++)
+      values[row] |= (guint64)plane[row] << shift;
 }
 
 void tn_block_encode_column(GByteArray *block, guint64 *values, guint n_rows,

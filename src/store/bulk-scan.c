@@ -6,38 +6,124 @@
   " AND id <= ?4 ORDER BY id"
 
 typedef struct {
-  TnRecording *recording;
-  TnBlockDecoder *decoder;
-  TnBulkBlock block;
   guint column_mask;
+  guint range_column;
+  guint64 min, max; /* a `max` of 0 means no range */
+} Request;
+
+/* One block on its way from the file to the visitor. */
+typedef struct {
+  const Request *request;
+  TnBlockDecoder *decoder;
+  GByteArray *bytes;
+  gint64 n_rows;
+  TnBulkBlock block;
+  gboolean pending, damaged, skipped;
+  GAsyncQueue *done; /* while another thread decodes it */
+} Job;
+
+/* A second thread decodes each full block while the one before is visited. */
+typedef struct {
+  TnRecording *recording;
   TnBulkVisit visit;
   gpointer data;
+  guint64 n_rows_visited;
+  Job jobs[2];
+  guint n_blocks;
 } Scan;
 
-static gboolean visit_block(Scan *scan, gint64 n_rows, const guint8 *bytes, gsize length,
-                            GError **error) {
-  scan->block.first_row += scan->block.n_rows;
-  if (!tn_block_decode(scan->decoder, bytes, length, n_rows, scan->column_mask, &scan->block))
-    return tn_recording_fail_damaged(scan->recording, error);
-  return scan->visit(&scan->block, scan->data, error);
+static gboolean has_value_in_range(const TnBulkBlock *block, const Request *request) {
+  const guint64 *values = block->columns[request->range_column];
+  for (guint row = 0; row < block->n_rows; row++)
+    if (values[row] >= request->min && values[row] < request->max)
+      return TRUE;
+  return FALSE;
 }
 
-static gboolean visit_row(sqlite3_stmt *row, gpointer data, GError **error) {
-  const guint8 *bytes = sqlite3_column_blob(row, 1);
-  return visit_block(data, sqlite3_column_int64(row, 0), bytes, sqlite3_column_bytes(row, 1),
-                     error);
+static gboolean decode_columns(Job *job, guint column_mask) {
+  job->damaged = !tn_block_decode(job->decoder, job->bytes->data, job->bytes->len, job->n_rows,
+                                  column_mask, &job->block);
+  return !job->damaged;
 }
+
+static void decode(gpointer data, gpointer unused) {
+  Job *job = data;
+  const Request *request = job->request;
+  guint first_mask = request->max > 0 ? 1U << request->range_column : 0;
+  job->skipped = first_mask != 0 &&
+                 (!decode_columns(job, first_mask) || !has_value_in_range(&job->block, request));
+  const guint64 *first = job->block.columns[request->range_column];
+  if (!job->skipped && decode_columns(job, request->column_mask & ~first_mask) && first_mask != 0)
+    job->block.columns[request->range_column] = first;
+  if (job->done != NULL)
+    g_async_queue_push(job->done, job);
+}
+
+static gpointer new_pool(gpointer unused) {
+  return g_thread_pool_new(decode, NULL, (int)g_get_num_processors(), FALSE, NULL);
+}
+
+static void await_job(Job *job) {
+  if (job->done != NULL)
+    g_async_queue_pop(job->done);
+  g_clear_pointer(&job->done, g_async_queue_unref);
+}
+
+static gboolean finish_job(Scan *scan, Job *job, GError **error) {
+  if (!job->pending)
+    return TRUE;
+  job->pending = FALSE;
+  await_job(job);
+  if (job->damaged)
+    return tn_recording_fail_damaged(scan->recording, error);
+  job->block.first_row = scan->n_rows_visited;
+  scan->n_rows_visited += job->block.n_rows;
+  return job->skipped || scan->visit(&job->block, scan->data, error);
+}
+
+static gboolean add_block(Scan *scan, gint64 n_rows, const guint8 *bytes, gsize length,
+                          GError **error) {
+  static GOnce pool = G_ONCE_INIT;
+  Job *job = &scan->jobs[scan->n_blocks++ % 2];
+  if (job->decoder == NULL) {
+    job->decoder = tn_block_decoder_new();
+    job->bytes = g_byte_array_new();
+  }
+  g_byte_array_append(g_byte_array_set_size(job->bytes, 0), bytes, length);
+  job->n_rows = n_rows;
+  job->pending = TRUE;
+  if (n_rows == TN_BULK_BLOCK_ROWS && scan->n_blocks > 1) {
+    job->done = g_async_queue_new();
+    g_thread_pool_push(g_once(&pool, new_pool, NULL), job, NULL);
+  } else {
+    decode(job, NULL);
+  }
+  return finish_job(scan, &scan->jobs[scan->n_blocks % 2], error);
+}
+
+static gboolean add_row(sqlite3_stmt *row, gpointer data, GError **error) {
+  const guint8 *bytes = sqlite3_column_blob(row, 1);
+  return add_block(data, sqlite3_column_int64(row, 0), bytes, sqlite3_column_bytes(row, 1), error);
+}
+
+static void clear_scan(Scan *scan) {
+  for (Job *job = scan->jobs; job < scan->jobs + G_N_ELEMENTS(scan->jobs); job++) {
+    await_job(job);
+    g_clear_pointer(&job->decoder, tn_block_decoder_free);
+    g_clear_pointer(&job->bytes, g_byte_array_unref);
+  }
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Scan, clear_scan)
 
 static gboolean is_of(const TnProvisionalBlock *block, const TnBulkTable *table, guint part) {
   return block->part == part && g_str_equal(block->name, table->name);
 }
 
-gboolean tn_bulk_scan(TnRecording *recording, const TnBulkTable *table, guint part,
-                      guint column_mask, TnBulkVisit visit, gpointer data,
-                      GCancellable *cancellable, GError **error) {
-  g_autoptr(TnBlockDecoder) decoder = tn_block_decoder_new();
-  Scan scan = {recording, decoder, {0}, column_mask, visit, data};
-  if (!tn_recording_select(recording, visit_row, &scan, cancellable, error,
+static gboolean scan_blocks(TnRecording *recording, const TnBulkTable *table, guint part,
+                            const Request *request, TnBulkVisit visit, gpointer data,
+                            GCancellable *cancellable, GError **error) {
+  g_auto(Scan) scan = {recording, visit, data, .jobs = {{request}, {request}}};
+  if (!tn_recording_select(recording, add_row, &scan, cancellable, error,
                            "SELECT n_rows, data" SETTLED_BLOCKS, "sil", table->name, part,
                            recording->last_block))
     return FALSE;
@@ -45,10 +131,24 @@ gboolean tn_bulk_scan(TnRecording *recording, const TnBulkTable *table, guint pa
     TnProvisionalBlock *block =
         &g_array_index(recording->provisional_blocks, TnProvisionalBlock, i);
     if (is_of(block, table, part) &&
-        !visit_block(&scan, block->n_rows, block->bytes, block->length, error))
+        !add_block(&scan, block->n_rows, block->bytes, block->length, error))
       return FALSE;
   }
-  return TRUE;
+  return finish_job(&scan, &scan.jobs[(scan.n_blocks + 1) % 2], error);
+}
+
+gboolean tn_bulk_scan(TnRecording *recording, const TnBulkTable *table, guint part,
+                      guint column_mask, TnBulkVisit visit, gpointer data,
+                      GCancellable *cancellable, GError **error) {
+  return scan_blocks(recording, table, part, &(Request){column_mask}, visit, data, cancellable,
+                     error);
+}
+
+gboolean tn_bulk_scan_range(TnRecording *recording, const TnBulkTable *table, guint part,
+                            guint column, guint64 min, guint64 max, TnBulkVisit visit,
+                            gpointer data, GCancellable *cancellable, GError **error) {
+  return scan_blocks(recording, table, part, &(Request){TN_BULK_ALL_COLUMNS, column, min, max},
+                     visit, data, cancellable, error);
 }
 
 static gboolean count_block(sqlite3_stmt *row, gpointer data, GError **error) {

@@ -45,5 +45,11 @@ gboolean tn_bulk_scan(TnRecording *recording, const TnBulkTable *table, guint pa
                       guint column_mask, TnBulkVisit visit, gpointer data,
                       GCancellable *cancellable, GError **error);
 
+/* The same with all columns, but it may pass over a block that has no value from `min` up to `max`
+ * in `column`. A `max` of 0 passes over none. */
+gboolean tn_bulk_scan_range(TnRecording *recording, const TnBulkTable *table, guint part,
+                            guint column, guint64 min, guint64 max, TnBulkVisit visit,
+                            gpointer data, GCancellable *cancellable, GError **error);
+
 gboolean tn_bulk_count_rows(TnRecording *recording, const TnBulkTable *table, guint part,
                             guint64 *out_rows, GError **error);
