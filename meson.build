@@ -33,6 +33,12 @@ add_project_arguments(
 
 math_dep = cc.find_library('m', required: false)
 threads_dep = dependency('threads')
+
+if get_option('collector_only')
+  subdir('src')
+  subdir_done()
+endif
+
 gio_dep = dependency('gio-unix-2.0', version: '>= 2.74', include_type: 'system')
 sqlite_dep = dependency('sqlite3', version: '>= 3.37', include_type: 'system')
 zstd_dep = dependency('libzstd', include_type: 'system')
