@@ -108,12 +108,12 @@ def main():
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
+        time_etl(folder, arguments.rounds)
         if not arguments.traces:
             record(folder / "busy.nettrace", f"{RUNTIME}:0x1:5", "busy", arguments.scale,
                    GCgen0size="400000", EventPipeOutputStreaming=1)
         for trace in arguments.traces or [folder / "busy.nettrace"]:
             compare(trace, folder, arguments.rounds)
-        time_etl(folder, arguments.rounds)
 
 
 if __name__ == "__main__":

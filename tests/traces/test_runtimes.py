@@ -53,7 +53,7 @@ def test_own_recordings_have_the_same_analysis_and_follow_objects(tmp_path, monk
     out = tmp_path / "a.tenure"
     counters = json.loads(tenure("run", "-o", out, "--", *command(version, "mixed")).stdout)
     assert check_counters(out, counters)[-1]["mark_handle_ms"] > 0
-    live = report("allocations", out, "--measure", "live", "--function", "Known.Program.Mixed",
+    live = report("allocations", out, "--measure", "live", "--method", "Known.Program.Mixed",
                   "--type", "Known.Node", "--type", "System.Byte[]")
     assert {row["type"]: row["objects"] for row in live} == {"Known.Node": 1_200_000,
                                                              "System.Byte[]": 1}
