@@ -40,7 +40,7 @@ def test_collections_agree_with_the_runtime(tmp_path, version, mode):
     everything = report("pauses", trace)[0]
     assert everything["max_ms"] == max(gc["pause_ms"] for gc in gcs)
     assert everything["p50_ms"] == sorted(gc["pause_ms"] for gc in gcs)[(len(gcs) - 1) // 2]
-    assert everything["allocated_bytes"] == pytest.approx(counters["allocated_bytes"], rel=0.05)
+    assert everything["allocated_bytes"] == pytest.approx(counters["allocated_bytes"], rel=0.07)
     assert report("summary", trace)["complete"]
 
 

@@ -277,26 +277,28 @@ static void sum_up_heaps(TnGcRecord *self, TnModel *model) {
   }
 }
 
-/* A background collection leaves generation 0 for the next one to count. It does turn the dead
- * objects there into free space, but the generation's whole size still tells of them. */
-static void work_out_allocated(TnGcRecord *self, TnGcLegacy *legacy) {
+static void work_out_allocated(TnGcRecord *self, gint64 *left_bytes) {
   static const TnGeneration nurseries[] = {TN_GENERATION_0, TN_GENERATION_LARGE,
                                            TN_GENERATION_PINNED};
-  const TnCollection *collection = &self->collection;
-  for (gsize i = collection->background ? 1 : 0; i < G_N_ELEMENTS(nurseries); i++) {
-    gint64 before = self->objects_before_bytes[nurseries[i]];
-    gint64 *left = &legacy->objects_bytes[nurseries[i]];
-    if (before != TN_UNKNOWN && *left != TN_UNKNOWN) {
-      gint64 growth = i == 0 ? collection->generation_before_bytes[0] - legacy->youngest_bytes : 0;
-      tn_accumulate(&self->details[TN_DETAIL_ALLOCATED_BYTES], MAX(before - *left, MAX(growth, 0)));
+  for (gsize i = 0; i < G_N_ELEMENTS(nurseries); i++) {
+    gint64 before = self->objects_before_bytes[nurseries[i]], *left = &left_bytes[nurseries[i]];
+    gint64 *allocated = &self->details[TN_DETAIL_ALLOCATED_BYTES];
+    /* A background collection leaves generation 0 for the next one to count, but for the dead
+     * objects there that it turned into free space. */
+    if (i == 0 && self->collection.background) {
+      gint64 free_before = MAX(self->collection.generation_before_bytes[0], before) - before;
+      if (before != TN_UNKNOWN)
+        tn_accumulate(allocated, MAX(self->details[TN_DETAIL_FREE_BYTES] - free_before, 0));
+      continue;
     }
+    if (before != TN_UNKNOWN && *left != TN_UNKNOWN)
+      tn_accumulate(allocated, MAX(before - *left, 0));
     *left = self->objects_after_bytes[nurseries[i]];
   }
-  if (!collection->background)
-    legacy->youngest_bytes = MAX(collection->generation_after_bytes[0], 0);
 }
 
-void tn_gc_record_close(TnGcRecord *self, TnModel *model, TnGcLegacy *legacy) {
+void tn_gc_record_close(TnGcRecord *self, TnModel *model,
+                        gint64 left_bytes[TN_N_COLLECTED_GENERATIONS]) {
   if (!self->open)
     return;
   self->open = FALSE;
@@ -307,7 +309,7 @@ void tn_gc_record_close(TnGcRecord *self, TnModel *model, TnGcLegacy *legacy) {
     tn_accumulate(&self->collection.promoted_bytes, self->pinned_heap_survivor_bytes);
   }
   sum_up_heaps(self, model);
-  work_out_allocated(self, legacy);
+  work_out_allocated(self, left_bytes);
   tn_model_add_collection(model, &self->collection);
   tn_collection_details_write(tn_model_get_store(model), tn_model_get_process(model),
                               self->details);

@@ -24,11 +24,7 @@ void tn_gc_record_clear(TnGcRecord *self);
 /* Takes heap statistics, a mark or a history. */
 void tn_gc_record_feed(TnGcRecord *self, const TnClrEvent *event, TnPayload *payload);
 
-/* What the collections so far have left. */
-typedef struct {
-  gint64 objects_bytes[TN_N_COLLECTED_GENERATIONS];
-  gint64 youngest_bytes; /* with its free space */
-} TnGcLegacy;
-
-/* Brings `legacy` up to date. */
-void tn_gc_record_close(TnGcRecord *self, TnModel *model, TnGcLegacy *legacy);
+/* `left_bytes` is what each generation held after the collection before, and is brought up to
+ * date. */
+void tn_gc_record_close(TnGcRecord *self, TnModel *model,
+                        gint64 left_bytes[TN_N_COLLECTED_GENERATIONS]);

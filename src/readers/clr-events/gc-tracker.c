@@ -25,7 +25,7 @@ struct TnGcTracker {
   Suspension *held; /* the one that has the runtime stopped */
   gint64 restarted_ns;
   gint64 last_number;
-  TnGcLegacy legacy;
+  gint64 left_bytes[TN_N_COLLECTED_GENERATIONS];
   TnThreadId trigger_thread;
   TnStackId trigger_stack;
   gboolean forcing;
@@ -43,7 +43,7 @@ static void close_record(TnGcTracker *self, TnGcRecord *record) {
   for (Suspension *each = self->suspensions; each < self->suspensions + MAX_SUSPENSIONS; each++)
     if (each->payer == record)
       each->payer = NULL;
-  tn_gc_record_close(record, self->model, &self->legacy);
+  tn_gc_record_close(record, self->model, self->left_bytes);
 }
 
 void tn_gc_tracker_free(TnGcTracker *self) {
@@ -138,7 +138,7 @@ static void start_collection(TnGcTracker *self, const TnClrEvent *event, TnPaylo
   /* What was allocated before the first collection seen is known only if that is the first. */
   if (number != (self->last_number == TN_UNKNOWN ? 1 : self->last_number + 1))
     for (gsize i = 0; i < TN_N_COLLECTED_GENERATIONS; i++)
-      self->legacy.objects_bytes[i] = TN_UNKNOWN;
+      self->left_bytes[i] = TN_UNKNOWN;
   self->last_number = number;
 
   /* One pause can hold two: a young collection as a background one begins, or a full collection
