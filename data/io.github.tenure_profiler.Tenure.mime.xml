@@ -39,6 +39,5 @@
   <mime-type type="application/x-ms-etl">
     <comment>Windows event trace</comment>
     <glob pattern="*.etl"/>
-    <glob pattern="*.etl.zip"/>
   </mime-type>
 </mime-info>

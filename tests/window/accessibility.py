@@ -13,6 +13,8 @@ from gi.repository import Gio, GLib  # noqa: E402
 ACCESSIBLE = "org.a11y.atspi.Accessible"
 ROOT = "/org/a11y/atspi/accessible/root"
 MAX_ROWS = 12
+ROLES = {27: "image", 29: "label", 32: "list item", 43: "push button", 48: "scroll bar",
+         56: "table cell", 62: "push button", 66: "tree table", 90: "table row"}
 
 
 @dataclass
@@ -85,12 +87,12 @@ class Tree:
         level = [root]
         name = ("org.freedesktop.DBus.Properties", "Get",
                 GLib.Variant("(ss)", (ACCESSIBLE, "Name")))
-        questions = [name, (ACCESSIBLE, "GetRoleName", None), (ACCESSIBLE, "GetChildren", None)]
+        questions = [name, (ACCESSIBLE, "GetRole", None), (ACCESSIBLE, "GetChildren", None)]
         while level:
             replies = iter(_call_all(self.bus, self.name, [
                 (node.path, *question) for node in level for question in questions]))
             for node in level:
-                node.name, node.role = _tidy(next(replies) or ""), next(replies) or ""
+                node.name, node.role = _tidy(next(replies) or ""), ROLES.get(next(replies), "")
                 paths = [path for _, path in next(replies) or [] if node.role != "scroll bar"]
                 node.children = [Node(path) for path in
                                  paths[:MAX_ROWS if node.name == "GtkColumnListView" else None]]

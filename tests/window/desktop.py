@@ -2,6 +2,7 @@
 with the pointer and the keyboard, and read through the accessibility bus."""
 
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -9,11 +10,13 @@ import time
 
 import pytest
 
-import accessibility
 from support.tenure import BUILD
+from window import accessibility
 
 APP_ID = "io.github.tenure_profiler.Tenure"
 GUI = BUILD / "src/app/tenure-gui"
+# GTK 4.8 says this of the page buttons in its own shortcuts window.
+NOT_OUR_WARNINGS = r"\(label\) reported min width -\d"
 
 
 def wait_for(what, probe, timeout=60):
@@ -84,7 +87,12 @@ class Window:
             assert self.process.poll() is None, f"the window is gone: {self.log.read_text()}"
             return probe()
 
-        return wait_for(what, attempt, timeout)
+        try:
+            return wait_for(what, attempt, timeout)
+        except AssertionError:
+            if shutil.which("import"):
+                self.screenshot(self.home / "failure.png")
+            raise
 
     def texts(self, top=None):
         return [node.name for node in self.tree.list(top) if node.name]
@@ -128,7 +136,15 @@ class Window:
 
     def type(self, text, title="Tenure$"):
         self.focus(title)
-        xdotool("type", "--delay", 4, text)
+        xdotool("type", "--delay", 4, text.rstrip("\n"))
+        if text.endswith("\n"):
+            xdotool("key", "Return")
+
+    def choose_file(self, title, path):
+        self.keys("ctrl+a" if title.startswith("Save") else "ctrl+l", title=title)
+        self.type(str(path), title=title)
+        time.sleep(0.3)  # the chooser looks the name up before it accepts one
+        xdotool("key", "Return")
 
     def act(self, action, *parameters):
         """Activates app.NAME or win.NAME; parameters are in GVariant's text form."""
@@ -147,9 +163,9 @@ class Window:
         if self.process.poll() is None:
             self.act("app.quit")
         assert self.process.wait(30) == 0, self.log.read_text()
-        complaints = [line for line in self.log.read_text().splitlines()
-                      if "CRITICAL" in line or "WARNING" in line]
-        assert not complaints
+        lines = self.log.read_text().splitlines()
+        assert not [line for line in lines if re.search("CRITICAL|WARNING", line)
+                    and not re.search(NOT_OUR_WARNINGS, line)]
 
     def kill(self):
         """With whatever it launched."""

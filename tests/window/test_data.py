@@ -56,7 +56,7 @@ def mime_home(tmp_path_factory):
     ("server.log", b"Started at noon\n", "text/x-log"),
     ("a.gcdump", b"\x14\0\0\0!FastSerialization.1", "application/x-gcdump"),
     ("a.nettrace", b"Nettrace\x14\0\0\0", "application/x-nettrace"),
-    ("a.etl.zip", b"PK\3\4", "application/x-ms-etl"),
+    ("a.etl", b"\0\0\1\0", "application/x-ms-etl"),
 ])
 def test_desktop_recognises_files(mime_home, tmp_path, name, start, kind):
     (tmp_path / name).write_bytes(start)

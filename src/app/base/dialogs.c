@@ -62,10 +62,35 @@ void tn_choose_save_path(gpointer owner, const char *title, const char *name, Tn
   gtk_native_dialog_show(GTK_NATIVE_DIALOG(chooser));
 }
 
+typedef struct {
+  TnAnswered answered;
+  GtkWidget *owner; /* weak */
+  char *id;
+  GtkWidget *extra;
+} Reply;
+
+static gboolean pass_on(gpointer data) {
+  g_autofree Reply *reply = data;
+  GtkWidget *owner = reply->owner;
+  g_clear_weak_pointer(&reply->owner);
+  if (owner != NULL)
+    reply->answered(owner, reply->id, reply->extra);
+  g_clear_object(&reply->extra);
+  g_free(reply->id);
+  return G_SOURCE_REMOVE;
+}
+
+/* An answer may close the parent window, which the dialog must not outlive: so it waits until the
+ * dialog is gone. */
 static void on_answer(AdwMessageDialog *dialog, const char *id, gpointer owner) {
-  TnAnswered answered = g_object_get_data(G_OBJECT(dialog), "answered");
-  if (!g_str_equal(id, "close"))
-    answered(owner, id, adw_message_dialog_get_extra_child(dialog));
+  if (g_str_equal(id, "close"))
+    return;
+  Reply *reply = g_new0(Reply, 1);
+  reply->answered = g_object_get_data(G_OBJECT(dialog), "answered");
+  reply->id = g_strdup(id);
+  g_set_weak_pointer(&reply->owner, owner);
+  g_set_object(&reply->extra, adw_message_dialog_get_extra_child(dialog));
+  g_idle_add(pass_on, reply);
 }
 
 static AdwMessageDialog *new_message(gpointer owner, const char *heading, const char *body,

@@ -60,6 +60,8 @@ static void update_note(GtkListBoxRow *row, const TnTarget *target) {
   gtk_label_set_text(g_object_get_data(G_OBJECT(row), "note"), obstacle != NULL ? obstacle : size);
 }
 
+static void on_search(TnProcessPicker *self);
+
 typedef struct {
   TnTarget *targets;
   size_t count;
@@ -87,6 +89,9 @@ static void show_targets(gpointer owner, gpointer data, const GError *error) {
       gtk_list_box_insert(self->list, new_row(target), i);
     update_note(gtk_list_box_get_row_at_index(self->list, i), target);
   }
+  if (gtk_list_box_get_selected_row(self->list) == NULL &&
+      *gtk_editable_get_text(self->search) != '\0')
+    on_search(self);
   tn_stack_show(self->stack, listing->count > 0 ? "list" : "empty");
 }
 
@@ -107,12 +112,19 @@ static gboolean row_matches(GtkListBoxRow *row, gpointer data) {
          tn_text_find(adw_preferences_row_get_title(ADW_PREFERENCES_ROW(row)), text) != NULL;
 }
 
+/* Selects the process with the typed id, or else the only match, so that Enter takes no other. */
 static void on_search(TnProcessPicker *self) {
+  guint64 pid = 0;
+  g_ascii_string_to_unsigned(gtk_editable_get_text(self->search), 10, 1, G_MAXUINT32, &pid, NULL);
+  GtkListBoxRow *row, *match = NULL;
+  guint n_matches = 0;
+  for (int i = 0; (row = gtk_list_box_get_row_at_index(self->list, i)) != NULL; i++)
+    if (pid != 0 ? get_target(row)->pid == pid : row_matches(row, self)) {
+      match = row;
+      n_matches++;
+    }
   gtk_list_box_invalidate_filter(self->list);
-  GtkListBoxRow *row = NULL;
-  for (int i = 0; (row = gtk_list_box_get_row_at_index(self->list, i)) && !row_matches(row, self);)
-    i++;
-  gtk_list_box_select_row(self->list, row);
+  gtk_list_box_select_row(self->list, n_matches == 1 ? match : NULL);
 }
 
 static void on_selected(TnProcessPicker *self, GtkListBoxRow *row) {
@@ -191,7 +203,8 @@ void tn_process_picker_show(GtkWindow *parent, TnRecordWanted wanted) {
 
 static void dispose(GObject *object) {
   TnProcessPicker *self = TN_PROCESS_PICKER(object);
-  g_signal_handlers_disconnect_by_data(self->list, self);
+  if (self->listing != NULL)
+    g_signal_handlers_disconnect_by_data(self->list, self);
   g_clear_handle_id(&self->timer, g_source_remove);
   tn_job_cancel(&self->listing);
   tn_job_cancel(&self->asking);

@@ -129,7 +129,7 @@ static void pan(TnChartView *self, double dx, double dy) {
 }
 
 guint tn_chart_view_find(TnChartView *self, const char *text) {
-  gtk_widget_queue_draw(GTK_WIDGET(self));
+  pick_again(self);
   return can(self, TN_CHART_FINDS) ? tn_chart_find(self->chart, text) : 0;
 }
 

@@ -1,0 +1,217 @@
+"""Opening a file and finding one's way in it. The log's figures are known by construction."""
+
+import csv
+import re
+import subprocess
+
+import pytest
+
+from window.desktop import GUI, xdotool
+from support.tenure import report, tenure
+
+HEADER = """\
+f 0 NATIVE FUNCTION ( UNKNOWN ARGUMENTS ) 0 0
+s 1
+m 0 C:\\App.exe 0x1000 1
+f 1 App.Program::Main void () 0x1000 16 0 1
+f 2 App.Loader::Load void () 0x2000 16 0 1
+f 3 App.Painter::Paint void () 0x3000 16 0 1
+t 1 0 App.Page
+t 2 0 App.Brush
+t 3 0 App.Pair<b>&amp
+s 2 1 800 1 2
+s 3 2 24 1 3
+s 4 3 64 1 3
+"""
+PAGES = ["App.Page", "100", "80.0 kB"]
+BRUSHES = ["App.Brush", "300", "7.20 kB"]
+PAIRS = ["App.Pair<b>&amp", "10", "640 B"]
+
+
+def allocations(stack, count, start_ms):
+    """`count` objects, spread over a second."""
+    return "".join(f"i {start_ms + 1000 * i // count}\n! 7 {(stack << 24) + 1024 * i:#x} {stack}\n"
+                   for i in range(count))
+
+
+LOADING = HEADER + allocations(2, 100, 0)
+PAINTING = "i 2000\nz Painting\n" + allocations(3, 300, 2000) + allocations(4, 10, 3000)
+
+
+@pytest.fixture
+def log(tmp_path):
+    (tmp_path / "app.log").write_text(LOADING + PAINTING)
+    return tmp_path / "app.log"
+
+
+def expect_types(window, *rows):
+    window.wait(rows, lambda: [row[:3] for row in window.rows("Types")] == list(rows))
+
+
+@pytest.fixture
+def types(start, log):
+    window = start(log)
+    window.click(window.find("Types", "list item"))
+    expect_types(window, PAGES, BRUSHES, PAIRS)
+    return window
+
+
+def test_summary_leads_to_types_and_rows_sort(start, log):
+    window = start(log)
+    window.press("Allocated: 87.8 kB")
+    expect_types(window, PAGES, BRUSHES, PAIRS)
+    header = window.find("Objects", "label", window.find("Types", "tree table"))
+    window.click(header)
+    expect_types(window, BRUSHES, PAGES, PAIRS)
+    xdotool("sleep", 0.5)  # or it would be a double click
+    window.click(header)
+    expect_types(window, PAIRS, PAGES, BRUSHES)
+
+
+def test_a_row_tells_who_allocated_and_history_leads_back(types):
+    types.click(types.find("App.Brush", "label"))
+    types.find("App.Painter.Paint", top=types.find("Details"))
+    types.keys("ctrl+e")
+    expect_types(types, PAGES, PAIRS)
+    types.keys("alt+Left")
+    expect_types(types, PAGES, BRUSHES, PAIRS)
+    types.keys("alt+Right")
+    expect_types(types, PAGES, PAIRS)
+    types.press("Remove Type: not Brush")
+    expect_types(types, PAGES, BRUSHES, PAIRS)
+
+
+def test_context_menu_filters_to_a_row(types):
+    types.click(types.find("App.Pair<b>&amp", "label"), button=3)
+    types.find("Filter to This")
+    xdotool("key", "f")
+    expect_types(types, PAIRS)
+
+
+def test_the_keyboard_alone_chooses_a_bar(types):
+    types.keys("F6", "Down", "Down", "Return")
+    types.find("Remove Type: Brush")
+    types.find("App.Painter.Paint", "label")
+
+
+def test_dragging_on_the_timeline_filters_every_view(types):
+    types.click(types.find("Timeline", "list item"))
+    chart = types.find("Chart: Timeline", "image")
+    xdotool("mousemove", *types.point(chart, 0.15, 0.3), "mousedown", 1,
+            "mousemove", *types.point(chart, 0.3, 0.3), "sleep", 0.1,
+            "mousemove", *types.point(chart, 0.45, 0.3), "sleep", 0.1, "mouseup", 1)
+    types.find(lambda name: name.startswith("Remove Time"))
+    types.click(types.find("Types", "list item"))
+    types.wait("pages alone", lambda: [row[0] for row in types.rows("Types")] == ["App.Page"])
+    assert 0 < int(types.rows("Types")[0][1]) < 100
+
+
+def test_find_search_and_filter(types):
+    types.keys("ctrl+f")
+    types.type("BRU")
+    expect_types(types, BRUSHES)
+    types.find("1 match")
+    types.keys("Escape", "ctrl+k")
+    types.type("painting\n", title="Search")
+    expect_types(types, BRUSHES, PAIRS)
+
+    types.keys("ctrl+l")
+    types.keys("alt+s", title="Filter")
+    types.type("large\n", title="Filter")
+    types.find(lambda name: "“large” is not a size" in name)
+    types.keys("ctrl+a", title="Filter")
+    types.type("50\n", title="Filter")
+    expect_types(types, PAIRS)
+    types.keys("ctrl+shift+l")
+    expect_types(types, PAGES, BRUSHES, PAIRS)
+
+
+def test_saving_the_table_the_chart_and_the_recording(types, tmp_path):
+    for action, title, name in [("save-table", "Save Table", "t.csv"),
+                                ("save-image", "Save Chart", "c.svg"),
+                                ("save-as", "Save Recording", "r.tenure")]:
+        types.act(f"win.{action}")
+        types.choose_file(title, tmp_path / name)
+        types.wait(name, (tmp_path / name).exists)
+    with open(tmp_path / "t.csv") as table:
+        assert list(csv.DictReader(table))[1] == {
+            "type": "App.Brush", "objects": "300", "bytes": "7200"}
+    assert "<svg" in (tmp_path / "c.svg").read_text()
+    assert report("summary", tmp_path / "r.tenure")["allocated_bytes"] == 87840
+    assert (tmp_path / "r.tenure").stat().st_mode & 0o077 == 0
+
+
+def test_compare_with_an_earlier_recording(types, tmp_path):
+    (tmp_path / "before.log").write_text(LOADING)
+    types.act("win.compare")
+    types.choose_file("Compare With", tmp_path / "before.log")
+    types.find("Remove Compared with before.log")
+    types.find("+7.84 kB")
+
+
+def test_following_a_growing_log(start, tmp_path):
+    log = tmp_path / "growing.log"
+    log.write_text(LOADING)
+    window = start()
+    window.act("win.follow")
+    window.choose_file("Follow", log)
+    window.click(window.find("Types", "list item"))
+    expect_types(window, PAGES)
+    with open(log, "a") as out:
+        out.write(PAINTING)
+    expect_types(window, PAGES, BRUSHES, PAIRS)
+    window.press("Stop Recording")
+    window.find("No longer following")
+
+
+def test_a_view_without_data_says_so(types):
+    types.act("win.show-view", "'dominators'")
+    types.find("Not in This Recording")
+    types.find(lambda name: "snapshot" in name and name.endswith("."))
+
+
+def test_a_damaged_log_is_marked(start, log):
+    log.write_text(LOADING + "! 7 0x10 999\n" + PAINTING)
+    start(log).find(lambda name: name.startswith("Incomplete: "))
+
+
+def test_other_files_are_refused_and_good_ones_remembered(start, log, tmp_path):
+    (tmp_path / "notes.log").write_text("Nothing of .NET here\n")
+    window = start(tmp_path / "notes.log")
+    window.find(lambda name: "notes.log" in name and name.endswith("."))
+    window.keys("Escape", title="Could Not Open")
+    window.find("Try the Sample")
+    window.act("win.open-path", f"b'{log}'")
+    window.find("Allocated: 87.8 kB")
+    window.quit()
+
+    window = start()
+    window.click(window.find("app.log", "label"))
+    window.find("Allocated: 87.8 kB")
+
+
+def test_every_dialog_loads(types):
+    for keys, title in [("ctrl+r", "Record a Program"), ("ctrl+shift+r", "Attach to"),
+                        ("ctrl+question", "Shortcuts")]:
+        types.keys(keys)
+        types.keys("Escape", title=title)
+    types.keys("F10")
+    types.find("About Tenure")
+
+
+@pytest.mark.parametrize("style", ["default", "prefer-dark"])
+def test_every_view_opens(start, sample_recording, style):
+    kinds = re.findall(r"^  (?!all )(\S+) +(.*)$", tenure("report", status=None).stdout, re.MULTILINE)
+    assert len(kinds) > 30
+    window = start(sample_recording, ADW_DEBUG_COLOR_SCHEME=style)
+    window.find("Command")
+    for name, description in kinds[style == "default"::2]:
+        window.act("win.show-view", f"'{name}'")
+        texts = window.wait(name, lambda: description in (seen := window.texts())
+                            and "Working" not in seen and seen)
+        assert "Could Not Show This View" not in texts, name
+
+
+def test_wrong_usage_is_one_line():
+    done = subprocess.run([GUI, "attach", "many"], capture_output=True, text=True)
+    assert (done.returncode, len(done.stderr.splitlines())) == (2, 1)

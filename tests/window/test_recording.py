@@ -1,0 +1,156 @@
+"""Recording real programs from the window."""
+
+import re
+import subprocess
+
+import pytest
+
+from support.tenure import TENURE, report
+
+
+def drafts(window):
+    return sorted(window.home.glob("state/tenure/drafts/*"))
+
+
+def show_heap_now(window, number):
+    window.press("Show Heap Now")
+    window.find(lambda name: re.match(rf"Snapshot {number} holds .* paused for \d", name))
+
+
+@pytest.fixture
+def shop(sample):
+    """The sample, started without Tenure."""
+    with subprocess.Popen([*sample, "120"], stdout=subprocess.PIPE) as process:
+        process.stdout.readline()
+        yield process
+        process.kill()
+
+
+def count_receipts(window):
+    window.wait("the heap", lambda: window.rows("Heap"))
+    window.keys("ctrl+f")
+    window.type("Shop.Receipt")
+    rows = window.wait("the types named after receipts", lambda: (
+        (found := window.rows("Heap")) and all("Shop.Receipt" in row[0] for row in found) and found))
+    return next(int(row[1].replace(",", "")) for row in rows if row[0] == "Shop.Receipt")
+
+
+def test_the_samples_leak_is_traced_to_its_method(start, sample):
+    window = start()
+    window.click(window.find("Try the Sample", "label"))
+    window.find("Chart: Timeline", "image")
+    window.find(lambda name: re.fullmatch(r"Heap \d.*B", name))  # it has collected once
+    show_heap_now(window, 1)
+    before = count_receipts(window)
+    window.click(window.find("Timeline", "list item"))
+    window.find("Chart: Timeline", "image")
+    show_heap_now(window, 2)
+    assert count_receipts(window) > before
+
+    window.click(window.find("Shop.Receipt", "label"))
+    window.find("Details")
+    window.press("Show Who Allocated")
+    window.find("Chart: Allocation Graph", "image")
+    texts = window.wait("the answer", lambda: "Allocated By" in (seen := window.texts()) and seen)
+    figures, method = texts[texts.index("Allocated By") + 1:][:2]
+    assert method == "Shop.Checkout.IssueReceipt"
+    assert figures.endswith("100.0%")
+
+    window.press("Stop Recording")
+    window.find("Save As…")
+    assert len(drafts(window)) == 1
+    window.keys("ctrl+w")
+    window.press("Discard")
+    assert window.process.wait(30) == 0
+    assert drafts(window) == []
+
+
+def test_run_hands_over_and_scripts_steer(start, sample, tmp_path):
+    out = tmp_path / "out.tenure"
+    window = start("run", "--gui", "-o", out, "--", *sample, 120, program=TENURE)
+    window.find("Chart: Timeline", "image")
+    window.keys("ctrl+m")
+    window.find("Text of the mark")
+    window.type("Rush hour\n")
+    window.find("Marked “Rush hour”")
+    window.press("Pause Recording Allocations")
+    window.find(lambda name: name.startswith("Paused · "))
+    window.press("Resume Recording Allocations")
+    window.act("app.show-heap-now")
+    window.find("Chart: Heap", "image")
+    window.keys("ctrl+w")
+    window.keys("Escape", title="Stop Recording")
+    window.quit()
+    summary = report("summary", out)
+    assert (summary["snapshots"], summary["complete"]) == (1, True)
+    assert report("marks", out)[0]["text"] == "Rush hour"
+
+
+def test_record_dialog_runs_an_assembly_and_the_draft_is_saved(start, sample, tmp_path):
+    window = start()
+    window.keys("ctrl+r")
+    window.type(f"{sample[0]} {sample[1]} 1\n", title="Record a Program")
+    window.find("Exited normally")
+    window.find("Save As…")
+    window.keys("ctrl+w")
+    window.keys("Return", title="Save the Recording")
+    window.choose_file("Save Recording", tmp_path / "kept.tenure")
+    assert window.process.wait(30) == 0
+    assert drafts(window) == []
+    assert "Shop.Receipt" in {row["type"] for row in report("allocations", tmp_path / "kept.tenure")}
+
+
+@pytest.mark.parametrize("command, heading", [("/bin/true", "Nothing Was Recorded"),
+                                              ("no-such-program", "Could Not Record")])
+def test_a_program_that_cannot_be_recorded(start, command, heading):
+    window = start("run", "--", command)
+    window.keys("Escape", title=heading)
+    window.find("Try the Sample")
+    window.quit()
+    assert drafts(window) == []
+
+
+def pick(window, shop):
+    window.keys("ctrl+shift+r")
+    window.type(str(shop.pid), title="Attach to")
+    window.find(f"Shop ({shop.pid})")
+
+
+def test_snapshot_of_a_running_process_states_its_cost(start, shop):
+    window = start()
+    pick(window, shop)
+    window.press("Snapshot…")
+    window.find(lambda name: re.search(r" \d.*B\. A snapshot pauses .* up to \d", name))
+    window.press("Take Snapshot")
+    window.find(lambda name: re.match(r"Snapshot 1 holds .* paused for \d", name))
+    window.find("Shop.Product")
+    window.quit()
+    assert report("summary", *drafts(window))["snapshots"] == 1  # quitting unasked keeps it
+    assert shop.poll() is None
+
+
+def test_attach_and_detach(start, shop):
+    window = start()
+    pick(window, shop)
+    window.press("Attach")
+    window.find("Chart: Timeline", "image")
+    window.act("win.show-view", "'dominators'")
+    window.find("No Snapshot Yet")
+    show_heap_now(window, 1)
+    window.press("Stop Recording")
+    window.find("Detached; it runs on")
+    assert shop.poll() is None
+
+
+def test_choosing_among_processes(start, sample, tmp_path):
+    script = '"$@" 0.3 & first=$!; "$@" 0.3 & echo $first $! > pids; wait'
+    window = start("run", "-o", "two.tenure", "--", "sh", "-c", script, "sh", *sample)
+    window.find("Exited normally")
+    for pid in (tmp_path / "pids").read_text().split():
+        window.act("win.process", f"int64 {pid}")
+        window.find(f"Shop ({pid})")
+
+
+def test_without_dotnet_the_start_page_says_how_to_get_it(start, tmp_path):
+    window = start(PATH=str(tmp_path), DOTNET_ROOT=str(tmp_path), HOME=str(tmp_path))
+    window.find(lambda name: "needs .NET 8 or later" in name)
