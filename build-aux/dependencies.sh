@@ -24,6 +24,7 @@ install_for_tests() {
   install_packages "${build_packages[@]}" "${test_packages[@]}"
   provide_sdk
   provide_test_runtimes
+  provide_gcdump
   provide_speedscope
 }
 
@@ -97,6 +98,13 @@ PROJECT
   mkdir -p "$framework" && cp "$pack"/lib/*/* "$pack"/native/* "$framework" &&
     cp -r "${host%/*}/host" "$host" "$root"
 )
+
+provide_gcdump() {
+  export GCDUMP=${GCDUMP:-$cache_dir/tools/dotnet-gcdump}
+  [[ -x $GCDUMP ]] ||
+    { has_sdk && dotnet tool install --tool-path "$cache_dir/tools" dotnet-gcdump >&2; } ||
+    say "dotnet-gcdump could not be installed, so its tests will be skipped"
+}
 
 provide_speedscope() {
   [[ -d $cache_dir/speedscope/node_modules/speedscope ]] ||

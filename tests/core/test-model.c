@@ -1,5 +1,7 @@
 /* The model against a naive one, on seeded random heaps. */
 #include "analysis/facts.h"
+#include "analysis/heap/heap-graph.h"
+#include "model/heap/snapshot-builder.h"
 #include "support/scratch-recording.h"
 
 #define N_SITES 12
@@ -231,6 +233,18 @@ static void test_adopted_objects(void) {
   g_assert_cmpint(tn_recording_get_outline(recording)->process.allocated_bytes, ==, 0);
 }
 
+static void test_impossible_sizes(void) {
+  TnModel *model = scratch_model_new(0);
+  TnSnapshotBuilder *builder = tn_snapshot_builder_new(model);
+  for (guint64 i = 1; i <= 4; i++)
+    tn_snapshot_builder_add_object(builder, i * 0x100, 0, (guint64)1 << 62, 0);
+  tn_snapshot_builder_finish(builder, TN_UNKNOWN, TRUE);
+  g_autoptr(TnRecording) recording = scratch_model_finish(model);
+  g_autoptr(GError) error = NULL;
+  g_assert_null(tn_heap_graph_open(recording, 1, NULL, &error));
+  g_assert_error(error, TN_ERROR, TN_ERROR_DAMAGED);
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   for (guint seed = 1; seed <= 6; seed++) {
@@ -240,5 +254,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/model/overlap-frees", test_overlap_frees);
   g_test_add_func("/model/frozen-objects-stay", test_frozen_objects_stay);
   g_test_add_func("/model/adopted-objects", test_adopted_objects);
+  g_test_add_func("/model/impossible-sizes", test_impossible_sizes);
   return g_test_run();
 }

@@ -4,6 +4,8 @@
 
 #include "analysis/heap/heap-loader.h"
 
+#define MAX_HEAP_BYTES ((guint64)1 << 56)
+
 static void clear_graph(gpointer data) {
   TnHeapGraph *self = data;
   g_free(self->sites);
@@ -20,13 +22,24 @@ static void clear_graph(gpointer data) {
   g_string_chunk_free(self->texts);
 }
 
+/* Every analysis adds sizes up, and relies on a whole being no smaller than its part. */
+static gboolean check_sizes(const TnHeapGraph *self, GError **error) {
+  guint64 total_bytes = 0;
+  for (guint32 object = 0; object < self->n_objects && total_bytes <= MAX_HEAP_BYTES; object++)
+    total_bytes += MIN(tn_heap_graph_get_size(self, object), MAX_HEAP_BYTES + 1);
+  return total_bytes <= MAX_HEAP_BYTES ||
+         tn_fail(error, TN_ERROR_DAMAGED,
+                 _("snapshot %u is damaged: its objects are larger than any memory"),
+                 self->snapshot);
+}
+
 static gpointer build_graph(TnRecording *recording, gpointer data, GCancellable *cancellable,
                             GError **error) {
   g_autoptr(TnHeapGraph) self = g_atomic_rc_box_new0(TnHeapGraph);
   GError *failure = NULL;
   self->snapshot = GPOINTER_TO_UINT(data);
   self->texts = g_string_chunk_new(4096);
-  if (tn_heap_loader_fill(self, recording, cancellable, &failure))
+  if (tn_heap_loader_fill(self, recording, cancellable, &failure) && check_sizes(self, &failure))
     return g_steal_pointer(&self);
   g_propagate_error(error, failure);
   return NULL;
