@@ -210,7 +210,7 @@ static bool read_ascii(const char *path, char text[MAX_FILE], TnFailure *failure
 }
 
 bool tn_providers_add_file(char *list, size_t size, const char *path, TnFailure *failure) {
-  char text[MAX_FILE], *rest = text;
+  char text[MAX_FILE] = "", *rest = text;
   size_t used = strlen(list);
   if (!read_ascii(path, text, failure))
     return false;

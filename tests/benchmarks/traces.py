@@ -74,7 +74,8 @@ def compare(trace, folder, rounds):
         "tenure import": [TENURE, "import", trace, "-o", store, "--force"],
         "tenure report pauses": [TENURE, "report", "pauses", trace],
     }
-    runs = [[run(command, folder / f"{index}.out") for index, command in enumerate(commands.values())]
+    runs = [[run(command, folder / f"{index}.out")
+             for index, command in enumerate(commands.values())]
             for _ in range(rounds)]
     best = [[min(figure) for figure in zip(*costs)] for costs in zip(*runs)]
     print(f"\n{trace.name}: {trace.stat().st_size / 1e6:.0f} MB, {count_events(store):,} events, "
@@ -94,9 +95,9 @@ def time_etl(folder, rounds):
     archive = SHARED / "corpus/etl/net.4.5.2.x64.etl.zip"
     if archive.exists():
         trace, store = zipfile.ZipFile(archive).extract(archive.stem, folder), folder / "etl.tenure"
-        seconds, cpu, megabytes = min(run([TENURE, "import", trace, "-o", store, "--force"], os.devnull)
-                                      for _ in range(rounds))
-        print(f"\n{archive.stem}: {count_events(store) / seconds / 1e6:.2f} million events a second "
+        command = [TENURE, "import", trace, "-o", store, "--force"]
+        seconds, cpu, megabytes = min(run(command, os.devnull) for _ in range(rounds))
+        print(f"{archive.stem}: {count_events(store) / seconds / 1e6:.2f} million events a second "
               f"({seconds:.2f} s, {cpu:.2f} CPU s, {megabytes:.0f} MB)")
 
 

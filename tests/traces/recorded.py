@@ -20,7 +20,7 @@ def record(path, providers, *arguments, version=10, **settings):
     """Returns the counters. Each setting becomes a DOTNET_ variable."""
     settings = {"EnableEventPipe": 1, "EventPipeOutputPath": path, "EventPipeConfig": providers,
                 **settings}
-    environment = {**os.environ, **{f"DOTNET_{name}": str(value) for name, value in settings.items()}}
+    environment = os.environ | {f"DOTNET_{name}": str(value) for name, value in settings.items()}
     done = subprocess.run(command(version, *arguments), env=environment, capture_output=True,
                           check=True, timeout=600)
     return json.loads(done.stdout)

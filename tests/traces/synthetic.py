@@ -18,8 +18,8 @@ TYPE = "Shop.Cart+Line`2[System.String,System.Int32[]][]"
 # Milliseconds, id, version, the payload's struct format (S is text, P a pointer), and its fields.
 STORY = [
     (5, 10, 3, "IIHQPSIP", dict(AllocationAmount=100000, AllocationKind=0, ClrInstanceID=9,
-                                AllocationAmount64=100000, TypeID=0x7000, TypeName=TYPE, HeapIndex=0,
-                                Address=0x9000)),
+                                AllocationAmount64=100000, TypeID=0x7000, TypeName=TYPE,
+                                HeapIndex=0, Address=0x9000)),
     (10, 9, 1, "IIH", dict(Reason=1, Count=0, ClrInstanceID=9)),
     (11, 8, 1, "H", dict(ClrInstanceID=9)),
     (11, 1, 1, "IIIIH", dict(Count=1, Depth=1, Reason=1, Type=0, ClrInstanceID=9)),
@@ -28,8 +28,9 @@ STORY = [
                                                       2, 0, 30])), "ClrInstanceID": 9}),
     (14, 3, 1, "H", dict(ClrInstanceID=9)),
 ]
-COLLECTION = {"number": 1, "generation": 1, "background": False, "reason": "induced", "start_ms": 11,
-              "pause_ms": 4, "before_bytes": None, "after_bytes": 14024, "promoted_bytes": 1300}
+COLLECTION = {"number": 1, "generation": 1, "background": False, "reason": "induced",
+              "start_ms": 11, "pause_ms": 4, "before_bytes": None, "after_bytes": 14024,
+              "promoted_bytes": 1300}
 
 
 def pack(form, values, pointer_size=8):
@@ -65,8 +66,8 @@ def nettrace_6(first_sequence=1):
                      sized(b"\3" + bytes(8) + b"\6" + text("a") + text("b") + bytes([9, version])))
 
     def plain(key, sequence, stack, time, payload):
-        row = struct.pack("<IIQQIIQII", key, sequence, 2, 2, 0, stack, time, 0, len(payload)) + payload
-        return struct.pack("<I", len(row)) + row
+        row = struct.pack("<IIQQIIQII", key, sequence, 2, 2, 0, stack, time, 0, len(payload))
+        return struct.pack("<I", len(row + payload)) + row + payload
 
     kinds = [metadata(index + 1, CLR_NAME, event, "", version)
              for index, (_, event, version, _, _) in enumerate(STORY)]
@@ -82,7 +83,8 @@ def nettrace_6(first_sequence=1):
     for key, time, payload in [*events, (20, 15, method(0x5000, "Add"))]:
         rows += (bytes([0x8f if key == 1 else 0x99]) + varint(key) +
                  (varint(first_sequence - 1) + b"\1\0\1\1" if key == 1 else b"\0") +
-                 varint(time - last) + (b"" if key == 1 else b"\0") + varint(len(payload)) + payload)
+                 varint(time - last) + (b"" if key == 1 else b"\0") +
+                 varint(len(payload)) + payload)
         last = time
     other = (plain(21, 1, 2, 3, b"\1") + plain(23, 2, 0, 4, b"\2\0\3\4EU\1") +
              plain(22, 3, 0, 5, b"\1\1" + varint(0x6000) + varint(0x6100) + sized(b"memcpy")))
@@ -99,8 +101,8 @@ def nettrace_6(first_sequence=1):
 
 
 def etl_event(guid, event, version, time_ms, payload, pointer_size):
-    return struct.pack("<HBBIIIQ16sHB37x", 80 + len(payload), 0x12 + pointer_size // 8, 0xc0, 0, TID,
-                       PID, time_ms, uuid.UUID(guid).bytes_le, event, version) + payload
+    return struct.pack("<HBBIIIQ16sHB37x", 80 + len(payload), 0x12 + pointer_size // 8, 0xc0, 0,
+                       TID, PID, time_ms, uuid.UUID(guid).bytes_le, event, version) + payload
 
 
 def etl_kernel(event, version, time_ms, payload):
@@ -135,8 +137,9 @@ def etl_rundown():
 def etl_samples():
     """Three samples in Add, called by Fill, whose stacks come whole, by key, and not at all."""
     process = struct.pack("<QIIII8xI4x", 0, PID, 0, 0, 0, 0)[:32] + bytes(8) + b"shop.exe\0\0\0"
-    samples = [etl_kernel(0x0f2e, 2, time, struct.pack("<QIH", 0x5010, TID, 1)) for time in (2, 3, 4)]
-    return etl([[etl_kernel(0x0303, 4, 1, process), etl_kernel(0x0503, 3, 1, pack("II", [PID, TID])),
+    samples = [etl_kernel(0x0f2e, 2, time, pack("QIH", [0x5010, TID, 1])) for time in (2, 3, 4)]
+    return etl([[etl_kernel(0x0303, 4, 1, process),
+                 etl_kernel(0x0503, 3, 1, pack("II", [PID, TID])),
                  etl_kernel(0x0303, 4, 1, process.replace(bytes([PID]), b"\5", 1)), *samples],
                 [etl_kernel(0x1820, 2, 7, pack("QIIQQ", [2, PID, TID, 0x5010, 0x5110])),
                  etl_kernel(0x1826, 2, 7, pack("QIIQ", [3, PID, TID, 42])),
@@ -147,16 +150,18 @@ def tracerpt_csv(events_lost=0):
     lines = ["  Event Name,  Type,  Event ID,  Version,  Channel,  Level,  Opcode,  Task,  Keyword,"
              "  PID,  TID,  Processor Number,  Instance ID,  Parent Instance ID,  Activity ID,"
              "  Related Activity ID,  Clock-Time,  Kernel(ms),  User(ms),  User Data"]
-    rows = [("EventTrace", "Header", 0, 2, 0, [8192, 1, 1, 8, 0, 1, 0, "0x0", 2, 1, 8, events_lost])]
+    rows = [("EventTrace", "Header", 0, 2, 0,
+             [8192, 1, 1, 8, 0, 1, 0, "0x0", 2, 1, 8, events_lost])]
     for time, event, version, _, fields in STORY:
-        shown = {**fields, **({"Reason": "Induced ", "Type": "NonConcurrentGC "} if event == 1 else {})}
-        rows.append((CLR_NAME, "Info", event, version, time,
-                     [f'"{value}"' if isinstance(value, str) else value for value in shown.values()]))
+        words = {"Reason": "Induced ", "Type": "NonConcurrentGC "} if event == 1 else {}
+        cells = [f'"{value}"' if isinstance(value, str) else value
+                 for value in {**fields, **words}.values()]
+        rows.append((CLR_NAME, "Info", event, version, time, cells))
     for provider, kind, event, version, time, values in rows:
         lines.append(",  ".join(map(str, [
-            provider, kind, event, version, 0, 4, 0, 1, "0x1", f"0x{PID:08X}", f"0x{TID:08X}", 0, "", "",
-            "{00000000-0000-0000-0000-000000000000}", "", 132527599735378309 + time * 10000, 15, 0,
-            *values])))
+            provider, kind, event, version, 0, 4, 0, 1, "0x1", f"0x{PID:08X}", f"0x{TID:08X}", 0,
+            "", "", "{00000000-0000-0000-0000-000000000000}", "", 132527599735378309 + time * 10000,
+            15, 0, *values])))
     return "\r\n".join(lines) + "\r\n"
 
 

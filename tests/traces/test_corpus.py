@@ -19,14 +19,16 @@ def count_events(path):
 
 
 # TraceEvent has other names for these, or merges or drops them before it counts.
-UNCOMPARED = re.compile("KernelTraceControl/Meta|MSNT_|SysConfig/|PerfInfo/Sample|GarbageCollection/"
-                        "|Private/(Binding|NgenBinder)|Runtime/GC$|TestEvent3")
+UNCOMPARED = re.compile("KernelTraceControl/Meta|MSNT_|SysConfig/|PerfInfo/Sample"
+                        "|GarbageCollection/|Private/(Binding|NgenBinder)|Runtime/GC$|TestEvent3")
 
 
-@pytest.mark.parametrize("name", ["gcevents", "gcrundownevents", "net.4.5.2.x64", "primitive-types"])
+@pytest.mark.parametrize("name", ["gcevents", "gcrundownevents",
+                                  "net.4.5.2.x64", "primitive-types"])
 def test_etl_event_counts(name):
     baseline = shared(f"corpus/etl/{name}.baseline.txt").read_text()
-    expected = {event: int(count) for event, count in re.findall(r"^COUNT (.*):(\d+)", baseline, re.M)
+    expected = {event: int(count)
+                for event, count in re.findall(r"^COUNT (.*):(\d+)", baseline, re.M)
                 if not UNCOMPARED.search(event)}
     counts = count_events(shared(ETL.format(name)))
     assert expected and {event: counts[event] for event in expected} == expected
@@ -37,7 +39,8 @@ def test_etl_event_counts(name):
 def test_nettrace_event_counts(name):
     stem = f"corpus/nettrace/eventpipe-dotnetcore{name}"
     baseline = shared(f"{stem}.baseline.txt").read_text(encoding="utf-8-sig")
-    expected = {event: int(count) for event, count in re.findall(r"^(\S+), (\d+), <", baseline, re.M)
+    expected = {event: int(count)
+                for event, count in re.findall(r"^(\S+), (\d+), <", baseline, re.M)
                 if not UNCOMPARED.search(event)}
     counts = count_events(shared(f"{stem}.zip"))
     assert expected and {event: counts[event] for event in expected} == expected
@@ -98,6 +101,7 @@ def test_call_tree_summary():
     path = shared("corpus/reports/CallTreeSummary.csv")
     rows = report("summary-table", path)
     assert len(rows) == 168 and rows[2]["number_of_calls"] == 2893824
-    assert [row["elapsed_inclusive_time_percent"] for row in rows if row["level"] == 1] == [91.25, 8.75]
+    assert [row["elapsed_inclusive_time_percent"] for row in rows if row["level"] == 1] == [
+        91.25, 8.75]
     main = next(row for row in report("functions", path) if row["function"].endswith("App.Main"))
     assert main["calls"] == 1 and main["inclusive_ms"] is None

@@ -81,7 +81,15 @@ def test_nettrace_6_has_processes_names_and_new_types(tmp_path):
     assert [(row["function"], row["exclusive_samples"])
             for row in report("functions", path, "--pid", 500)] == [("memcpy", 1)]
     sold = report("events", path, "--pid", 500, "--list", "--search", "sold")[0]
-    assert json.loads(sold["fields"]) == {"Prices": [-2, 2], "Code": "EU", "Buyer": {"Is_new": True}}
+    assert json.loads(sold["fields"]) == {
+        "Prices": [-2, 2], "Code": "EU", "Buyer": {"Is_new": True}}
+
+
+def test_a_slow_suspension_is_a_finding(tmp_path):
+    late = synthetic.tracerpt_xml().replace(":53.01", ":53.11").replace(":53.110", ":53.010")
+    findings = {row["kind"]: row for row in report("gc-findings", write(tmp_path / "input", late))}
+    assert findings["slow-suspension"]["pause_ms"] == 101
+    assert "waiting for threads" in findings["longest-pause"]["title"]
 
 
 def test_a_later_nettrace_is_refused(tmp_path):
@@ -102,7 +110,8 @@ def test_unmerged_etl_takes_names_from_beside_it(tmp_path, pointer_size):
 def check_samples(path):
     assert report("summary", path)["processes"][0] == {"pid": synthetic.PID, "name": "shop"}
     assert {row["function"]: (row["inclusive_samples"], row["exclusive_samples"])
-            for row in report("functions", path)} == {"Shop.Cart.Add": (3, 3), "Shop.Cart.Fill": (2, 0)}
+            for row in report("functions", path)} == {
+        "Shop.Cart.Add": (3, 3), "Shop.Cart.Fill": (2, 0)}
 
 
 def test_a_concurrency_visualizer_index_finds_its_files(tmp_path):
@@ -158,7 +167,7 @@ def test_what_cannot_be_read_says_why(tmp_path, name, content, words):
     ("\t", "\u202f", ",", "utf-8", ""),
     (";", "'", ".", "cp1252", ""),
 ])
-def test_summaries_read_the_same_in_any_locale(tmp_path, separator, group, decimal, encoding, title):
+def test_summaries_in_any_locale(tmp_path, separator, group, decimal, encoding, title):
     def cell(value):
         text = value if isinstance(value, str) else f"{value:,}".translate({44: group, 46: decimal})
         return f'"{text}"'
@@ -166,6 +175,6 @@ def test_summaries_read_the_same_in_any_locale(tmp_path, separator, group, decim
     lines = [separator.join(map(cell, row)) + separator for row in TREE]
     path = write(tmp_path / "input", (title + "\r\n".join(lines) + "\r\n\r\n").encode(encoding))
     assert {row["function"]: (row["calls"], row["inclusive_ms"], row["exclusive_ms"])
-            for row in report("functions", path)} == {"Shop.Program.Main": (1, 3500.25, 1000),
-                                                      "Shop.Cart..ctor": (1234567, 2500.25, 2500.25)}
+            for row in report("functions", path)} == {
+        "Shop.Program.Main": (1, 3500.25, 1000), "Shop.Cart..ctor": (1234567, 2500.25, 2500.25)}
     assert [list(row.values()) for row in report("summary-table", path)] == TREE[1:]

@@ -15,7 +15,8 @@ MODES = {"background": {}, "blocking": {"gcConcurrent": 0}, "server": {"gcServer
 
 def check_counters(recording, counters):
     gcs = report("gcs", recording, "--columns", "all")
-    assert [sum(gc["generation"] >= oldest for gc in gcs) for oldest in range(3)] == counters["counts"]
+    counts = [sum(gc["generation"] >= oldest for gc in gcs) for oldest in range(3)]
+    assert counts == counters["counts"]
     assert [gc["number"] for gc in gcs] == list(range(1, len(gcs) + 1))
     assert gcs[-1]["promoted_bytes"] == counters["promoted_bytes"]
     assert gcs[-1]["after_bytes"] == counters["heap_bytes"]
@@ -94,6 +95,18 @@ def test_findings_name_the_cause(tmp_path, scenario, kind, words):
     assert not ({"large-objects", "mid-life"} - {kind}) & set(findings)
 
 
+def test_findings_about_the_heap(tmp_path):
+    trace = tmp_path / "a.nettrace"
+    record(trace, f"{RUNTIME}:0x1:4", "litter")
+    titles = {finding["kind"]: finding["title"] for finding in report("gc-findings", trace)}
+    assert "about 2,0" in titles["pinning"] and titles["finalizers"].startswith("20,0")
+    assert float(titles["fragmentation"].split("%")[0]) == pytest.approx(50, abs=3)
+    assert "memory-pressure" not in titles or report(
+        "gcs", trace, "--columns", "heap")[-1]["memory_load"] > 0.8
+    record(trace, f"{RUNTIME}:0x1:4", "midlife", GCHighMemPercent=1)
+    assert "memory-pressure" in [finding["kind"] for finding in report("gc-findings", trace)]
+
+
 @pytest.mark.parametrize("version, keywords", [(8, "0x1"), (9, "0x1"), (10, "0x80000000001")])
 def test_samples_estimate_each_type_and_stack(tmp_path, version, keywords):
     trace = tmp_path / "a.nettrace"
@@ -132,9 +145,11 @@ def test_threads_show_locks_exceptions_and_samples(busy_threads):
 def test_events_have_their_fields(busy_threads):
     orders = report("events", busy_threads, "--list", "--search", "known-shop/order")
     assert [json.loads(order["fields"]) for order in orders] == [
-        {"customer": f"Zoë {i}", "items": i - 1, "total": 2.5 * i, "paid": i == 1} for i in range(3)]
+        {"customer": f"Zoë {i}", "items": i - 1, "total": 2.5 * i, "paid": i == 1}
+        for i in range(3)]
     assert "Known.Program.Threads" in orders[0]["frames"]
-    assert {"provider": "Known-Shop", "event": "Order", "count": 3} in report("events", busy_threads)
+    assert {"provider": "Known-Shop", "event": "Order", "count": 3} in report(
+        "events", busy_threads)
     assert report("events", busy_threads, "--search", "zoë 2") == [
         {"provider": "Known-Shop", "event": "Order", "count": 1}]
     assert len(report("events", busy_threads, "--first", 5)) == 5

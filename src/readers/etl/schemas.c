@@ -150,8 +150,9 @@ static const TnTraceKind *make_kind(TnEtlSchemas *self, const TnEtlRecord *recor
   TnEventKind kind = {
       0, TN_KERNEL_PROVIDER, NULL, NULL, record->id, record->version, record->pointer_size};
   g_autofree char *name = NULL;
-  if (record->style == TN_ETL_KERNEL) {
-    kind.name = name = tn_kernel_describe(record->id, record->version, &kind.layout);
+  if (record->guid == NULL) {
+    name = tn_kernel_describe(record->id, record->version, &kind.layout);
+    kind.name = name;
     return tn_event_kinds_intern(self->kinds, &kind);
   }
 
@@ -172,7 +173,8 @@ static const TnTraceKind *make_kind(TnEtlSchemas *self, const TnEtlRecord *recor
   if (record->style == TN_ETL_CLASSIC) {
     name_merged_event(record, &kind);
   } else if (tn_payload_left(&record->schema) > 0) {
-    kind.name = name = tn_etl_read_schema(record->schema, layout);
+    name = tn_etl_read_schema(record->schema, layout);
+    kind.name = name;
     kind.layout = layout->str;
   } else if (record->id == MANIFEST_EVENT) {
     kind.name = "ManifestData";

@@ -74,7 +74,7 @@ TnNumberResult tn_number_parse(const char *text, char decimal, double *out_value
 }
 
 gboolean tn_number_parse_integer(const char *text, guint64 *out_value) {
-  char number[MAX_LENGTH];
+  char number[MAX_LENGTH] = "";
   if (!tidy(text, number))
     return FALSE;
   if (number[0] == '0' && g_ascii_tolower(number[1]) == 'x')

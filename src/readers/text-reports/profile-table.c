@@ -155,7 +155,7 @@ gboolean tn_profile_table_read(TnProfileTable *self, TnSource *source, GError **
       tn_rows_init(&rows, source, error) ? tn_rows_find_header(&rows, is_heading, error) : NULL;
   if (keys == NULL)
     return FALSE;
-  int places[TN_LAYOUT_MAX_FIELDS];
+  int places[TN_LAYOUT_MAX_FIELDS] = {0};
   *self = (TnProfileTable){g_new0(char *, TN_LAYOUT_MAX_FIELDS + 1),
                            g_new0(char *, TN_LAYOUT_MAX_FIELDS + 1),
                            g_new0(gboolean, TN_LAYOUT_MAX_FIELDS),

@@ -117,16 +117,16 @@ static gboolean add_pairs(Profile *self, GError **error) {
       root = intern_function(self, root_row = row);
       tn_call_pairs_add_function(pairs, root, get_weight(self, row, self->own));
       add_calls(self, row, tn_model_intern_stack(self->model, 0, root));
-    } else if (root == 0 ||
-               !g_str_equal(tn_profile_table_get(self->table, row, root_name).text,
-                            tn_profile_table_get(self->table, root_row, root_name).text)) {
+      continue;
+    }
+    gboolean is_caller = has_type(self, row, "Caller", "1");
+    if (root == 0 || !(is_caller || has_type(self, row, "Callee", "2")) ||
+        !g_str_equal(tn_profile_table_get(self->table, row, root_name).text,
+                     tn_profile_table_get(self->table, root_row, root_name).text))
       break;
-    } else if (has_type(self, row, "Caller", "1")) {
+    if (is_caller)
       tn_call_pairs_add_call(pairs, intern_function(self, row), root,
                              get_weight(self, row, self->inclusive));
-    } else if (!has_type(self, row, "Callee", "2")) {
-      break;
-    }
   }
   tn_call_pairs_visit_stacks(pairs, add_weight, self);
   tn_call_pairs_free(pairs);

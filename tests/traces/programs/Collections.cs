@@ -11,6 +11,7 @@ namespace Known;
 
 sealed class Node { public Node Next; public long Value; }
 sealed class Small { public long A, B; }
+sealed class Finalizable { ~Finalizable() => GC.KeepAlive(this); }
 struct Wide { public long A, B, C, D; }
 
 [EventSource(Name = "Known-Shop")]
@@ -39,6 +40,7 @@ static class Program
             case "handles": ManyHandles(); break;
             case "large": AllocateLarge(); break;
             case "midlife": MidLife(); break;
+            case "litter": Litter(); break;
             case "threads": Threads(); break;
             case "busy": Busy(scale); break;
         }
@@ -76,6 +78,18 @@ static class Program
 
     [MethodImpl(MethodImplOptions.NoInlining)]
     static void AllocateLarge() { for (int i = 0; i < 200; i++) sink = new long[125_000]; }
+
+    // Pinned objects, dead objects with finalizers, and gaps between large objects.
+    static void Litter()
+    {
+        var large = new byte[120][];
+        for (int i = 0; i < large.Length; i++) large[i] = new byte[1_000_000];
+        GC.Collect();
+        for (int i = 0; i < large.Length; i += 2) large[i] = null;
+        for (int i = 0; i < 2000; i++) GCHandle.Alloc(new byte[64], GCHandleType.Pinned);
+        for (int i = 0; i < 20_001; i++) sink = new Finalizable();
+        sink = large;
+    }
 
     static void MidLife()
     {
