@@ -41,7 +41,7 @@ foreach script : python_tests
   )
 endforeach
 
-foreach name : ['recording', 'snapshot', 'heap', 'clrlog', 'traces', 'views', 'window']
+foreach name : ['recording', 'snapshot', 'heap', 'clrlog', 'traces', 'views', 'stalls']
   script = 'benchmarks' / name + '.py'
   if fs.exists(script)
     benchmark(name, python, args: files(script), env: test_env, timeout: 0, verbose: true)

@@ -101,18 +101,47 @@ static void on_startup(GtkApplication *self) {
 }
 
 static void on_activate(GtkApplication *self) {
+  if (g_object_steal_data(G_OBJECT(self), "has-opened") != NULL)
+    return;
   const TnRecordOptions *options = g_object_steal_data(G_OBJECT(self), "options");
   TnWindow *window = tn_window_new(self);
   if (options != NULL)
     tn_window_record(window, options);
 }
 
-static void on_open(GtkApplication *self, GFile **files, int n_files) {
+/* The baseline travels as the hint, which reaches a Tenure that is open already. */
+static int on_options(GApplication *self, GVariantDict *options) {
+  const char *baseline;
+  g_autofree const char **paths = NULL;
+  gboolean compares = g_variant_dict_lookup(options, "baseline", "^&ay", &baseline);
+  if (!g_variant_dict_lookup(options, G_OPTION_REMAINING, "^a&ay", &paths)) {
+    if (compares)
+      g_printerr("tenure-gui: %s\n", _("--baseline needs a newer FILE to compare with"));
+    return compares ? TN_EXIT_WRONG_USAGE : -1;
+  }
+  g_autoptr(GError) error = NULL;
+  if (!g_application_register(self, NULL, &error)) {
+    g_printerr("tenure-gui: %s\n", error->message);
+    return EXIT_FAILURE;
+  }
+  g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_object_unref);
+  for (const char **path = paths; *path != NULL; path++)
+    g_ptr_array_add(files, g_file_new_for_commandline_arg(*path));
+  g_autoptr(GFile) baseline_file = compares ? g_file_new_for_commandline_arg(baseline) : NULL;
+  g_autofree char *hint = compares ? g_file_get_uri(baseline_file) : g_strdup("");
+  g_application_open(self, (GFile **)files->pdata, files->len, hint);
+  g_object_set_data(G_OBJECT(self), "has-opened", self);
+  return g_application_get_is_remote(self) ? EXIT_SUCCESS : -1;
+}
+
+static void on_open(GtkApplication *self, GFile **files, int n_files, const char *hint) {
+  g_autofree char *baseline = g_filename_from_uri(hint, NULL, NULL);
   g_autoptr(GList) windows = list_windows(self);
   TnWindow *window = windows != NULL ? windows->data : tn_window_new(self);
   for (int i = 0; i < n_files; i++) {
     g_autofree char *name = g_file_get_parse_name(files[i]);
-    tn_window_open(window, g_file_peek_path(files[i]) != NULL ? g_file_peek_path(files[i]) : name);
+    const char *path = g_file_peek_path(files[i]);
+    tn_window_open_compared(window, path != NULL ? path : name, baseline);
   }
 }
 
@@ -120,7 +149,11 @@ GApplication *tn_application_new(const TnRecordOptions *options, GApplicationFla
   GApplication *self =
       G_APPLICATION(adw_application_new(TN_APP_ID, G_APPLICATION_HANDLES_OPEN | flags));
   g_object_set_data(G_OBJECT(self), "options", (gpointer)options);
-  g_application_set_option_context_parameter_string(self, _("[FILE…]"));
+  g_application_add_main_option(self, "baseline", 0, 0, G_OPTION_ARG_FILENAME,
+                                _("Compare with this earlier recording"), _("OLD"));
+  g_application_add_main_option(self, G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, "",
+                                _("[FILE…]"));
+  g_signal_connect(self, "handle-local-options", G_CALLBACK(on_options), NULL);
   g_application_set_option_context_summary(
       self, _("Shows recordings of .NET programs. To make one, give run, attach or snapshot,\n"
               "with the same options as tenure takes."));

@@ -6,8 +6,6 @@
 #include "config.h"
 #include "session/session.h"
 
-enum { EXIT_USAGE = 2 };
-
 static gboolean is_recording_verb(const char *word) {
   return g_strv_contains((const char *[]){"run", "attach", "snapshot", NULL}, word);
 }
@@ -35,7 +33,7 @@ int main(int argc, char **argv) {
   g_autoptr(GError) error = NULL;
   if (records && !tn_session_parse_options(&options, argv + 1, &error)) {
     g_printerr("tenure-gui: %s\n", error->message);
-    return EXIT_USAGE;
+    return TN_EXIT_WRONG_USAGE;
   }
   if (options.help) {
     tn_record_options_print_help(options.verb, "tenure-gui", stdout);

@@ -149,6 +149,14 @@ def test_compare_with_an_earlier_recording(types, tmp_path):
     types.find("+7.84 kB")
 
 
+def test_a_second_command_opens_its_files_in_the_first(start, log, tmp_path):
+    (tmp_path / "before.log").write_text(LOADING)
+    window = start()
+    window.find("Try the Sample")
+    subprocess.run([GUI, "--baseline", "before.log", log.name], cwd=tmp_path, check=True, timeout=30)
+    window.find("+7.84 kB")
+
+
 def test_following_a_growing_log(start, tmp_path):
     log = tmp_path / "growing.log"
     log.write_text(LOADING)

@@ -7,6 +7,7 @@ typedef struct {
   TnRecording *recording;
   TnLive *live; /* these two are for another process of what is open */
   gint64 pid;
+  char *baseline_path; /* to be opened next, or NULL */
 } Opening;
 
 static gboolean read_file(gpointer data, GCancellable *cancellable, GError **error) {
@@ -34,6 +35,7 @@ static void clear_opening(gpointer data) {
   g_clear_pointer(&opening->import, tn_import_free);
   g_clear_object(&opening->live);
   g_free(opening->path);
+  g_free(opening->baseline_path);
 }
 
 static gboolean check_opened(TnWindow *self, const GError *error) {
@@ -41,6 +43,8 @@ static gboolean check_opened(TnWindow *self, const GError *error) {
     tn_show_error(self, _("Could Not Open the File"), error->message);
   return error == NULL;
 }
+
+static void compare_with(gpointer owner, const char *path);
 
 static void on_opened(gpointer owner, gpointer data, const GError *error) {
   TnWindow *self = owner;
@@ -52,6 +56,8 @@ static void on_opened(gpointer owner, gpointer data, const GError *error) {
   tn_document_open(self->document, opening->path, opening->recording, NULL,
                    is_heap_only ? "heap" : "summary");
   tn_state_add_recent(opening->path);
+  if (opening->baseline_path != NULL)
+    compare_with(self, opening->baseline_path);
 }
 
 static char *dup_opening_title(const char *path) {
@@ -59,11 +65,16 @@ static char *dup_opening_title(const char *path) {
   return g_strdup_printf(_("Opening “%s”"), name);
 }
 
-void tn_window_open(TnWindow *self, const char *path) {
+void tn_window_open_compared(TnWindow *self, const char *path, const char *baseline_path) {
   static const TnJobKind kind = {read_file, on_opened, clear_opening, get_progress};
   g_autofree char *title = dup_opening_title(path);
+  Opening opening = {g_strdup(path), .baseline_path = g_strdup(baseline_path)};
   tn_window_start_opening(tn_window_get_vacant(self), title, &kind,
-                          g_memdup2(&(Opening){g_strdup(path)}, sizeof(Opening)));
+                          g_memdup2(&opening, sizeof opening));
+}
+
+void tn_window_open(TnWindow *self, const char *path) {
+  tn_window_open_compared(self, path, NULL);
 }
 
 static void on_baseline_opened(gpointer owner, gpointer data, const GError *error) {

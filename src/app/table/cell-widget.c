@@ -232,3 +232,7 @@ GtkListItemFactory *tn_cell_factory_new(TnRowList *rows, const TnColumnLook *loo
   g_signal_connect_swapped(factory, "unbind", G_CALLBACK(on_unbind), column);
   return factory;
 }
+
+TnColumnLook *tn_cell_factory_get_look(GtkListItemFactory *factory) {
+  return &((Column *)g_object_get_data(G_OBJECT(factory), "column"))->look;
+}

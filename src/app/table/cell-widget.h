@@ -12,6 +12,9 @@ G_DECLARE_FINAL_TYPE(TnCellWidget, tn_cell_widget, TN, CELL_WIDGET, GtkWidget)
 
 GtkListItemFactory *tn_cell_factory_new(TnRowList *rows, const TnColumnLook *look);
 
+/* Cells made after a change to it follow the change. */
+TnColumnLook *tn_cell_factory_get_look(GtkListItemFactory *factory);
+
 guint tn_cell_widget_get_position(TnCellWidget *self);
 /* Whether `x`, in the widget's coordinates, is on the arrow that folds its row. */
 gboolean tn_cell_widget_is_on_arrow(TnCellWidget *self, double x);

@@ -58,7 +58,8 @@ static int count_chars(const TnTable *table, guint column) {
   guint n_rows = tn_table_get_n_rows(table);
   int chars = 3;
   for (guint i = 0; i < MIN(n_rows, ROWS_SAMPLED); i++) {
-    guint row = i + 1 == ROWS_SAMPLED ? n_rows - 1 : i;
+    gboolean is_spread = n_rows > ROWS_SAMPLED && i >= ROWS_SAMPLED / 2;
+    guint row = is_spread ? (guint64)(n_rows - 1) * (2 * i + 2 - ROWS_SAMPLED) / ROWS_SAMPLED : i;
     g_autofree char *text = tn_table_format_cell(table, row, column);
     chars = MAX(chars, g_utf8_strlen(text, MAX_CHARS));
   }
@@ -74,7 +75,7 @@ static gboolean is_main(const TnTable *table, guint column, int chars) {
 
 TnColumnLook tn_column_look_for(const TnTable *table, guint column) {
   const TnColumn *info = tn_table_get_column(table, column);
-  int chars = count_chars(table, column);
+  int chars = count_chars(table, column) + !is_words(info->kind); /* M and % are wide */
   TnColumnLook look = {
       .column = column,
       .is_figure = !is_words(info->kind) && info->kind != TN_CELL_BOOLEAN &&

@@ -1,4 +1,4 @@
-/* How a column of a table is laid out, judged from its kind and its first rows. */
+/* How a column of a table is laid out, judged from its kind and a sample of its rows. */
 #pragma once
 
 #include "analysis/table.h"

@@ -17,8 +17,8 @@ void tn_table_columns_clear(TnTableColumns *self) {
   g_clear_pointer(&self->signature, g_free);
 }
 
-static const TnColumnLook *get_look(GtkColumnViewColumn *column) {
-  return g_object_get_data(G_OBJECT(column), "look");
+static TnColumnLook *get_look(GtkColumnViewColumn *column) {
+  return tn_cell_factory_get_look(gtk_column_view_column_get_factory(column));
 }
 
 /* GTK 4.8 does not tell which column sorts, so each column's sorter notes when it is asked. */
@@ -66,7 +66,7 @@ static void add_column(TnTableColumns *self, TnRowList *rows, const TnTable *tab
   TnColumnLook look = tn_column_look_for(table, index);
   g_autoptr(GtkColumnViewColumn) column =
       gtk_column_view_column_new(_(info->title), tn_cell_factory_new(rows, &look));
-  g_object_set_data_full(G_OBJECT(column), "look", g_memdup2(&look, sizeof look), g_free);
+
   g_object_set_data(G_OBJECT(column), "columns", self);
   g_autoptr(GtkSorter) sorter = GTK_SORTER(gtk_custom_sorter_new(note_column, column, NULL));
   gtk_column_view_column_set_sorter(column, sorter);
@@ -95,12 +95,25 @@ static char *dup_signature(const TnTable *table, const char *name) {
   return g_string_free(text, FALSE);
 }
 
+/* Never narrows, so that columns hold still while a recording grows. */
+static void widen(TnTableColumns *self, const TnTable *table) {
+  GListModel *columns = gtk_column_view_get_columns(self->view);
+  for (guint i = 0; i < g_list_model_get_n_items(columns); i++) {
+    g_autoptr(GtkColumnViewColumn) column = g_list_model_get_item(columns, i);
+    TnColumnLook wanted = tn_column_look_for(table, get_look(column)->column);
+    if (wanted.text_chars > get_look(column)->text_chars)
+      *get_look(column) = wanted;
+  }
+}
+
 gboolean tn_table_columns_update(TnTableColumns *self, TnRowList *rows, const TnTable *table,
                                  const char *name) {
   g_autofree char *before = self->signature;
   self->signature = table != NULL ? dup_signature(table, name) : NULL;
-  if (g_strcmp0(before, self->signature) == 0)
+  if (g_strcmp0(before, self->signature) == 0) {
+    widen(self, table);
     return FALSE;
+  }
   tn_row_list_set_order(rows, NULL);
   gtk_column_view_sort_by_column(self->view, NULL, GTK_SORT_ASCENDING);
   self->sorting = NULL;

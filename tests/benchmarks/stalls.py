@@ -1,6 +1,6 @@
 """How long the window's main loop is kept from answering, while it opens a file and every view.
 
-Usage: window.py [FILE]. Without a file, it records the C# compiler. A stall is the CPU time that
+Usage: stalls.py [FILE]. Without a file, it records the C# compiler. A stall is the CPU time that
 the main thread spends between two answers on the bus, so other work on the machine counts little.
 """
 
