@@ -22,7 +22,8 @@ void tn_console_say(const char *program, const char *format, ...) {
 }
 
 int tn_console_fail(const char *program, const TnFailure *failure) {
-  tn_console_say(program, "%s", failure->message);
+  if (failure->message[0] != '\0')
+    tn_console_say(program, "%s", failure->message);
   return failure->cause == TN_FAILURE_USAGE ? STATUS_USAGE : STATUS_FAILED;
 }
 

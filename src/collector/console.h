@@ -21,5 +21,5 @@ int tn_console_run(const TnConsole *self, const TnRecordOptions *options);
 void tn_console_say(const char *program, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
-/* Prints the failure, and returns the exit status for it. */
+/* Prints the failure, unless it has no message left to give, and returns the exit status for it. */
 int tn_console_fail(const char *program, const TnFailure *failure);

@@ -28,9 +28,9 @@ static bool fail_to_write(const char *path, TnFailure *failure) {
   return tn_failure_set(failure, TN_FAILURE_OTHER, "Cannot write %s: %s", path, strerror(errno));
 }
 
-bool tn_journal_files_open(TnJournalFiles *self, const TnRecordOptions *options,
+bool tn_journal_files_open(TnJournalFiles *self, const char *program, const TnRecordOptions *options,
                            TnFailure *failure) {
-  *self = (TnJournalFiles){.force = options->force, .lock = PTHREAD_MUTEX_INITIALIZER};
+  *self = (TnJournalFiles){.program = program, .force = options->force, .lock = PTHREAD_MUTEX_INITIALIZER};
   tn_output_name_choose(options, TN_JOURNAL_EXTENSION, self->path);
   self->first = open_file(self->path, O_CREAT | O_EXCL);
   self->created = self->first != NULL;
@@ -39,10 +39,10 @@ bool tn_journal_files_open(TnJournalFiles *self, const TnRecordOptions *options,
   return self->first != NULL || fail_to_write(self->path, failure);
 }
 
+/* Said at once, since the program may run on for long. */
 static void note_failure(TnJournalFiles *self, const TnFailure *failure, bool lost_data) {
+  tn_console_fail(self->program, failure);
   pthread_mutex_lock(&self->lock);
-  if (self->failure.message[0] == '\0' || (lost_data && !self->lost_data))
-    self->failure = *failure;
   self->lost_data |= lost_data;
   pthread_mutex_unlock(&self->lock);
 }
@@ -112,7 +112,7 @@ void tn_journal_files_write(const TnStream *stream, void *self) {
   free(buffer);
 }
 
-bool tn_journal_files_close(TnJournalFiles *self, const char *program, bool keep,
+bool tn_journal_files_close(TnJournalFiles *self, bool keep,
                             TnFailure *failure) {
   if (self->first != NULL)
     fclose(self->first);
@@ -121,13 +121,11 @@ bool tn_journal_files_close(TnJournalFiles *self, const char *program, bool keep
   if (!keep)
     return false;
   if (self->lost_data || self->count == 0)
-    return tn_failure_set(failure, self->failure.cause, "%s", self->failure.message);
-  if (self->failure.message[0] != '\0')
-    tn_console_say(program, "%s", self->failure.message);
+    return tn_failure_set(failure, TN_FAILURE_OTHER, "%s", ""); /* The cause has been said. */
   if (self->count == 1)
-    tn_console_say(program, "Wrote %s", self->path);
+    tn_console_say(self->program, "Wrote %s", self->path);
   else
-    tn_console_say(program, "Wrote %s, and beside it a journal for each of %zu more processes",
+    tn_console_say(self->program, "Wrote %s, and beside it a journal for each of %zu more processes",
                    self->path, self->count - 1);
   return true;
 }

@@ -6,22 +6,22 @@
 #include "collector/streams.h"
 
 typedef struct {
+  const char *program; /* Starts each message. */
   char path[TN_PATH_SIZE];
   bool force;
   bool created;         /* `path` was not there before. */
   pthread_mutex_t lock; /* For the rest. */
   FILE *first;          /* Opened early, to fail early; NULL once a stream has it. */
   size_t count;
-  TnFailure failure; /* The first, if its message is not empty. */
   bool lost_data;
 } TnJournalFiles;
 
-bool tn_journal_files_open(TnJournalFiles *self, const TnRecordOptions *options,
+bool tn_journal_files_open(TnJournalFiles *self, const char *program, const TnRecordOptions *options,
                            TnFailure *failure);
 
 /* A TnStreamReader. */
 void tn_journal_files_write(const TnStream *stream, void *self);
 
 /* With `keep`, says what was written. Returns whether there is a whole recording. */
-bool tn_journal_files_close(TnJournalFiles *self, const char *program, bool keep,
+bool tn_journal_files_close(TnJournalFiles *self, bool keep,
                             TnFailure *failure);

@@ -14,19 +14,19 @@ typedef struct {
 
 static TnCollector *start(void *data, const TnRecordOptions *options, TnFailure *failure) {
   Collection *self = data;
-  if (!tn_journal_files_open(&self->files, options, failure))
+  if (!tn_journal_files_open(&self->files, PROGRAM, options, failure))
     return NULL;
   self->collector =
       tn_collector_start(options, tn_journal_files_write, &self->files, TN_CHANNEL_NONE, failure);
   if (self->collector == NULL)
-    tn_journal_files_close(&self->files, PROGRAM, false, NULL);
+    tn_journal_files_close(&self->files, false, NULL);
   return self->collector;
 }
 
 static bool finish(void *data, bool keep, TnFailure *failure) {
   Collection *self = data;
   keep = tn_collector_wait(self->collector, failure) && keep;
-  return tn_journal_files_close(&self->files, PROGRAM, keep, failure);
+  return tn_journal_files_close(&self->files, keep, failure);
 }
 
 int main(int argc, char **argv) {

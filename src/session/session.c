@@ -3,6 +3,7 @@
 #include <gio/gunixinputstream.h>
 #include <glib/gi18n.h>
 
+#include "collector/console.h"
 #include "collector/output-name.h"
 #include "journal/control.h"
 #include "readers/import.h"
@@ -23,6 +24,7 @@ struct TnSession {
   TnImport *import;
   char *path;
   gboolean live;
+  TnSessionFlags flags;
 
   GMutex lock;
   GArray *senders;
@@ -78,7 +80,9 @@ static void read_stream(const TnStream *stream, void *data) {
 
   g_autofree char *name = g_strdup_printf(_("Process %u"), target->pid);
   g_autoptr(GInputStream) input = g_unix_input_stream_new((int)stream->channel, FALSE);
-  tn_import_read_stream(self->import, input, name, NULL, &sender.error);
+  if (!tn_import_read_stream(self->import, input, name, NULL, &sender.error) &&
+      (self->flags & TN_SESSION_PRINT_FAILURES) != 0)
+    tn_console_say("tenure", "%s", sender.error->message);
 
   sender.ended = TRUE;
   g_mutex_lock(&self->lock);
@@ -123,6 +127,7 @@ TnSession *tn_session_start(const TnRecordOptions *options, TnSessionFlags flags
   g_mutex_init(&self->wait_lock);
   self->senders = g_array_new(FALSE, FALSE, sizeof(Sender));
   g_array_set_clear_func(self->senders, clear_sender);
+  self->flags = flags;
   self->live = options->verb != TN_VERB_SNAPSHOT;
   if (options->output != NULL || (flags & TN_SESSION_TEMPORARY) == 0) {
     self->path = g_malloc(TN_PATH_SIZE);

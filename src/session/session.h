@@ -18,6 +18,8 @@ typedef struct TnSession TnSession;
 typedef enum {
   /* Without an output, use a file that is deleted once no recording uses it. */
   TN_SESSION_TEMPORARY = 1 << 0,
+  /* Print a process's failure on standard error as it happens: the program may run on for long. */
+  TN_SESSION_PRINT_FAILURES = 1 << 1,
 } TnSessionFlags;
 
 /* `arguments` starts with run, attach or snapshot, and must outlive `options`. */

@@ -94,8 +94,9 @@ def show(workload, costs, folder):
     print(f"\n{workload}\n{'':8}  seconds    CPU  × bare  × floor  walk ÷  added MB")
     for name, cost in costs.items():
         def ratio(one, other, width):
-            known = one in costs and other in costs
-            return f"{costs[one].seconds / costs[other].seconds:{width}.2f}" if known else " " * width
+            if one not in costs or other not in costs:
+                return " " * width
+            return f"{costs[one].seconds / costs[other].seconds:{width}.2f}"
 
         added = (cost.target_bytes - costs["bare"].target_bytes) / 1e6
         print(f"{name:8} {cost.seconds:8.2f} {cost.cpu_seconds:6.2f} {ratio(name, 'bare', 7)} "

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from collector.stage import HERE, SAMPLE, count, nodes, puppet_command, read_line, wait_for
+from collector.stage import COLLECT, HERE, SAMPLE, count, nodes, puppet_command, read_line, wait_for
 from support import dotnet
 from support.tenure import TENURE, failure, report, sql, tenure
 
@@ -96,6 +96,8 @@ def test_an_old_runtime_is_named_and_runs_on(stage):
     assert "closed" in done.stdout
     assert len(done.stderr.splitlines()) == 1 and ".NET 8" in done.stderr
     assert not Path(OUT).exists()
+    for program in (TENURE, COLLECT):
+        assert ".NET 8" in read_line(stage.start(program, "run", old, "Shop.dll").stderr)
     shop = stage.start(old, "Shop.dll")
     read_line(shop.stdout)
     assert ".NET 6.0" in failure("snapshot", shop.pid)

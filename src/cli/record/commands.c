@@ -21,7 +21,7 @@ static TnCollector *start(void *data, const TnRecordOptions *options, TnFailure 
   Recorder *self = data;
   g_autoptr(GError) error = NULL;
   GCancellable *interrupt = options->verb == TN_VERB_SNAPSHOT ? tn_command_get_interrupt() : NULL;
-  self->session = tn_session_start(options, 0, interrupt, &error);
+  self->session = tn_session_start(options, options->verb == TN_VERB_RUN ? TN_SESSION_PRINT_FAILURES : 0, interrupt, &error);
   if (self->session != NULL)
     return tn_session_get_collector(self->session);
   fail_with(failure, error);
@@ -50,8 +50,12 @@ static bool finish(void *data, bool keep, TnFailure *failure) {
       tn_session_wait(self->session, &error)
           ? tn_session_open_recording(self->session, TN_UNKNOWN, &error)
           : NULL;
-  if (recording == NULL)
+  if (recording == NULL) {
+    g_auto(GStrv) warnings = tn_session_dup_warnings(self->session);
+    if (self->options.verb == TN_VERB_RUN && g_strv_contains((const char **)warnings, error->message))
+      error->message[0] = '\0'; /* It was printed as it happened. */
     return fail_with(failure, error);
+  }
   const TnOutline *outline = tn_recording_get_outline(recording);
   const char *path = tn_session_get_path(self->session);
   if (self->options.verb == TN_VERB_SNAPSHOT &&
@@ -60,9 +64,6 @@ static bool finish(void *data, bool keep, TnFailure *failure) {
                           _("Process %u exited or lost data before the snapshot was whole; %s has "
                             "what arrived"),
                           self->options.pid, path);
-  g_auto(GStrv) warnings = tn_session_dup_warnings(self->session);
-  for (char **warning = warnings; *warning != NULL && self->options.verb == TN_VERB_RUN; warning++)
-    tn_console_say(PROGRAM, "%s", *warning);
   say_what_was_written(path, outline);
   if (self->options.verb != TN_VERB_RUN && self->options.output == NULL && !isatty(STDOUT_FILENO))
     puts(path);
