@@ -95,14 +95,12 @@ static bool fail_as_fragile(const TnTarget *target, const char *remedy, TnFailur
 }
 
 /* .NET 8 crashes in a heap dump whose collection frees an unloaded assembly that has statics. So
- * collections without a dump go first, which is possible only while no session listens. */
+ * collections without a dump go first, unless the profiler is recording: it guards every dump. */
 static bool settle_unloads(const TnTarget *target, TnChannel cancel, TnFailure *failure) {
   TnTargetStatus status;
   if (!tn_control_get_status(target, &status, cancel, failure))
     return false;
-  if (status.recording)
-    return fail_as_fragile(target, "leave out -o, and the snapshot joins that recording", failure);
-  for (int count = 0; count < SETTLING_COLLECTIONS; count++) {
+  for (int count = 0; !status.recording && count < SETTLING_COLLECTIONS; count++) {
     if (!force_collection(target, cancel, failure))
       return false;
     usleep(FINALIZER_WAIT_MS * 1000);

@@ -28,9 +28,10 @@ static bool fail_to_write(const char *path, TnFailure *failure) {
   return tn_failure_set(failure, TN_FAILURE_OTHER, "Cannot write %s: %s", path, strerror(errno));
 }
 
-bool tn_journal_files_open(TnJournalFiles *self, const char *program, const TnRecordOptions *options,
-                           TnFailure *failure) {
-  *self = (TnJournalFiles){.program = program, .force = options->force, .lock = PTHREAD_MUTEX_INITIALIZER};
+bool tn_journal_files_open(TnJournalFiles *self, const char *program,
+                           const TnRecordOptions *options, TnFailure *failure) {
+  *self = (TnJournalFiles){
+      .program = program, .force = options->force, .lock = PTHREAD_MUTEX_INITIALIZER};
   tn_output_name_choose(options, TN_JOURNAL_EXTENSION, self->path);
   self->first = open_file(self->path, O_CREAT | O_EXCL);
   self->created = self->first != NULL;
@@ -112,8 +113,7 @@ void tn_journal_files_write(const TnStream *stream, void *self) {
   free(buffer);
 }
 
-bool tn_journal_files_close(TnJournalFiles *self, bool keep,
-                            TnFailure *failure) {
+bool tn_journal_files_close(TnJournalFiles *self, bool keep, TnFailure *failure) {
   if (self->first != NULL)
     fclose(self->first);
   if (self->created && (!keep || self->count == 0))
@@ -125,7 +125,8 @@ bool tn_journal_files_close(TnJournalFiles *self, bool keep,
   if (self->count == 1)
     tn_console_say(self->program, "Wrote %s", self->path);
   else
-    tn_console_say(self->program, "Wrote %s, and beside it a journal for each of %zu more processes",
-                   self->path, self->count - 1);
+    tn_console_say(self->program,
+                   "Wrote %s, and beside it a journal for each of %zu more processes", self->path,
+                   self->count - 1);
   return true;
 }

@@ -16,12 +16,11 @@ typedef struct {
   bool lost_data;
 } TnJournalFiles;
 
-bool tn_journal_files_open(TnJournalFiles *self, const char *program, const TnRecordOptions *options,
-                           TnFailure *failure);
+bool tn_journal_files_open(TnJournalFiles *self, const char *program,
+                           const TnRecordOptions *options, TnFailure *failure);
 
 /* A TnStreamReader. */
 void tn_journal_files_write(const TnStream *stream, void *self);
 
 /* With `keep`, says what was written. Returns whether there is a whole recording. */
-bool tn_journal_files_close(TnJournalFiles *self, bool keep,
-                            TnFailure *failure);
+bool tn_journal_files_close(TnJournalFiles *self, bool keep, TnFailure *failure);

@@ -314,8 +314,8 @@ def test_dotnet_8_survives_eventpipe_after_an_unload(stage):
     assert "could crash" in failure("attach", puppet.pid, "--eventpipe", "--snapshot-every", "1")
     stage.attach(puppet.pid, "-o", "other.tenure")
     puppet.tell("unload")
-    assert "leave out -o" in failure("snapshot", puppet.pid, "-o", "apart.tenure")
-    tenure("snapshot", puppet.pid)
+    tenure("snapshot", puppet.pid, "-o", "apart.tenure")
+    assert nodes("apart.tenure") == 10
     assert puppet.finish() == (0, "")
 
 

@@ -21,7 +21,8 @@ static TnCollector *start(void *data, const TnRecordOptions *options, TnFailure 
   Recorder *self = data;
   g_autoptr(GError) error = NULL;
   GCancellable *interrupt = options->verb == TN_VERB_SNAPSHOT ? tn_command_get_interrupt() : NULL;
-  self->session = tn_session_start(options, options->verb == TN_VERB_RUN ? TN_SESSION_PRINT_FAILURES : 0, interrupt, &error);
+  self->session = tn_session_start(
+      options, options->verb == TN_VERB_RUN ? TN_SESSION_PRINT_FAILURES : 0, interrupt, &error);
   if (self->session != NULL)
     return tn_session_get_collector(self->session);
   fail_with(failure, error);
@@ -52,7 +53,8 @@ static bool finish(void *data, bool keep, TnFailure *failure) {
           : NULL;
   if (recording == NULL) {
     g_auto(GStrv) warnings = tn_session_dup_warnings(self->session);
-    if (self->options.verb == TN_VERB_RUN && g_strv_contains((const char **)warnings, error->message))
+    if (self->options.verb == TN_VERB_RUN &&
+        g_strv_contains((const char **)warnings, error->message))
       error->message[0] = '\0'; /* It was printed as it happened. */
     return fail_with(failure, error);
   }
