@@ -1,5 +1,7 @@
 #include "app/base/widgets.h"
 
+enum { MAX_LABEL_BYTES = 1000 };
+
 guint tn_signal_new(gpointer object_class, const char *name) {
   return g_signal_new(name, G_TYPE_FROM_CLASS(object_class), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                       G_TYPE_NONE, 0);
@@ -18,7 +20,9 @@ GtkWidget *tn_label_new(const char *text, const char *classes, PangoEllipsizeMod
 
 GtkWidget *tn_paragraph_new(const char *text, const char *classes) {
   GtkWidget *label = tn_label_new(text, classes, PANGO_ELLIPSIZE_NONE);
-  g_object_set(label, "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR, NULL);
+  /* Without a least width, GTK finds one by breaking the text after every letter. */
+  g_object_set(label, "width-chars", MIN((int)strlen(text), 18), "wrap", TRUE, "wrap-mode",
+               PANGO_WRAP_WORD_CHAR, NULL);
   g_autoptr(PangoAttrList) attributes = pango_attr_list_new();
   pango_attr_list_insert(attributes, pango_attr_insert_hyphens_new(FALSE));
   gtk_label_set_attributes(GTK_LABEL(label), attributes);
@@ -33,7 +37,8 @@ AdwActionRow *tn_plain_row_new(const char *title, const char *subtitle) {
 }
 
 void tn_label_show_text(GtkLabel *label, const char *text) {
-  gtk_label_set_text(label, text != NULL ? text : "");
+  g_autofree char *cut = tn_dup_cut_text(text != NULL ? text : "", MAX_LABEL_BYTES);
+  gtk_label_set_text(label, cut);
   gtk_widget_set_visible(GTK_WIDGET(label), text != NULL && *text != '\0');
 }
 
@@ -112,6 +117,13 @@ void tn_toast(gpointer widget, const char *format, ...) {
 void tn_copy_text(gpointer widget, const char *text) {
   gdk_clipboard_set_text(gtk_widget_get_clipboard(widget), text);
   tn_toast(widget, _("Copied"));
+}
+
+char *tn_dup_cut_text(const char *text, gsize max_bytes) {
+  if (strnlen(text, max_bytes + 1) <= max_bytes)
+    return g_strdup(text);
+  int length = g_utf8_find_prev_char(text, text + max_bytes) - text;
+  return g_strdup_printf("%.*s…", length, text);
 }
 
 const char *tn_text_find(const char *text, const char *part) {

@@ -48,5 +48,7 @@ void tn_menu_append_target(GMenu *menu, const char *label, const char *action, G
 void tn_toast(gpointer widget, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void tn_copy_text(gpointer widget, const char *text);
 
+/* The text, cut with an ellipsis if it is longer: laying out pages of it would stall the window. */
+char *tn_dup_cut_text(const char *text, gsize max_bytes);
 /* Where `part` is in `text`, ignoring the case of ASCII letters; NULL if nowhere. */
 const char *tn_text_find(const char *text, const char *part);

@@ -4,6 +4,8 @@
 #include "app/base/dialogs.h"
 #include "app/base/widgets.h"
 
+enum { MAX_MARK_BYTES = 40 };
+
 typedef enum { FIELD_PATTERNS, FIELD_BYTES, FIELD_TIME, FIELD_CHOICE } FieldKind;
 
 /* Marks come after times, and so override them. */
@@ -72,8 +74,7 @@ static void list_choices(Choices *choices, TnFacet facet, const TnOutline *outli
   default:
     for (guint i = 0; i < outline->n_marks; i++)
       add_choice(choices, outline->marks[i].time_ns,
-                 g_utf8_substring(outline->marks[i].text, 0,
-                                  MIN(g_utf8_strlen(outline->marks[i].text, -1), 60)));
+                 tn_dup_cut_text(outline->marks[i].text, MAX_MARK_BYTES));
   }
 }
 

@@ -3,7 +3,7 @@
 #include "app/base/widgets.h"
 #include "reports/report.h"
 
-enum { MAX_FIGURE_CHARS = 18 };
+enum { MAX_FIGURE_CHARS = 18, MAX_LINE_BYTES = 400 };
 
 typedef struct {
   const char *key;
@@ -60,7 +60,8 @@ static GtkWidget *new_card(const TnTable *record, guint column, const char *valu
 
 static void add_line(GtkGrid *grid, int row, const char *title, const char *value) {
   GtkWidget *title_label = tn_label_new(title, "dim-label", PANGO_ELLIPSIZE_NONE);
-  GtkWidget *value_label = tn_paragraph_new(value, "");
+  g_autofree char *cut = tn_dup_cut_text(value, MAX_LINE_BYTES);
+  GtkWidget *value_label = tn_paragraph_new(cut, "");
   gtk_label_set_yalign(GTK_LABEL(title_label), 0);
   g_object_set(value_label, "selectable", TRUE, "hexpand", TRUE, NULL);
   gtk_grid_attach(grid, title_label, 0, row, 1, 1);

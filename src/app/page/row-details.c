@@ -4,7 +4,7 @@
 #include "app/base/widgets.h"
 #include "app/table/column-look.h"
 
-enum { MAX_ITEMS = 120 };
+enum { MAX_ITEMS = 120, MAX_ITEM_BYTES = 300 };
 
 static gboolean is_list(TnCellKind kind) {
   return kind == TN_CELL_STACK || kind == TN_CELL_TEXTS || kind == TN_CELL_TABLE;
@@ -15,7 +15,8 @@ static GtkWidget *new_list(char **items, gboolean is_stack) {
   guint count = g_strv_length(items);
   for (guint i = 0; i < MIN(count, MAX_ITEMS); i++) {
     g_autofree char *line = is_stack ? tn_shorten_function_name(items[i]) : g_strdup(items[i]);
-    g_string_append_printf(text, "%s%s", i > 0 ? "\n" : "", line);
+    g_autofree char *cut = tn_dup_cut_text(line, MAX_ITEM_BYTES);
+    g_string_append_printf(text, "%s%s", i > 0 ? "\n" : "", cut);
   }
   if (count > MAX_ITEMS) {
     g_string_append_c(text, '\n');
@@ -44,7 +45,8 @@ static void add_figure(GtkBox *box, const TnTable *table, guint row, guint colum
   GtkWidget *line = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 12);
   GtkWidget *title =
       tn_label_new(_(tn_table_get_column(table, column)->title), "dim-label", PANGO_ELLIPSIZE_NONE);
-  GtkWidget *value = tn_paragraph_new(text, "numeric");
+  g_autofree char *cut = tn_dup_cut_text(text, MAX_ITEM_BYTES);
+  GtkWidget *value = tn_paragraph_new(cut, "numeric");
   gtk_label_set_yalign(GTK_LABEL(title), 0);
   g_object_set(value, "hexpand", TRUE, "xalign", 1.0, "selectable", TRUE, NULL);
   gtk_box_append(GTK_BOX(line), title);
@@ -65,7 +67,7 @@ static char *dup_title(const TnTable *table, guint row) {
 
 gboolean tn_row_details_fill(GtkLabel *title, GtkBox *lists, const TnTable *table, guint row) {
   g_autofree char *name = dup_title(table, row);
-  gtk_label_set_text(title, name);
+  tn_label_show_text(title, name);
   tn_box_clear(lists);
   for (gboolean wants_lists = FALSE; wants_lists <= TRUE; wants_lists++)
     for (guint column = 0; column < tn_table_get_n_columns(table); column++) {

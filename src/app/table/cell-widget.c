@@ -5,7 +5,7 @@
 #include "app/base/widgets.h"
 
 enum { PADDING = 8, LINE_PADDING = 5, INDENT = 14, ARROW_WIDTH = 20, MIN_NAME_WIDTH = 200 };
-enum { BAR_HEIGHT = 8, MIN_BAR_ROOM = 16 };
+enum { MAX_LINE_BYTES = 400, MAX_PROSE_BYTES = 1500, BAR_HEIGHT = 8, MIN_BAR_ROOM = 16 };
 
 typedef struct {
   TnRowList *rows;
@@ -194,18 +194,12 @@ static void on_setup(Column *column, GtkListItem *item) {
   gtk_list_item_set_child(item, GTK_WIDGET(self));
 }
 
-/* More than fits in any cell, and little enough to lay out quickly. */
-static void cut_long_text(char *text) {
-  enum { MAX_BYTES = 1000 };
-  if (strnlen(text, MAX_BYTES + 1) > MAX_BYTES)
-    memcpy(g_utf8_find_prev_char(text, text + MAX_BYTES - 3), "…", sizeof "…");
-}
-
 static void on_bind(Column *column, GtkListItem *item) {
   TnCellWidget *self = TN_CELL_WIDGET(gtk_list_item_get_child(item));
   self->row = tn_row_list_get_row(column->rows, gtk_list_item_get_position(item));
-  self->text = tn_table_format_cell(get_order(self)->table, self->row, column->look.column);
-  cut_long_text(self->text);
+  g_autofree char *text =
+      tn_table_format_cell(get_order(self)->table, self->row, column->look.column);
+  self->text = tn_dup_cut_text(text, column->look.wraps ? MAX_PROSE_BYTES : MAX_LINE_BYTES);
   tn_widget_set_accessible_label(self, self->text);
   if (column->look.wraps)
     gtk_widget_queue_resize(GTK_WIDGET(self));
