@@ -26,6 +26,7 @@ static const struct {
     {"win.forward", {"<Alt>Right", "Forward"}},
     {"win.previous-view", {"<Control>Page_Up"}},
     {"win.next-view", {"<Control>Page_Down"}},
+    {"win.main-menu", {"F10"}},
     {"win.show-sidebar", {"F9"}},
     {"win.focus-view", {"F6"}},
     {"win.update", {"F5"}},

@@ -81,6 +81,16 @@ def test_a_row_tells_who_allocated_and_history_leads_back(types):
     expect_types(types, PAGES, BRUSHES, PAIRS)
 
 
+def test_sorting_by_keyboard_closes_the_details(types):
+    types.keys("F6", "F6")
+    types.find("Details")
+    types.click(types.find("View Menu"))
+    types.find("Sort By")
+    xdotool("key", "b", "sleep", 0.3, "key", "Down", "Down", "Return")
+    expect_types(types, BRUSHES, PAGES, PAIRS)
+    assert not types.look("Details")
+
+
 def test_context_menu_filters_to_a_row(types):
     types.click(types.find("App.Pair<b>&amp", "label"), button=3)
     types.find("Filter to This")
@@ -203,6 +213,7 @@ def test_every_dialog_loads(types):
                         ("ctrl+question", "Shortcuts")]:
         types.keys(keys)
         types.keys("Escape", title=title)
+    assert not types.look("About Tenure")
     types.keys("F10")
     types.find("About Tenure")
 

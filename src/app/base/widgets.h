@@ -46,6 +46,8 @@ void tn_menu_append_target(GMenu *menu, const char *label, const char *action, G
 
 /* Shows plain text over the main window that `widget` is in, whose content is a toast overlay. */
 void tn_toast(gpointer widget, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* One that stays longer. `button`, which may be NULL, goes to the view named `view`. */
+void tn_toast_long(gpointer widget, const char *text, const char *button, const char *view);
 void tn_copy_text(gpointer widget, const char *text);
 
 /* The text, cut with an ellipsis if it is longer: laying out pages of it would stall the window. */

@@ -25,7 +25,7 @@ struct _TnChartView {
 
 G_DEFINE_FINAL_TYPE(TnChartView, tn_chart_view, GTK_TYPE_WIDGET)
 
-static guint chosen_signal, dragged_signal, menu_signal;
+static guint picked_signal, chosen_signal, dragged_signal, menu_signal;
 
 static gboolean can(TnChartView *self, TnChartAbilities abilities) {
   return self->chart != NULL && (tn_chart_get_abilities(self->chart) & abilities) != 0;
@@ -42,6 +42,7 @@ static void show_pick(TnChartView *self) {
   gtk_widget_set_cursor_from_name(widget, cursor);
   gtk_widget_queue_allocate(widget);
   gtk_widget_queue_draw(widget);
+  g_signal_emit(self, picked_signal, 0);
 }
 
 static void forget_pick(TnChartView *self) {
@@ -324,6 +325,7 @@ static void tn_chart_view_class_init(TnChartViewClass *class) {
   G_OBJECT_CLASS(class)->dispose = dispose;
   widget_class->size_allocate = size_allocate;
   widget_class->snapshot = snapshot_chart;
+  picked_signal = tn_signal_new(class, "picked");
   chosen_signal = tn_signal_new(class, "chosen");
   dragged_signal = tn_signal_new(class, "dragged");
   menu_signal = tn_point_signal_new(class, "menu");

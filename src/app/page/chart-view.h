@@ -1,4 +1,5 @@
 /* Hosts any TnChart, and gives it the pointer and the keyboard. Signals:
+ *   picked        the current pick may have changed
  *   chosen        the current pick was clicked, or Enter pressed
  *   dragged       a range was dragged; it is the current pick's link
  *   menu (x, y)   a context menu is wanted for the current pick */

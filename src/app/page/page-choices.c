@@ -228,5 +228,7 @@ void tn_report_page_init_choices(TnReportPage *self) {
   g_object_connect(self->chart_view, "swapped-signal::chosen", on_pick_chosen, self,
                    "swapped-signal::dragged", on_dragged, self, "swapped-signal::menu", on_menu,
                    self, NULL);
+  g_signal_connect_swapped(self->chart_view, "picked", G_CALLBACK(tn_report_page_update_choices),
+                           self);
   g_signal_connect_swapped(self->context_menu, "closed", G_CALLBACK(on_menu_closed), self);
 }

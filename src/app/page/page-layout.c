@@ -104,6 +104,8 @@ void tn_report_page_show_result(TnReportPage *self, TnTable *table, TnChart *cha
   g_autofree char *name = g_strdup_printf(_("Chart: %s"), _(self->shown->title));
   tn_widget_set_accessible_label(self->chart_view, name);
   tn_stack_show(self->stack, "report");
+  if (self->wants_focus && (get_shows(self) & TN_SHOWS_CHART))
+    gtk_widget_grab_focus(GTK_WIDGET(self->chart_view));
 }
 
 /* Without a `title`, shows a spinner. */
@@ -143,14 +145,20 @@ void tn_report_page_show_error(TnReportPage *self, const GError *error) {
                                NULL);
 }
 
+static void on_rows_shown(TnReportPage *self) {
+  if (self->wants_focus && (get_shows(self) & TN_SHOWS_TABLE))
+    tn_table_view_focus(self->table_view);
+  self->wants_focus = FALSE;
+}
+
 void tn_report_page_init_layout(TnReportPage *self) {
   static const GActionEntry entries[] = {
       {"show-chart", toggle_chart, NULL, "true"},
       {"show-table", toggle_table, NULL, "true"},
   };
   g_action_map_add_action_entries(self->actions, entries, G_N_ELEMENTS(entries), self);
-  g_menu_append_submenu(self->columns_section, _("Co_lumns"),
-                        tn_table_view_get_column_menu(self->table_view));
+  g_signal_connect_swapped(self->table_view, "ordered", G_CALLBACK(on_rows_shown), self);
+  tn_table_view_add_menus(self->table_view, self->columns_section);
   gtk_widget_insert_action_group(GTK_WIDGET(self), "columns",
                                  tn_table_view_get_column_actions(self->table_view));
 }

@@ -49,6 +49,7 @@ struct _TnReportPage {
   const TnReport *shown;       /* whose table it is */
   GHashTable *shows_by_report; /* the TnShows that the user chose */
   gboolean menu_is_for_chart;
+  gboolean wants_focus; /* the keyboard was in the view before, and goes on to the next */
 };
 
 /* report-page.c */

@@ -72,6 +72,8 @@ void tn_report_page_load(TnReportPage *self, gboolean is_update) {
   self->report = tn_navigator_get_report(self->document->navigator);
   self->request = tn_document_make_request(self->document, NULL);
   gtk_widget_set_visible(self->update_button, FALSE);
+  self->wants_focus = !is_update && (gtk_widget_get_state_flags(GTK_WIDGET(self->stack)) &
+                                     GTK_STATE_FLAG_FOCUS_WITHIN) != 0;
   if (self->report == NULL || self->request.recording == NULL) {
     show_spinner(self);
     return;

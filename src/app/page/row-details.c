@@ -76,10 +76,12 @@ gboolean tn_row_details_fill(GtkLabel *title, GtkBox *lists, const TnTable *tabl
         continue;
       if (wants_lists)
         add_list(lists, table, row, column);
-      else if (info->flags & TN_COLUMN_DETAIL)
+      else if ((info->flags & (TN_COLUMN_DETAIL | TN_COLUMN_WEIGHT)) &&
+               !tn_cell_is_unknown(tn_table_get_row(table, row)[column], info->kind))
         add_figure(lists, table, row, column);
     }
-  return gtk_widget_get_first_child(GTK_WIDGET(lists)) != NULL;
+  return gtk_widget_get_first_child(GTK_WIDGET(lists)) !=
+         gtk_widget_get_last_child(GTK_WIDGET(lists));
 }
 
 char *tn_table_dup_row_text(const TnTable *table, guint row) {

@@ -5,8 +5,8 @@
 
 #include "analysis/table.h"
 
-/* Fills `title` with the row's name, and `lists` with its stacks, paths and detail columns. Returns
- * whether there were any of those. */
+/* Fills `title` with the row's name, and `lists` with its weight, detail columns, stacks and paths.
+ * Returns whether there was more than one of those. */
 gboolean tn_row_details_fill(GtkLabel *title, GtkBox *lists, const TnTable *table, guint row);
 
 /* The row, or for a record each figure, as lines of text. */

@@ -41,11 +41,12 @@ void tn_window_announce_snapshot(TnWindow *self, const TnSnapshotTaken *taken) {
   gint64 pause_ns = taken->pause_ns != 0 ? (gint64)taken->pause_ns : info->pause_ns;
   g_autofree char *size = tn_format_bytes(info->bytes);
   g_autofree char *pause = tn_format_time(pause_ns);
-  if (pause_ns != TN_UNKNOWN)
-    tn_toast(self, _("Snapshot %u holds %s. The program paused for %s."), info->number, size,
-             pause);
-  else
-    tn_toast(self, _("Snapshot %u holds %s."), info->number, size);
+  g_autofree char *text =
+      pause_ns != TN_UNKNOWN
+          ? g_strdup_printf(_("Snapshot %u holds %s. The program paused for %s."), info->number,
+                            size, pause)
+          : g_strdup_printf(_("Snapshot %u holds %s."), info->number, size);
+  tn_toast_long(self, text, info->number > 1 ? _("Show What Grew") : NULL, "diff");
 }
 
 static gboolean take_snapshot(gpointer data, GCancellable *cancellable, GError **error) {

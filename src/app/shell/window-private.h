@@ -17,7 +17,7 @@ struct _TnWindow {
   GtkStack *stack;
   GtkBox *activities;
   GtkWidget *side, *live_box, *heap_button;
-  GtkMenuButton *mark_button;
+  GtkMenuButton *start_menu, *side_menu, *mark_button;
   GtkEditable *mark_entry;
   GtkButton *pause_button;
   AdwWindowTitle *view_title;

@@ -75,6 +75,9 @@ static void on_started(gpointer owner, gpointer data, const GError *error) {
   }
   g_autoptr(TnLive) live = tn_live_new_for_session(start->session);
   tn_document_open(self->document, path, NULL, live, "timeline");
+  if (start->is_sample)
+    tn_toast_long(self, _("This service leaks. Press Show Heap Now twice, and see what grew."),
+                  NULL, NULL);
   if (self->wants_snapshot)
     tn_window_show_heap_now(self);
 }
@@ -141,7 +144,7 @@ static void on_ended(TnWindow *self) {
   g_auto(GStrv) warnings =
       document->live->session != NULL ? tn_session_dup_warnings(document->live->session) : NULL;
   if (warnings != NULL && warnings[0] != NULL)
-    tn_toast(self, "%s", warnings[0]);
+    tn_toast_long(self, warnings[0], NULL, NULL);
   tn_window_go_on_closing(self);
 }
 

@@ -75,6 +75,14 @@ static void restore_state(TnWindow *self) {
   g_action_map_add_action(G_ACTION_MAP(self), action);
 }
 
+TN_DEFINE_ACTION(main_menu_action, TnWindow) {
+  GtkMenuButton *button = self->document->title != NULL ? self->side_menu : self->start_menu;
+  if (gtk_widget_get_mapped(GTK_WIDGET(button)))
+    gtk_menu_button_popup(button);
+  else
+    g_settings_set_boolean(tn_state_get(), "show-sidebar", TRUE);
+}
+
 static gboolean close_request(GtkWindow *window) {
   return tn_window_ask_before_closing(TN_WINDOW(window));
 }
@@ -111,6 +119,8 @@ static void tn_window_class_init(TnWindowClass *class) {
   BIND(side);
   BIND(live_box);
   BIND(heap_button);
+  BIND(start_menu);
+  BIND(side_menu);
   BIND(mark_button);
   BIND(mark_entry);
   BIND(pause_button);
@@ -125,6 +135,8 @@ static void tn_window_init(TnWindow *self) {
   gtk_widget_init_template(GTK_WIDGET(self));
   self->document = g_object_new(TN_TYPE_DOCUMENT, NULL);
   restore_state(self);
+  g_action_map_add_action_entries(G_ACTION_MAP(self),
+                                  &(GActionEntry){"main-menu", main_menu_action}, 1, self);
   tn_window_init_files(self);
   tn_window_init_navigation(self);
   tn_window_init_recording(self);

@@ -3,15 +3,28 @@
 #include "app/base/widgets.h"
 #include "app/table/cell-widget.h"
 
+/* For the keyboard, which cannot reach the headers. Chosen again, a column sorts the other way. */
+TN_DEFINE_ACTION(sort_action, TnTableColumns) {
+  g_autoptr(GtkColumnViewColumn) column = g_list_model_get_item(
+      gtk_column_view_get_columns(self->view), g_variant_get_uint32(parameter));
+  gboolean descends = column == self->sorting && !self->descending;
+  gtk_column_view_sort_by_column(self->view, column,
+                                 descends ? GTK_SORT_DESCENDING : GTK_SORT_ASCENDING);
+}
+
 void tn_table_columns_init(TnTableColumns *self, GtkColumnView *view) {
   self->view = view;
   self->menu = g_menu_new();
+  self->sort_menu = g_menu_new();
   self->actions = g_simple_action_group_new();
+  g_action_map_add_action_entries(G_ACTION_MAP(self->actions),
+                                  &(GActionEntry){"sort", sort_action, "u"}, 1, self);
   self->visibility = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 }
 
 void tn_table_columns_clear(TnTableColumns *self) {
   g_clear_object(&self->menu);
+  g_clear_object(&self->sort_menu);
   g_clear_object(&self->actions);
   g_clear_pointer(&self->visibility, g_hash_table_unref);
   g_clear_pointer(&self->signature, g_free);
@@ -37,6 +50,7 @@ void tn_table_columns_get_sort(TnTableColumns *self, TnRowSort *sort) {
     sort->descending = TRUE;
     gtk_column_view_sort_by_column(self->view, self->sorting, GTK_SORT_DESCENDING);
   }
+  self->descending = sort->descending;
 }
 
 static void on_visible(GtkColumnViewColumn *column, GParamSpec *property, TnTableColumns *self) {
@@ -75,6 +89,9 @@ static void add_column(TnTableColumns *self, TnRowList *rows, const TnTable *tab
       column, look.expands || (!look.is_heading && !look.is_figure && index == 0));
   add_toggle(self, column, g_strconcat(name, "/", info->key, NULL),
              !(info->flags & TN_COLUMN_DETAIL));
+  tn_menu_append_target(
+      self->sort_menu, _(info->title), "columns.sort",
+      g_variant_new_uint32(g_menu_model_get_n_items(G_MENU_MODEL(self->sort_menu))));
   gtk_column_view_append_column(self->view, column);
   if (look.is_figure) { /* GTK has no way to align a title but through its widgets */
     GtkWidget *title =
@@ -118,6 +135,7 @@ gboolean tn_table_columns_update(TnTableColumns *self, TnRowList *rows, const Tn
   gtk_column_view_sort_by_column(self->view, NULL, GTK_SORT_ASCENDING);
   self->sorting = NULL;
   g_menu_remove_all(self->menu);
+  g_menu_remove_all(self->sort_menu);
   GListModel *columns = gtk_column_view_get_columns(self->view);
   while (g_list_model_get_n_items(columns) > 0) {
     g_autoptr(GtkColumnViewColumn) column = g_list_model_get_item(columns, 0);

@@ -8,11 +8,12 @@
 
 typedef struct {
   GtkColumnView *view;
-  GMenu *menu;
+  GMenu *menu, *sort_menu;
   GSimpleActionGroup *actions;
   GHashTable *visibility; /* "table/key" of each column that the user toggled, to a boolean */
   char *signature;        /* tells tables with other columns apart */
   GtkColumnViewColumn *sorting;
+  gboolean descending;
 } TnTableColumns;
 
 void tn_table_columns_init(TnTableColumns *self, GtkColumnView *view);

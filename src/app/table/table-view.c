@@ -116,12 +116,16 @@ static GtkWidget *find_cell(TnTableView *self, guint position) {
   return NULL;
 }
 
-static void move_to(TnTableView *self, guint position) {
-  gtk_single_selection_set_selected(self->selection, position);
-  gtk_widget_activate_action(get_list(self), "list.scroll-to-item", "u", position);
+static void focus_row(TnTableView *self, guint position) {
   GtkWidget *cell = find_cell(self, position);
   if (cell != NULL)
     gtk_widget_grab_focus(gtk_widget_get_parent(gtk_widget_get_parent(cell)));
+}
+
+static void move_to(TnTableView *self, guint position) {
+  gtk_single_selection_set_selected(self->selection, position);
+  gtk_widget_activate_action(get_list(self), "list.scroll-to-item", "u", position);
+  focus_row(self, position);
 }
 
 void tn_table_view_enter(TnTableView *self) {
@@ -130,8 +134,13 @@ void tn_table_view_enter(TnTableView *self) {
     move_to(self, selected != GTK_INVALID_LIST_POSITION ? selected : 0);
 }
 
-GMenuModel *tn_table_view_get_column_menu(TnTableView *self) {
-  return G_MENU_MODEL(self->columns.menu);
+void tn_table_view_focus(TnTableView *self) {
+  focus_row(self, 0);
+}
+
+void tn_table_view_add_menus(TnTableView *self, GMenu *menu) {
+  g_menu_append_submenu(menu, _("Co_lumns"), G_MENU_MODEL(self->columns.menu));
+  g_menu_append_submenu(menu, _("Sort _By"), G_MENU_MODEL(self->columns.sort_menu));
 }
 
 GActionGroup *tn_table_view_get_column_actions(TnTableView *self) {

@@ -28,6 +28,9 @@ gboolean tn_table_view_is_in_use(TnTableView *self);
 /* Selects the first row if none is selected, and gives the list the keyboard. */
 void tn_table_view_enter(TnTableView *self);
 
-/* A check item for each column. Its actions are to be inserted with the prefix "columns". */
-GMenuModel *tn_table_view_get_column_menu(TnTableView *self);
+/* Only gives the first row the keyboard. */
+void tn_table_view_focus(TnTableView *self);
+
+/* Submenus to show columns and to sort. Their actions are to be inserted as "columns". */
+void tn_table_view_add_menus(TnTableView *self, GMenu *menu);
 GActionGroup *tn_table_view_get_column_actions(TnTableView *self);
