@@ -112,20 +112,6 @@ void tn_table_write_csv(const TnTable *table, const GArray *rows, FILE *out) {
   flush_text(text, 0, out);
 }
 
-void tn_json_append_text(GString *text, const char *value) {
-  g_string_append_c(text, '"');
-  for (const char *at = value;; at++) {
-    if ((guchar)*at >= ' ' && *at != '"' && *at != '\\')
-      continue;
-    g_string_append_len(text, value, at - value);
-    if (*at == '\0')
-      break;
-    g_string_append_printf(text, (guchar)*at < ' ' ? "\\u%04x" : "\\%c", *at);
-    value = at + 1;
-  }
-  g_string_append_c(text, '"');
-}
-
 static void append_json_members(GString *text, const TnTable *table, guint row,
                                 const char *separator);
 

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "analysis/table.h"
+#include "store/json-text.h"
 
 typedef enum { TN_FORMAT_TABLE, TN_FORMAT_CSV, TN_FORMAT_JSON, TN_FORMAT_MARKDOWN } TnFormat;
 
@@ -13,8 +14,6 @@ void tn_table_write(const TnTable *self, TnFormat format, guint max_rows, FILE *
 /* The same for a web page, with the classes "figure" and "note". */
 void tn_table_append_html(const TnTable *self, guint max_rows, GString *page);
 
-/* Appends a JSON string. */
-void tn_json_append_text(GString *text, const char *value);
 /* `text` is one line. */
 char *tn_escape_markdown(const char *text);
 

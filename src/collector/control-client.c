@@ -97,6 +97,7 @@ bool tn_control_get_status(const TnTarget *target, TnTargetStatus *status, TnCha
       .paused = get_number(reply, "paused", 0) != 0,
       .allocations = allocations < TN_RECORD_ALLOCATIONS_OFF ? (TnRecordAllocations)allocations
                                                              : TN_RECORD_ALLOCATIONS_OFF,
+      .calls = (TnCallState)get_number(reply, "calls", TN_CALLS_ABSENT),
       .snapshots = (uint32_t)get_number(reply, "snapshots", 0),
       .resident_bytes = get_number(reply, "resident_bytes", target->resident_bytes),
       .heap_bytes = get_number(reply, "heap_bytes", 0),

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "collector/target.h"
+#include "journal/control.h"
 #include "journal/settings.h"
 
 typedef struct {
@@ -9,6 +10,7 @@ typedef struct {
   bool recording;
   bool paused;
   TnRecordAllocations allocations;
+  TnCallState calls;
   uint32_t snapshots;
   uint64_t resident_bytes;
   uint64_t heap_bytes;        /* 0 if unknown. */

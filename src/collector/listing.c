@@ -91,6 +91,8 @@ bool tn_listing_print_status(const TnTarget *target, TnFailure *failure) {
            tn_record_allocations_get_name(status.allocations), status.snapshots);
   else
     puts("state: not recording");
+  if (status.calls != TN_CALLS_ABSENT)
+    printf("calls: %s\n", status.calls == TN_CALLS_ON ? "on" : "off");
   printf("heap: %s\n",
          status.heap_bytes != 0 ? tn_text_format_bytes(status.heap_bytes, size) : "unknown");
   printf("resident: %s\n", tn_text_format_bytes(status.resident_bytes, size));

@@ -14,6 +14,12 @@ typedef struct {
 
 static TnCollector *start(void *data, const TnRecordOptions *options, TnFailure *failure) {
   Collection *self = data;
+  if (options->trace_path != NULL || options->trace_command != NULL) {
+    tn_failure_set(
+        failure, TN_FAILURE_USAGE,
+        "Use --trace-calls here, and give --trace-to or --trace-command to \"tenure import\"");
+    return NULL;
+  }
   if (!tn_journal_files_open(&self->files, PROGRAM, options, failure))
     return NULL;
   self->collector =

@@ -16,6 +16,7 @@ typedef enum {
   KIND_MODE,
   KIND_PROVIDER,
   KIND_PROVIDER_FILE,
+  KIND_PATTERN,
 } Kind;
 
 enum {
@@ -51,7 +52,20 @@ static const Option OPTIONS[] = {
     {"allocations", 0, ATTACH, KIND_MODE, FIELD(settings.allocations), "sampled|off",
      "A sample of allocations (the default), or none"},
     {"paused", 0, RUN | ATTACH | ENV, KIND_SWITCH, FIELD(settings.paused), NULL,
-     "Record no allocations until told to resume"},
+     "Record no allocations or calls until told to resume"},
+    {"calls", 0, RUN | ENV, KIND_SWITCH, FIELD(settings.calls), NULL,
+     "Count and time calls, in all assemblies but the framework's"},
+    {"include", 0, RUN | ENV, KIND_PATTERN, FIELD(settings.include), "PATTERN",
+     "Only in Namespace.Type.Method or assembly:NAME; may be repeated"},
+    {"exclude", 0, RUN | ENV, KIND_PATTERN, FIELD(settings.exclude), "PATTERN",
+     "Not in these; may be repeated"},
+    {"trace-calls", 0, RUN | ENV, KIND_SWITCH, FIELD(settings.trace_calls), NULL,
+     "Also list every call, as JSON Lines beside OUT"},
+    {"trace-values", 0, RUN | ENV, KIND_SWITCH, FIELD(settings.trace_values), NULL,
+     "The same, with arguments and results; they may hold secrets"},
+    {"trace-to", 0, RUN, KIND_TEXT, FIELD(trace_path), "FILE", "Write that list to FILE"},
+    {"trace-command", 0, RUN, KIND_TEXT, FIELD(trace_command), "COMMAND",
+     "Feed that list to a shell command"},
     {"duration", 0, RUN | ATTACH, KIND_DURATION, FIELD(duration_ms), "SECONDS",
      "Stop recording after this long; the program runs on"},
     {"snapshot-at-exit", 0, RUN | ATTACH | ENV, KIND_SWITCH, FIELD(settings.snapshot_at_exit), NULL,
@@ -120,6 +134,14 @@ static bool parse_milliseconds(const char *text, uint64_t *milliseconds) {
   return nanoseconds > 0;
 }
 
+static bool add_pattern(char list[TN_SETTINGS_PATH_SIZE], const char *pattern) {
+  size_t length = strlen(list);
+  size_t room = TN_SETTINGS_PATH_SIZE - length;
+  int added =
+      snprintf(list + length, room, "%s%s", length > 0 ? TN_PATTERN_SEPARATOR : "", pattern);
+  return *pattern != '\0' && (size_t)added < room;
+}
+
 static bool store_value(const Option *option, const char *text, void *field) {
   switch (option->kind) {
   case KIND_SWITCH:
@@ -129,6 +151,8 @@ static bool store_value(const Option *option, const char *text, void *field) {
   case KIND_CHOICE:
     *(const char **)field = text;
     return option->kind == KIND_TEXT ? *text != '\0' : is_choice(option->value, text);
+  case KIND_PATTERN:
+    return add_pattern(field, text);
   case KIND_DURATION:
     return parse_milliseconds(text, field);
   case KIND_BYTES:
@@ -202,14 +226,26 @@ static bool parse_rest(TnRecordOptions *self, char *const *rest, TnFailure *fail
     return *rest != NULL || fail_with_synopsis(self->verb, "No command to run", failure);
   }
   if (self->verb == TN_VERB_CONTROL) {
-    if (*rest == NULL || !is_choice("pause|resume|stop|status|mark", *rest))
+    if (*rest == NULL || !is_choice("pause|resume|stop|status|mark|calls|allocations", *rest))
       return fail_with_synopsis(self->verb, "No such action", failure);
     self->action = *rest++;
     self->words = rest;
+    if (is_choice("calls|allocations", self->action) &&
+        (*rest == NULL || !is_choice("on|off", *rest++)))
+      return fail_with_synopsis(self->verb, "A switch is on or off", failure);
     if (strcmp(self->action, "mark") == 0)
       return *rest != NULL || fail_with_synopsis(self->verb, "A mark needs a text", failure);
   }
   return *rest == NULL || fail_with_synopsis(self->verb, "Too many arguments", failure);
+}
+
+/* Each option about calls implies those that it builds on. */
+static void imply_calls(TnRecordOptions *self) {
+  TnSettings *settings = &self->settings;
+  settings->trace_calls |=
+      settings->trace_values || self->trace_path != NULL || self->trace_command != NULL;
+  settings->calls |=
+      settings->trace_calls || *settings->include != '\0' || *settings->exclude != '\0';
 }
 
 bool tn_record_options_parse(TnRecordOptions *self, char *const *arguments, TnFailure *failure) {
@@ -239,6 +275,7 @@ bool tn_record_options_parse(TnRecordOptions *self, char *const *arguments, TnFa
     return true;
   if (needs_pid && self->pid == 0)
     return fail_with_synopsis(self->verb, "No process id", failure);
+  imply_calls(self);
   return parse_rest(self, next, failure);
 }
 

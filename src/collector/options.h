@@ -31,18 +31,19 @@ typedef struct {
   char *const *command;     /* run: NULL-terminated. */
   const char *folder;       /* run: NULL for the current one. */
   char *const *environment; /* run: further NAME=VALUE, NULL-terminated; may be NULL. */
+  const char *trace_path, *trace_command; /* run: where traced calls go; may be NULL. */
 
   uint32_t pid;       /* attach, snapshot, control */
   bool event_pipe;    /* attach, snapshot: do without the profiler library. */
-  const char *action; /* control: pause, resume, stop, status or mark. */
-  char *const *words; /* control: the text of a mark, NULL-terminated. */
+  const char *action; /* control: one of those in the synopsis. */
+  char *const *words; /* control: a mark's text, or on or off; NULL-terminated. */
   const char *format; /* ps, env: NULL for the usual one. */
 } TnRecordOptions;
 
 #define TN_SYNOPSIS_RUN "[OPTION...] -- COMMAND..."
 #define TN_SYNOPSIS_ATTACH "PID [OPTION...]"
 #define TN_SYNOPSIS_SNAPSHOT "PID [OPTION...]"
-#define TN_SYNOPSIS_CONTROL "PID pause|resume|stop|status|mark TEXT"
+#define TN_SYNOPSIS_CONTROL "PID pause|resume|stop|status|mark TEXT|calls on|off|allocations on|off"
 #define TN_SYNOPSIS_PS "[OPTION...]"
 #define TN_SYNOPSIS_ENV "[OPTION...]"
 

@@ -25,17 +25,22 @@ enum { TN_CONTROL_LINE_SIZE = 16384 };
 /* Answers once the snapshot is taken and queued for sending, with `snapshot` (its number in this
  * recording, from 1), `pause_ns` and `objects`. Keep reading the journal meanwhile. */
 #define TN_CONTROL_SNAPSHOT "snapshot"
-/* Stop and restart the recording of allocations; collections are still recorded. */
+/* Stop and restart the recording of allocations and calls; collections are still recorded. */
 #define TN_CONTROL_PAUSE "pause"
 #define TN_CONTROL_RESUME "resume"
+/* allocations on|off, and calls on|off: the same for one of the two. */
+#define TN_CONTROL_ALLOCATIONS "allocations"
+#define TN_CONTROL_CALLS "calls"
 /* mark TEXT. The text runs to the end of the line, so it can hold no line break. */
 #define TN_CONTROL_MARK "mark"
 /* Ends the journal as complete and answers; the journal's connection closes once all is sent. */
 #define TN_CONTROL_STOP "stop"
 /* Works when idle too. Answers with `pid` (as the process sees it), `recording`, `paused`,
- * `allocations` (a TnRecordAllocations), `snapshots`, `resident_bytes` and, once a collection has
- * been seen, `heap_bytes` (after the last one). */
+ * `allocations` (a TnRecordAllocations), `calls` (a TnCallState), `snapshots`, `resident_bytes`
+ * and, once a collection has been seen, `heap_bytes` (after the last one). */
 #define TN_CONTROL_STATUS "status"
+
+typedef enum { TN_CALLS_ABSENT, TN_CALLS_OFF, TN_CALLS_ON } TnCallState;
 
 #define TN_CONTROL_ERROR_BUSY "busy"     /* `record` while recording */
 #define TN_CONTROL_ERROR_IDLE "idle"     /* the command needs a recording, and there is none */

@@ -47,6 +47,8 @@ typedef enum {
   TN_RECORD_PROVIDER = 17,       /* name (text) */
   TN_RECORD_EVENT_METADATA = 18, /* provider, event id, version, metadata (bytes) */
 
+  TN_RECORD_MODULE_VERSION = 19, /* module, its MVID (bytes) */
+
   TN_RECORD_ALLOCATIONS = 20, /* thread, entries (bytes) */
   TN_RECORD_EVENT = 21, /* time, thread, provider, id, version, type, stack, payload (bytes) */
   TN_RECORD_FINALIZATION = 22, /* time, thread, type, size in words, address */
@@ -65,6 +67,17 @@ typedef enum {
   TN_RECORD_DEPENDENT_HANDLES = 35, /* entries (bytes): key, value */
   TN_RECORD_FROZEN_RANGE = 36,      /* address, length */
   TN_RECORD_SNAPSHOT_END = 37,      /* time, pause, resident bytes, those of the GC; 0 is unknown */
+
+  TN_RECORD_CALL_MODE = 40,        /* 1 if calls are traced; says that they are counted */
+  TN_RECORD_CALL_SWITCH = 41,      /* time, 1 for on or 0 for off */
+  TN_RECORD_CALL_PATTERN = 42,     /* 1 if it excludes, 1 if it has matched, pattern (text) */
+  TN_RECORD_CALL_NAMES = 43,       /* entries (bytes): a name (text) that a pattern could match */
+  TN_RECORD_CALL_PATHS = 44,       /* thread, entries (bytes) */
+  TN_RECORD_CALLS = 45,            /* thread, entries (bytes) */
+  TN_RECORD_CALL_THREAD_END = 46,  /* thread */
+  TN_RECORD_CALL_EVENT = 47,       /* time, thread, TnCallEvent, depth, method, values (bytes) */
+  TN_RECORD_SIGNATURE = 48,        /* method, TnElement, parameters (bytes): TnElement, name */
+  TN_RECORD_UNCOUNTED_METHOD = 49, /* method */
 } TnRecordKind;
 
 enum {
@@ -83,6 +96,35 @@ typedef enum {
 } TnJournalFlags;
 
 typedef enum { TN_LAYOUT_OBJECT, TN_LAYOUT_ARRAY, TN_LAYOUT_STRING } TnLayoutKind;
+
+typedef enum {
+  TN_CALL_ENTER,
+  TN_CALL_LEAVE,
+  TN_CALL_UNWIND,
+  TN_CALL_TAIL_CALL,
+  TN_N_CALL_EVENTS,
+} TnCallEvent;
+
+/* The first byte of a type in a signature, as ECMA-335 numbers them. */
+typedef enum {
+  TN_ELEMENT_VOID = 0x01,
+  TN_ELEMENT_BOOLEAN = 0x02,
+  TN_ELEMENT_CHAR = 0x03,
+  TN_ELEMENT_INT32 = 0x08,
+  TN_ELEMENT_UINT32 = 0x09,
+  TN_ELEMENT_INT64 = 0x0a,
+  TN_ELEMENT_UINT64 = 0x0b,
+  TN_ELEMENT_SINGLE = 0x0c,
+  TN_ELEMENT_DOUBLE = 0x0d,
+  TN_ELEMENT_STRING = 0x0e,
+  TN_ELEMENT_NATIVE_INT = 0x18,
+  TN_ELEMENT_NATIVE_UINT = 0x19,
+} TnElement;
+
+static inline bool tn_element_is_traced(TnElement type) {
+  return (type >= TN_ELEMENT_BOOLEAN && type <= TN_ELEMENT_STRING) ||
+         type == TN_ELEMENT_NATIVE_INT || type == TN_ELEMENT_NATIVE_UINT;
+}
 
 /* The low bits of the number that starts an entry of TN_RECORD_OBJECTS. */
 enum { TN_OBJECTS_IS_OBJECT = 1, TN_OBJECTS_HAS_GAP = 2, TN_OBJECTS_TYPE_SHIFT = 2 };

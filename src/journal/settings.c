@@ -23,6 +23,11 @@ static const struct {
     {TN_SETTING_SNAPSHOT_HEAP_BYTES, KIND_NUMBER, offsetof(TnSettings, snapshot_heap_bytes)},
     {TN_SETTING_STRING_VALUES, KIND_SWITCH, offsetof(TnSettings, string_values)},
     {TN_SETTING_CHECK_STACKS, KIND_SWITCH, offsetof(TnSettings, check_stacks)},
+    {TN_SETTING_CALLS, KIND_SWITCH, offsetof(TnSettings, calls)},
+    {TN_SETTING_INCLUDE, KIND_TEXT, offsetof(TnSettings, include)},
+    {TN_SETTING_EXCLUDE, KIND_TEXT, offsetof(TnSettings, exclude)},
+    {TN_SETTING_TRACE_CALLS, KIND_SWITCH, offsetof(TnSettings, trace_calls)},
+    {TN_SETTING_TRACE_VALUES, KIND_SWITCH, offsetof(TnSettings, trace_values)},
 };
 enum { FIELD_COUNT = sizeof fields / sizeof fields[0] };
 

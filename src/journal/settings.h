@@ -24,7 +24,7 @@
 /* exact (the default), sampled or off. In a process that was not launched with exact allocations,
  * exact means sampled. */
 #define TN_SETTING_ALLOCATIONS "TENURE_ALLOCATIONS"
-/* 1: record no allocations until `resume`. */
+/* 1: record no allocations or calls until `resume`. */
 #define TN_SETTING_PAUSED "TENURE_PAUSED"
 /* 1: take a snapshot when the program begins an orderly exit. */
 #define TN_SETTING_SNAPSHOT_AT_EXIT "TENURE_SNAPSHOT_AT_EXIT"
@@ -38,8 +38,18 @@
 #define TN_SETTING_CHECK_STACKS "TENURE_CHECK_STACKS"
 /* Further events to record: NAME:0xKEYWORDS:LEVEL, with commas between. */
 #define TN_SETTING_PROVIDERS "TENURE_PROVIDERS"
+/* 1: count and time calls. It works only at launch, like the four that follow. */
+#define TN_SETTING_CALLS "TENURE_CALLS"
+/* Patterns of the methods whose calls count, with semicolons between. */
+#define TN_SETTING_INCLUDE "TENURE_INCLUDE"
+#define TN_SETTING_EXCLUDE "TENURE_EXCLUDE"
+#define TN_PATTERN_SEPARATOR ";"
+#define TN_ASSEMBLY_PREFIX "assembly:"
+/* 1: also put every call into the journal; and its arguments and result. */
+#define TN_SETTING_TRACE_CALLS "TENURE_TRACE_CALLS"
+#define TN_SETTING_TRACE_VALUES "TENURE_TRACE_VALUES"
 
-enum { TN_SETTINGS_PATH_SIZE = 4096, TN_SETTINGS_TEXT_SIZE = 3 * TN_SETTINGS_PATH_SIZE + 512 };
+enum { TN_SETTINGS_PATH_SIZE = 4096, TN_SETTINGS_TEXT_SIZE = 5 * TN_SETTINGS_PATH_SIZE + 1024 };
 
 typedef enum {
   TN_RECORD_ALLOCATIONS_EXACT,
@@ -52,11 +62,14 @@ typedef struct {
   char socket_path[TN_SETTINGS_PATH_SIZE];
   char output_path[TN_SETTINGS_PATH_SIZE];
   char providers[TN_SETTINGS_PATH_SIZE];
+  char include[TN_SETTINGS_PATH_SIZE];
+  char exclude[TN_SETTINGS_PATH_SIZE];
   TnRecordAllocations allocations;
   bool paused;
   bool snapshot_at_exit;
   bool string_values;
   bool check_stacks;
+  bool calls, trace_calls, trace_values;
   uint64_t snapshot_interval_ms;
   uint64_t snapshot_heap_bytes;
 } TnSettings;

@@ -9,6 +9,7 @@ bool tn_buffer_grow(TnBuffer *self, size_t more) {
   size_t capacity = 2 * (self->length + more);
   uint8_t *data = realloc(self->data, capacity);
   if (data == NULL) {
+    self->is_short = true;
     tn_output_abandon();
     return false;
   }

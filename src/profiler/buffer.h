@@ -7,6 +7,7 @@ typedef struct {
   uint8_t *data;
   size_t length;
   size_t capacity;
+  bool is_short; /* something was left out for want of memory */
 } TnBuffer;
 
 /* Out of memory, it abandons the recording and returns false. */

@@ -22,6 +22,7 @@ static struct {
   TnLock lock;
   uint32_t recording;
   Table modules, types, methods, stacks, sites;
+  TnMap versioned_modules; /* by id */
   TnBuffer payload, first_text, second_text;
 } catalog;
 
@@ -30,6 +31,7 @@ atomic_uint tn_catalog_unload_epoch = 1;
 void tn_catalog_reset(uint32_t recording) {
   tn_lock(&catalog.lock);
   catalog.recording = recording;
+  tn_map_clear(&catalog.versioned_modules);
   tn_names_forget_modules();
   Table *tables[] = {&catalog.modules, &catalog.types, &catalog.methods, &catalog.stacks,
                      &catalog.sites};
@@ -149,6 +151,17 @@ static TnDefinition define_dynamic_method(TnFunctionId function) {
   return write_method(module, 0, TN_JOURNAL_COLLECTIBLE);
 }
 
+/* It waits for the module's first method, because opening metadata has a price. */
+static void write_version(TnModuleId module, uint32_t id) {
+  if (id == 0 || tn_map_get(&catalog.versioned_modules, id) != 0)
+    return;
+  tn_map_set(&catalog.versioned_modules, id, true);
+  TnMetadata *metadata = tn_names_get_metadata(module);
+  TnGuid version;
+  if (metadata != NULL && TN_CALL(metadata, get_scope_props, NULL, 0, NULL, &version) >= 0)
+    tn_output_write(TN_RECORD_MODULE_VERSION, TN_NUMBERS(id), &version, sizeof version);
+}
+
 static TnDefinition define_method(TnFunctionId function) {
   int32_t dynamic = 0;
   TN_CALL(tn_clr, is_function_dynamic, function, &dynamic);
@@ -162,6 +175,7 @@ static TnDefinition define_method(TnFunctionId function) {
   TN_CALL(tn_clr, get_function_info, function, 0, &class, &module_id, &token, TN_MAX_TYPE_ARGUMENTS,
           &count, arguments);
   TnDefinition module = tn_catalog_get_module(module_id);
+  write_version(module_id, module.id);
   TnJournalFlags flags = module.flags | get_collectible_flag(class);
   for (uint32_t i = 0; i < count && i < TN_MAX_TYPE_ARGUMENTS; i++)
     flags |= get_collectible_flag(arguments[i]);

@@ -22,13 +22,16 @@ enum { TN_S_OK = 0, TN_S_FALSE = 1 };
 enum {
   TN_MONITOR_MODULE_LOADS = 0x4,
   TN_MONITOR_JIT_COMPILATION = 0x20,
+  TN_MONITOR_EXCEPTIONS = 0x40,
   TN_MONITOR_OBJECT_ALLOCATED = 0x100,
   TN_MONITOR_THREADS = 0x200,
+  TN_MONITOR_CACHE_SEARCHES = 0x20000,
   TN_ENABLE_OBJECT_ALLOCATED = 0x800000,
   TN_ENABLE_STACK_SNAPSHOT = 0x10000000,
   TN_HIGH_MONITOR_DYNAMIC_UNLOADS = 0x4,
   TN_HIGH_MONITOR_EVENT_PIPE = 0x80,
   TN_SNAPSHOT_REGISTER_CONTEXT = 1,
+  TN_CLR_MODULE_DYNAMIC = 0x4,
   TN_CLR_MODULE_COLLECTIBLE = 0x8,
   TN_CLR_MAX_RANK = 32,
   TN_FIELD_TOKEN = 0x04000000,
@@ -54,6 +57,11 @@ typedef struct {
   TnToken field;
   uint32_t offset;
 } TnClrFieldOffset;
+
+typedef struct {
+  uint32_t old_offset, new_offset;
+  int32_t is_accurate;
+} TnClrOffsetPair;
 
 typedef struct {
   const TnChar16 *name;
@@ -85,8 +93,12 @@ typedef const union {
 typedef const union {
   TN_SLOT(2, release);
   TN_SLOT(3, close_enum, void *enumerator);
+  TN_SLOT(6, enum_types, void **enumerator, TnToken *out, uint32_t capacity, uint32_t *count);
+  TN_SLOT(10, get_scope_props, TnChar16 *name, uint32_t capacity, uint32_t *length, TnGuid *mvid);
   TN_SLOT(12, get_type_props, TnToken type, TnChar16 *name, uint32_t capacity, uint32_t *length,
           uint32_t *flags, TnToken *extends);
+  TN_SLOT(18, enum_methods, void **enumerator, TnToken type, TnToken *out, uint32_t capacity,
+          uint32_t *count);
   TN_SLOT(19, enum_methods_named, void **enumerator, TnToken type, const TnChar16 *name,
           TnToken *out, uint32_t capacity, uint32_t *count);
   TN_SLOT(20, enum_fields, void **enumerator, TnToken type, TnToken *out, uint32_t capacity,
@@ -94,8 +106,13 @@ typedef const union {
   TN_SLOT(30, get_method_props, TnToken method, TnToken *type, TnChar16 *name, uint32_t capacity,
           uint32_t *length, uint32_t *attributes, const uint8_t **signature, uint32_t *signature_size,
           uint32_t *rva, uint32_t *flags);
+  TN_SLOT(41, get_signature, TnToken token, const uint8_t **signature, uint32_t *size);
+  TN_SLOT(52, get_parameter, TnToken method, uint32_t position, TnToken *parameter);
   TN_SLOT(57, get_field_props, TnToken field, TnToken *type, TnChar16 *name, uint32_t capacity,
           uint32_t *length, uint32_t *attributes, const uint8_t **signature, uint32_t *signature_size,
+          uint32_t *constant_type, const void **constant, uint32_t *constant_length);
+  TN_SLOT(59, get_parameter_props, TnToken parameter, TnToken *method, uint32_t *position,
+          TnChar16 *name, uint32_t capacity, uint32_t *length, uint32_t *attributes,
           uint32_t *constant_type, const void **constant, uint32_t *constant_length);
   TN_SLOT(62, get_enclosing_type, TnToken type, TnToken *enclosing);
   TN_SLOT(65, enum_generic_params, void **enumerator, TnToken owner, TnToken *out,
@@ -104,17 +121,36 @@ typedef const union {
           TnToken *owner, uint32_t *reserved, TnChar16 *name, uint32_t capacity, uint32_t *length);
 } *TnMetadata;
 
+/* IMetaDataEmit. */
+typedef const union {
+  TN_SLOT(2, release);
+  TN_SLOT(23, add_signature, const uint8_t *signature, uint32_t size, TnToken *token);
+} *TnMetadataWriter;
+
+/* IMethodMalloc. */
+typedef const union {
+  TN_SLOT(2, release);
+  struct { void *before_allocate[3]; void *(*allocate)(void *self, uint32_t size); };
+} *TnBodyAllocator;
+
 /* ICorProfilerInfo14, which came with .NET 8. */
 typedef const union {
   TN_SLOT(7, get_static_function_from_ip, uintptr_t ip, TnFunctionId *function);
   TN_SLOT(11, is_array_class, TnClassId class, int32_t *element_kind, TnClassId *element,
           uint32_t *rank);
   TN_SLOT(13, get_current_thread, uintptr_t *thread);
+  TN_SLOT(15, get_function_token, TnFunctionId function, TnClassId *class, TnModuleId *module,
+          TnToken *token);
   TN_SLOT(21, get_module_metadata, TnModuleId module, uint32_t flags, const TnGuid *id,
           TnMetadata **out);
+  TN_SLOT(22, get_body, TnModuleId module, TnToken method, const uint8_t **body, uint32_t *size);
+  TN_SLOT(23, get_body_allocator, TnModuleId module, TnBodyAllocator **out);
+  TN_SLOT(24, set_body, TnModuleId module, TnToken method, const uint8_t *body);
   TN_SLOT(26, get_assembly_info, uintptr_t assembly, uint32_t capacity, uint32_t *length,
           TnChar16 *name, uintptr_t *domain, TnModuleId *module);
   TN_SLOT(28, force_gc);
+  TN_SLOT(29, set_offset_map, TnFunctionId function, int32_t is_first, uint32_t count,
+          const TnClrOffsetPair *pairs);
   TN_SLOT(36, do_stack_snapshot, uintptr_t thread, TnFrameVisitor *visit, uint32_t flags,
           void *data, const uint8_t *context, uint32_t context_size);
   TN_SLOT(38, get_function_info, TnFunctionId function, uintptr_t frame_info, TnClassId *class,
@@ -140,6 +176,8 @@ typedef const union {
   TN_SLOT(71, enum_threads, TnUnknown **out);
   TN_SLOT(80, get_object_size, TnObject object, size_t *size);
   TN_SLOT(82, set_event_mask, uint32_t low, uint32_t high);
+  TN_SLOT(83, enum_inliners, TnModuleId inliners_module, TnModuleId module, TnToken method,
+          int32_t *incomplete, TnUnknown **out);
   TN_SLOT(87, is_function_dynamic, TnFunctionId function, int32_t *dynamic);
   TN_SLOT(88, get_function_from_ip, uintptr_t ip, TnFunctionId *function, uintptr_t *version);
   TN_SLOT(89, get_dynamic_function_info, TnFunctionId function, TnModuleId *module,
@@ -169,8 +207,13 @@ typedef union {
   TN_SLOT(17, module_attached, TnModuleId module, uintptr_t assembly);
   TN_SLOT(23, compilation_started, TnFunctionId function);
   TN_SLOT(24, compilation_finished, TnFunctionId function, TnResult status);
+  TN_SLOT(25, precompiled_search_started, TnFunctionId function, int32_t *allowed);
+  TN_SLOT(28, inlining, TnFunctionId caller, TnFunctionId callee, int32_t *allowed);
   TN_SLOT(30, thread_destroyed, uintptr_t thread);
   TN_SLOT(50, object_allocated, TnObject object, TnClassId class);
+  TN_SLOT(62, unwind_started, TnFunctionId function);
+  TN_SLOT(63, unwind_finished);
+  TN_SLOT(66, catcher_entered, TnFunctionId function);
   TN_SLOT(72, thread_name_changed, uintptr_t thread, uint32_t length, const TnChar16 *name);
   TN_SLOT(80, initialize_for_attach, TnUnknown *info, const char *data, uint32_t size);
   TN_SLOT(81, attach_complete);
@@ -186,6 +229,10 @@ typedef union {
 /* The runtime. Set once, before any other part of the library runs. */
 extern TnClr *tn_clr;
 extern uint16_t tn_clr_major_version;
+
+static inline uint32_t tn_token_get_row(TnToken token) {
+  return token & 0xffffff;
+}
 
 static inline uint64_t tn_object_measure_words(TnObject object) {
   size_t size = 0;

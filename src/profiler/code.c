@@ -1,5 +1,6 @@
 #include "profiler/code.h"
 
+#include "profiler/calls/calls.h"
 #include "profiler/catalog.h"
 #include "profiler/class-table.h"
 #include "profiler/output.h"
@@ -53,18 +54,25 @@ TnResult tn_code_on_module_load(void *self, TnModuleId module, uintptr_t assembl
   uint32_t stack = 0;
   if (thread != NULL && lock_with_stack(thread, &stack))
     write_module_load(module, thread->id, stack);
+  tn_calls_on_module_load(module);
   return TN_S_OK;
 }
 
 TnResult tn_code_on_module_unload(void *self, TnModuleId module) {
+  tn_calls_on_module_unload(module);
   tn_lock(&unload_lock);
   tn_catalog_forget_module(module);
   tn_unlock(&unload_lock);
   return TN_S_OK;
 }
 
+/* The callbacks also come for the sake of counting calls. */
+static TnThread *get_compiling_thread(void) {
+  return tn_recorder_get_allocations() == TN_RECORD_ALLOCATIONS_EXACT ? get_thread() : NULL;
+}
+
 TnResult tn_code_on_compilation_start(void *self, TnFunctionId function) {
-  TnThread *thread = get_thread();
+  TnThread *thread = get_compiling_thread();
   if (thread != NULL && thread->compilation_depth++ < TN_MAX_NESTED_COMPILATIONS)
     thread->compilation_start_ns[thread->compilation_depth - 1] = tn_output_get_time_ns();
   return TN_S_OK;
@@ -83,7 +91,7 @@ static uint64_t measure_newest_code(TnFunctionId function) {
 }
 
 TnResult tn_code_on_compilation_end(void *self, TnFunctionId function, TnResult status) {
-  TnThread *thread = get_thread();
+  TnThread *thread = get_compiling_thread();
   if (thread == NULL)
     return TN_S_OK;
   uint64_t time_ns = tn_output_get_time_ns();

@@ -1,6 +1,7 @@
 #include "profiler/control-server.h"
 
 #include "journal/control.h"
+#include "profiler/calls/gather.h"
 #include "profiler/destination.h"
 #include "profiler/events.h"
 #include "profiler/output.h"
@@ -10,22 +11,34 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-enum { STOP_WAIT_MS = 1000 };
+enum { STOP_WAIT_MS = 1000, REPLY_SIZE = 512, INNER_WAIT_MS = 100 };
 
 typedef struct {
   TnOsStream client;
   char *argument;
+  char reply[REPLY_SIZE];
 } Request;
 
+/* A command from the program itself, on its way to the control thread. */
+static struct {
+  TnLock lock;
+  TnCondition changed;
+  bool is_served;
+  char *line; /* NULL when there is none */
+  Request *request;
+} inner;
+
 __attribute__((format(printf, 2, 3))) static void reply(Request *request, const char *format, ...) {
-  char line[512];
+  char *line = request->reply;
   va_list arguments;
   va_start(arguments, format);
-  (void)vsnprintf(line, sizeof line - 1, format, arguments);
+  (void)vsnprintf(line, REPLY_SIZE - 1, format, arguments);
   va_end(arguments);
   size_t length = strlen(line);
   line[length] = '\n';
-  tn_os_write(request->client, line, length + 1);
+  if (request->client != TN_OS_NO_STREAM)
+    tn_os_write(request->client, line, length + 1);
+  line[length] = '\0';
 }
 
 static bool parse_settings(Request *request, TnSettings *settings) {
@@ -48,7 +61,7 @@ static void run_record(Request *request) {
   }
   if (!parse_settings(request, &settings))
     return;
-  if (!tn_destination_is_named(&settings)) {
+  if (!tn_destination_is_named(&settings) && request->client != TN_OS_NO_STREAM) {
     reply(request, "ok");
     tn_recorder_start(&settings, request->client, false);
     request->client = TN_OS_NO_STREAM;
@@ -76,11 +89,47 @@ static void run_snapshot(Request *request) {
 
 static void run_pause(Request *request) {
   tn_recorder_set_paused(true);
+  tn_calls_switch(TN_CALLS_OFF);
   reply(request, "ok");
 }
 
 static void run_resume(Request *request) {
   tn_recorder_set_paused(false);
+  tn_calls_switch(TN_CALLS_ON);
+  reply(request, "ok");
+}
+
+static bool parse_switch(Request *request, bool *on) {
+  *on = strcmp(request->argument, "on") == 0;
+  if (*on || strcmp(request->argument, "off") == 0)
+    return true;
+  reply(request, "error " TN_CONTROL_ERROR_USAGE " The switch is either on or off.");
+  return false;
+}
+
+static void run_allocations(Request *request) {
+  bool on = false;
+  if (!parse_switch(request, &on))
+    return;
+  if (on && tn_recorder_get_allocations() == TN_RECORD_ALLOCATIONS_OFF) {
+    reply(request, "error " TN_CONTROL_ERROR_FAILED " This recording began with --allocations off; "
+                   "begin with --paused to switch them on later.");
+    return;
+  }
+  tn_recorder_set_paused(!on);
+  reply(request, "ok");
+}
+
+static void run_calls(Request *request) {
+  bool on = false;
+  if (!parse_switch(request, &on))
+    return;
+  if (on && tn_calls_get_state() == TN_CALLS_ABSENT) {
+    reply(request, "error " TN_CONTROL_ERROR_FAILED
+                   " Calls can be counted only in a program that was launched with --calls.");
+    return;
+  }
+  tn_calls_switch(on ? TN_CALLS_ON : TN_CALLS_OFF);
   reply(request, "ok");
 }
 
@@ -101,11 +150,11 @@ static void run_status(Request *request) {
   if (tn_events_get_heap_bytes() != 0)
     (void)snprintf(heap, sizeof heap, " heap_bytes=%" PRIu64, tn_events_get_heap_bytes());
   reply(request,
-        "ok pid=%" PRIu64 " recording=%d paused=%d allocations=%d snapshots=%" PRIu64
+        "ok pid=%" PRIu64 " recording=%d paused=%d allocations=%d calls=%d snapshots=%" PRIu64
         " resident_bytes=%" PRIu64 "%s",
         tn_os_get_pid(), tn_recorder_get_current() != 0, tn_recorder_is_paused(),
-        tn_recorder_get_allocations(), tn_recorder_get_snapshot_count(), tn_os_get_resident_bytes(),
-        heap);
+        tn_recorder_get_allocations(), tn_calls_get_state(), tn_recorder_get_snapshot_count(),
+        tn_os_get_resident_bytes(), heap);
 }
 
 static const struct {
@@ -113,19 +162,18 @@ static const struct {
   void (*run)(Request *);
   bool needs_recording;
 } commands[] = {
-    {TN_CONTROL_RECORD, run_record, false}, {TN_CONTROL_SNAPSHOT, run_snapshot, true},
-    {TN_CONTROL_PAUSE, run_pause, true},    {TN_CONTROL_RESUME, run_resume, true},
-    {TN_CONTROL_MARK, run_mark, true},      {TN_CONTROL_STOP, run_stop, true},
+    {TN_CONTROL_RECORD, run_record, false},
+    {TN_CONTROL_SNAPSHOT, run_snapshot, true},
+    {TN_CONTROL_PAUSE, run_pause, true},
+    {TN_CONTROL_RESUME, run_resume, true},
+    {TN_CONTROL_MARK, run_mark, true},
+    {TN_CONTROL_STOP, run_stop, true},
     {TN_CONTROL_STATUS, run_status, false},
+    {TN_CONTROL_CALLS, run_calls, true},
+    {TN_CONTROL_ALLOCATIONS, run_allocations, true},
 };
 
-static void serve(Request *request) {
-  char line[TN_CONTROL_LINE_SIZE];
-  if (!tn_os_control_read_line(request->client, line, sizeof line)) {
-    reply(request, "error " TN_CONTROL_ERROR_USAGE " A command is one line of under %d bytes.",
-          TN_CONTROL_LINE_SIZE);
-    return;
-  }
+static void carry_out(Request *request, char *line) {
   request->argument = line + strcspn(line, " ");
   if (*request->argument != '\0')
     *request->argument++ = '\0';
@@ -142,16 +190,65 @@ static void serve(Request *request) {
   reply(request, "error " TN_CONTROL_ERROR_USAGE " There is no such command.");
 }
 
+static void serve(Request *request) {
+  char line[TN_CONTROL_LINE_SIZE];
+  if (!tn_os_control_read_line(request->client, line, sizeof line)) {
+    reply(request, "error " TN_CONTROL_ERROR_USAGE " A command is one line of under %d bytes.",
+          TN_CONTROL_LINE_SIZE);
+    return;
+  }
+  carry_out(request, line);
+}
+
+static void serve_inner(void) {
+  tn_lock(&inner.lock);
+  char *line = inner.line;
+  tn_unlock(&inner.lock);
+  if (line == NULL)
+    return;
+  carry_out(inner.request, line);
+  tn_lock(&inner.lock);
+  inner.line = NULL;
+  tn_condition_wake_all(&inner.changed);
+  tn_unlock(&inner.lock);
+}
+
+int tenure_control(const char *command, char *reply, int reply_size) {
+  Request request = {TN_OS_NO_STREAM,
+                     .reply = "error " TN_CONTROL_ERROR_IDLE " The profiler is not running."};
+  TnBuffer line = {0};
+  tn_buffer_append(&line, command, strnlen(command, TN_CONTROL_LINE_SIZE - 1));
+  tn_buffer_append(&line, "", 1);
+  tn_lock(&inner.lock);
+  if (inner.is_served && !line.is_short) {
+    while (inner.line != NULL)
+      tn_condition_wait(&inner.changed, &inner.lock, INNER_WAIT_MS);
+    inner.line = (char *)line.data;
+    inner.request = &request;
+    tn_os_control_wake();
+    while (inner.line == (char *)line.data)
+      tn_condition_wait(&inner.changed, &inner.lock, INNER_WAIT_MS);
+  }
+  tn_unlock(&inner.lock);
+  tn_buffer_free(&line);
+  if (reply != NULL && reply_size > 0)
+    (void)snprintf(reply, (size_t)reply_size, "%s", request.reply);
+  return strncmp(request.reply, "ok", 2) == 0;
+}
+
 static void *run(void *unused) {
   for (;;) {
     Request request = {tn_os_control_wait(tn_recorder_catch_up())};
     if (request.client != TN_OS_NO_STREAM)
       serve(&request);
     tn_os_close(request.client);
+    serve_inner();
   }
   return NULL;
 }
 
 bool tn_control_server_start(void) {
-  return tn_os_start_thread("tenure-control", run);
+  tn_condition_init(&inner.changed);
+  inner.is_served = tn_os_start_thread("tenure-control", run);
+  return inner.is_served;
 }

@@ -1,6 +1,8 @@
 /* How the runtime loads the library, at launch or by attaching, and what it calls. */
 #include "journal/control.h"
 #include "profiler/allocations.h"
+#include "profiler/calls/calls.h"
+#include "profiler/calls/probes.h"
 #include "profiler/code.h"
 #include "profiler/control-server.h"
 #include "profiler/destination.h"
@@ -125,6 +127,11 @@ static TnResult on_thread_end(void *self, uintptr_t thread) {
   return on_thread_name(self, thread, 0, NULL);
 }
 
+static TnResult on_compilation_start(void *self, TnFunctionId function) {
+  tn_calls_on_compilation_start(function);
+  return tn_code_on_compilation_start(self, function);
+}
+
 static TnResult ignore(void) {
   return TN_S_OK;
 }
@@ -159,13 +166,18 @@ static TnResult create_instance(void *self, void *outer, const TnGuid *id, void 
   methods.provider_created = tn_event_providers_on_created;
   methods.module_attached = tn_code_on_module_load;
   methods.module_unload_started = tn_code_on_module_unload;
-  methods.compilation_started = tn_code_on_compilation_start;
+  methods.compilation_started = on_compilation_start;
   methods.compilation_finished = tn_code_on_compilation_end;
   methods.dynamic_compilation_started = tn_code_on_compilation_start;
   methods.dynamic_compilation_finished = tn_code_on_compilation_end;
   methods.dynamic_method_unloaded = tn_code_on_method_unload;
   methods.thread_name_changed = on_thread_name;
   methods.thread_destroyed = on_thread_end;
+  methods.precompiled_search_started = tn_calls_on_precompiled_search;
+  methods.inlining = tn_calls_on_inlining;
+  methods.unwind_started = tn_probes_on_unwind_start;
+  methods.unwind_finished = tn_probes_on_unwind_end;
+  methods.catcher_entered = tn_probes_on_catch;
   return query_interface((void *)&callback, id, out);
 }
 

@@ -128,7 +128,7 @@ uint64_t tn_os_get_pid(void) {
 }
 
 static uint64_t read_clock_ns(clockid_t clock) {
-  struct timespec now;
+  struct timespec now = {0};
   clock_gettime(clock, &now);
   return (uint64_t)now.tv_sec * NS_PER_S + (uint64_t)now.tv_nsec;
 }
@@ -136,6 +136,18 @@ static uint64_t read_clock_ns(clockid_t clock) {
 uint64_t tn_os_get_monotonic_ns(void) {
   return read_clock_ns(CLOCK_MONOTONIC);
 }
+
+TnOsThreadClock tn_os_open_thread_clock(void) {
+  clockid_t clock = 0;
+  pthread_getcpuclockid(pthread_self(), &clock);
+  return clock;
+}
+
+uint64_t tn_os_read_thread_clock_ns(TnOsThreadClock clock) {
+  return read_clock_ns((clockid_t)clock);
+}
+
+void tn_os_close_thread_clock(TnOsThreadClock clock) {}
 
 uint64_t tn_os_get_wall_clock_us(void) {
   return read_clock_ns(CLOCK_REALTIME) / 1000;

@@ -37,6 +37,12 @@ bool tn_os_get_stack_bounds(uintptr_t *low, uintptr_t *high);
 /* Has `release(data)` called as this thread ends. There is one such function for all threads. */
 void tn_os_call_at_thread_end(void (*release)(void *), void *data);
 
+/* The processor time of the thread that opens it, which any thread may read. 0 if unknown. */
+typedef intptr_t TnOsThreadClock;
+TnOsThreadClock tn_os_open_thread_clock(void);
+uint64_t tn_os_read_thread_clock_ns(TnOsThreadClock clock);
+void tn_os_close_thread_clock(TnOsThreadClock clock);
+
 /* The process. */
 uint64_t tn_os_get_pid(void);
 uint64_t tn_os_get_monotonic_ns(void);

@@ -1,6 +1,8 @@
 #include "profiler/recorder.h"
 
 #include "profiler/allocations.h"
+#include "profiler/calls/calls.h"
+#include "profiler/calls/gather.h"
 #include "profiler/catalog.h"
 #include "profiler/code.h"
 #include "profiler/destination.h"
@@ -31,6 +33,7 @@ static struct {
 } recorder;
 
 static void forget_after_fork(void) {
+  tn_calls_state = TN_CALLS_ABSENT;
   recorder.current = 0;
   tn_allocations_switch(0, false);
   tn_output_forget_after_fork();
@@ -45,6 +48,8 @@ static bool set_event_mask(bool recording) {
   }
   if (recording && recorder.settings.allocations == TN_RECORD_ALLOCATIONS_EXACT)
     low |= TN_MONITOR_OBJECT_ALLOCATED | TN_MONITOR_JIT_COMPILATION;
+  if (recording && recorder.settings.calls)
+    low |= TN_CALLS_EVENT_MASK;
   return TN_CALL(tn_clr, set_event_mask, low, high) >= 0;
 }
 
@@ -87,6 +92,7 @@ bool tn_recorder_start(const TnSettings *settings, TnOsStream stream, bool at_la
   if (!tn_destination_begin_journal(stream))
     return false;
   recorder.settings = *settings;
+  recorder.settings.calls &= at_launch;
   if (settings->allocations == TN_RECORD_ALLOCATIONS_EXACT && !recorder.allows_exact)
     recorder.settings.allocations = TN_RECORD_ALLOCATIONS_SAMPLED;
   recorder.snapshot_count = recorder.last_timed_snapshot_ms = 0;
@@ -102,12 +108,16 @@ bool tn_recorder_start(const TnSettings *settings, TnOsStream stream, bool at_la
   write_runtime_version();
   set_current(++recorder.count);
   tn_code_write_loaded_modules(recorder.current);
+  if (recorder.settings.calls)
+    tn_calls_start(&recorder.settings, recorder.current);
   tn_recorder_set_paused(settings->paused);
+  tn_calls_switch(settings->paused ? TN_CALLS_OFF : TN_CALLS_ON);
   recorder.awaits_exit = settings->snapshot_at_exit;
   return true;
 }
 
 static void close_journal(void) {
+  tn_calls_switch(TN_CALLS_ABSENT);
   tn_allocations_switch(0, false);
   if (recorder.settings.allocations == TN_RECORD_ALLOCATIONS_EXACT)
     tn_allocations_write_counts();
@@ -140,6 +150,7 @@ void tn_recorder_set_paused(bool paused) {
 
 void tn_recorder_mark(const char *text) {
   tn_output_lock();
+  tn_calls_gather();
   tn_threads_gather();
   tn_output_write_locked(TN_RECORD_MARK, TN_NUMBERS(tn_output_get_time_ns()), text, strlen(text));
   tn_output_unlock();

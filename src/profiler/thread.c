@@ -1,5 +1,7 @@
 #include "profiler/thread.h"
 
+#include "profiler/calls/gather.h"
+#include "profiler/calls/probes.h"
 #include "profiler/output.h"
 
 #include <stdlib.h>
@@ -31,6 +33,7 @@ static void clear_walks(TnThread *thread) {
 
 static void release(void *data) {
   TnThread *thread = data;
+  tn_probes_end_thread();
   tn_output_lock();
   gather(thread);
   *(thread->previous != NULL ? &thread->previous->next : &first_thread) = thread->next;
@@ -98,4 +101,5 @@ void tn_threads_reset(uint32_t recording) {
 void tn_threads_gather(void) {
   for (TnThread *thread = first_thread; thread != NULL; thread = thread->next)
     gather(thread);
+  tn_calls_gather_if_due();
 }

@@ -22,6 +22,7 @@ TnImport *tn_import_new(const char *path, TnStoreFlags flags, GError **error) {
   g_mutex_init(&self->group.lock);
   g_cond_init(&self->group.changed);
   self->group.live_sources = g_ptr_array_new();
+  self->group.call_filters = tn_call_filters_new();
   if (path == NULL) {
     g_autofree char *id = g_uuid_string_random();
     path = self->temporary_path = g_strconcat(g_get_tmp_dir(), "/tenure-", id, ".tenure", NULL);
@@ -36,11 +37,29 @@ void tn_import_free(TnImport *self) {
     tn_recording_unref(self->finished);
   else if (self->temporary_path != NULL)
     g_unlink(self->temporary_path);
+  g_clear_pointer(&self->group.call_trace, tn_call_trace_free);
+  tn_call_filters_free(self->group.call_filters);
   g_free(self->temporary_path);
   g_ptr_array_unref(self->group.live_sources);
   g_cond_clear(&self->group.changed);
   g_mutex_clear(&self->group.lock);
   g_free(self);
+}
+
+gboolean tn_import_trace_calls(TnImport *self, const char *path, const char *command,
+                               gboolean force, GError **error) {
+  if (path != NULL && command != NULL)
+    return tn_fail(error, TN_ERROR_USAGE, _("Give either --trace-to or --trace-command"));
+  return (path == NULL && command == NULL) ||
+         (self->group.call_trace = tn_call_trace_new(path, command, force, error)) != NULL;
+}
+
+void tn_import_explain_calls(TnImport *self, GStrvBuilder *sentences) {
+  if (!self->is_finished)
+    return;
+  tn_call_filters_explain(self->group.call_filters, sentences);
+  if (self->group.call_trace != NULL)
+    tn_call_trace_explain(self->group.call_trace, sentences);
 }
 
 gboolean tn_import_read_file(TnImport *self, const char *path, gboolean follow,
@@ -114,6 +133,8 @@ static gboolean finish_store(TnImport *self, GError **error) {
 }
 
 gboolean tn_import_finish(TnImport *self, GError **error) {
+  if (self->group.call_trace != NULL)
+    tn_call_trace_finish(self->group.call_trace);
   tn_store_writer_lock(self->group.store);
   gboolean done = finish_store(self, error);
   tn_store_writer_unlock(self->group.store);

@@ -12,6 +12,13 @@ TnImport *tn_import_new(const char *path, TnStoreFlags flags, GError **error);
 void tn_import_free(TnImport *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TnImport, tn_import_free)
 
+/* Before any input: sends traced calls to the file `path`, or to the shell `command`. With neither
+ * it does nothing. */
+gboolean tn_import_trace_calls(TnImport *self, const char *path, const char *command,
+                               gboolean force, GError **error);
+/* Once finished: adds sentences on patterns that matched nothing, and on a trace that broke. */
+void tn_import_explain_calls(TnImport *self, GStrvBuilder *sentences);
+
 /* With `follow`, waits at the end of the file for more, until tn_import_stop. */
 gboolean tn_import_read_file(TnImport *self, const char *path, gboolean follow,
                              GCancellable *cancellable, GError **error);

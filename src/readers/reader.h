@@ -2,6 +2,8 @@
 #pragma once
 
 #include "model/model.h"
+#include "readers/journal/calls-filters.h"
+#include "readers/journal/calls-trace.h"
 
 /* One input on its way into a store. */
 typedef struct TnSource TnSource;
@@ -39,6 +41,9 @@ const char *tn_source_get_name(TnSource *self);
 /* NULL unless the source is a file. */
 const char *tn_source_get_path(TnSource *self);
 GCancellable *tn_source_get_cancellable(TnSource *self);
+TnCallFilters *tn_source_get_call_filters(TnSource *self);
+/* NULL if nobody listens to traced calls. */
+TnCallTrace *tn_source_get_call_trace(TnSource *self);
 /* For a reader that does not go through peek: the part done, from 0 to 1. */
 void tn_source_set_progress(TnSource *self, double fraction);
 

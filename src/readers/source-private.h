@@ -5,6 +5,8 @@
 /* What the sources of one import share. */
 typedef struct {
   TnStoreWriter *store;
+  TnCallFilters *call_filters;
+  TnCallTrace *call_trace;
   GMutex lock;
   GCond changed;
   GPtrArray *live_sources; /* under `lock`, as is `sync_request` */

@@ -192,6 +192,14 @@ GCancellable *tn_source_get_cancellable(TnSource *self) {
   return self->input.cancellable;
 }
 
+TnCallFilters *tn_source_get_call_filters(TnSource *self) {
+  return self->group->call_filters;
+}
+
+TnCallTrace *tn_source_get_call_trace(TnSource *self) {
+  return self->group->call_trace;
+}
+
 void tn_source_set_progress(TnSource *self, double fraction) {
   g_atomic_int_set(&self->group->progress_permille, (int)(1000 * CLAMP(fraction, 0, 1)));
 }

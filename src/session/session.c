@@ -120,6 +120,19 @@ void tn_session_unref(TnSession *self) {
   g_atomic_rc_box_release_full(self, clear_session);
 }
 
+/* Unless told otherwise, traced calls go beside the recording. */
+static gboolean start_trace(TnSession *self, const TnRecordOptions *options, GError **error) {
+  g_autofree char *path = g_strdup(options->trace_path);
+  if (options->settings.trace_calls && path == NULL && options->trace_command == NULL) {
+    if (self->path == NULL)
+      return tn_fail(error, TN_ERROR_USAGE, _("Give --trace-to FILE or --trace-command COMMAND"));
+    int stem_length = (int)strlen(self->path) -
+                      (g_str_has_suffix(self->path, ".tenure") ? (int)strlen(".tenure") : 0);
+    path = g_strdup_printf("%.*s.jsonl", stem_length, self->path);
+  }
+  return tn_import_trace_calls(self->import, path, options->trace_command, options->force, error);
+}
+
 TnSession *tn_session_start(const TnRecordOptions *options, TnSessionFlags flags,
                             GCancellable *cancellable, GError **error) {
   g_autoptr(TnSession) self = g_atomic_rc_box_new0(TnSession);
@@ -136,7 +149,7 @@ TnSession *tn_session_start(const TnRecordOptions *options, TnSessionFlags flags
   self->import = tn_import_new(
       self->path, (self->live ? TN_STORE_LIVE : 0) | (options->force ? TN_STORE_REPLACE : 0),
       error);
-  if (self->import == NULL)
+  if (self->import == NULL || !start_trace(self, options, error))
     return NULL;
   Call call = begin_call(cancellable);
   self->collector = tn_collector_start(options, read_stream, self, call.cancel, &call.failure);
@@ -185,6 +198,12 @@ guint32 tn_session_get_pid(TnSession *self) {
   return tn_collector_get_pid(self->collector);
 }
 
+GStrv tn_session_dup_call_warnings(TnSession *self) {
+  g_autoptr(GStrvBuilder) warnings = g_strv_builder_new();
+  tn_import_explain_calls(self->import, warnings);
+  return g_strv_builder_end(warnings);
+}
+
 GStrv tn_session_dup_warnings(TnSession *self) {
   g_autoptr(GStrvBuilder) warnings = g_strv_builder_new();
   char fallback[TN_SENTENCE_SIZE];
@@ -194,6 +213,7 @@ GStrv tn_session_dup_warnings(TnSession *self) {
   for (guint index = 0; index < self->senders->len; index++)
     if (get_sender(self, index)->error != NULL)
       g_strv_builder_add(warnings, get_sender(self, index)->error->message);
+  tn_import_explain_calls(self->import, warnings);
   return g_strv_builder_end(warnings);
 }
 

@@ -58,6 +58,8 @@ const char *tn_session_get_path(TnSession *self);
 guint32 tn_session_get_pid(TnSession *self);
 /* Sentences for the user: a process that could not be recorded, the fallback to EventPipe. */
 GStrv tn_session_dup_warnings(TnSession *self);
+/* Those of them that are known only at the end: a pattern matched nothing, a monitor died. */
+GStrv tn_session_dup_call_warnings(TnSession *self);
 TnCollector *tn_session_get_collector(TnSession *self);
 
 /* Grows whenever there is more to show; 0 until there is anything. Cheap enough for a timer. */

@@ -1,5 +1,7 @@
 #include "store/event-layout.h"
 
+#include "store/json-text.h"
+
 #include <math.h>
 
 static const struct {
@@ -110,20 +112,6 @@ typedef struct {
   guint64 values[TN_LAYOUT_MAX_FIELDS];
 } Writer;
 
-static void write_string(GString *out, const char *text) {
-  g_string_append_c(out, '"');
-  for (; *text != '\0'; text++) {
-    if ((guchar)*text < ' ') {
-      g_string_append_printf(out, "\\u%04x", *text);
-      continue;
-    }
-    if (*text == '"' || *text == '\\')
-      g_string_append_c(out, '\\');
-    g_string_append_c(out, *text);
-  }
-  g_string_append_c(out, '"');
-}
-
 static void write_text(GString *out, TnPayload bytes, guint unit) {
   TnPayload text = tn_payload_text(&bytes, unit);
   g_autoptr(GString) utf8 =
@@ -131,7 +119,7 @@ static void write_text(GString *out, TnPayload bytes, guint unit) {
   if (unit == 2)
     tn_append_utf16(utf8, text);
   g_autofree char *valid = g_utf8_make_valid(utf8->str, -1);
-  write_string(out, valid);
+  tn_json_append_text(out, valid);
 }
 
 static void write_real(GString *out, guint64 bits, guint size) {
@@ -149,7 +137,7 @@ static void write_real(GString *out, guint64 bits, guint size) {
   if (isfinite(value))
     g_string_append(out, text);
   else
-    write_string(out, text);
+    tn_json_append_text(out, text);
 }
 
 static void write_filetime(GString *out, guint64 ticks) {
@@ -212,7 +200,7 @@ static void write_value(Writer *self, guint index) {
     bytes = tn_payload_take(payload, 16);
     if (!bytes.overrun)
       tn_format_guid(bytes.next, guid);
-    write_string(self->out, guid);
+    tn_json_append_text(self->out, guid);
     break;
   case TN_FIELD_SYSTEMTIME:
     write_systemtime(self->out, tn_payload_take(payload, 16));
@@ -257,7 +245,7 @@ static void write_fields(Writer *self, guint start, guint end) {
     gsize length = self->out->len;
     if (i > start)
       g_string_append(self->out, ", ");
-    write_string(self->out, self->fields[i].name);
+    tn_json_append_text(self->out, self->fields[i].name);
     g_string_append(self->out, ": ");
     if (self->fields[i].arity == TN_ARITY_ONE)
       write_value(self, i);

@@ -83,10 +83,11 @@ def test_an_old_runtime_is_named_as_the_cause(journal):
     assert "older than .NET 8" in tenure("report", "summary", journal, status=1).stderr
 
 
-def test_the_library_needs_only_libc_and_shows_one_symbol():
+def test_the_library_needs_only_libc_and_shows_two_symbols():
     def words(*command):
         return subprocess.check_output([*command, subject.LIBRARY], text=True).split()
 
-    assert words("nm", "--dynamic", "--defined-only")[2::3] == ["DllGetClassObject"]
+    assert words("nm", "--dynamic", "--defined-only")[2::3] == [
+        "DllGetClassObject", "tenure_control"]
     needed = {word for word in words("readelf", "--dynamic") if word.startswith("[")}
     assert needed <= {"[libc.so.6]", "[ld-linux-x86-64.so.2]", "[libpthread.so.0]"}

@@ -66,6 +66,9 @@ static bool finish(void *data, bool keep, TnFailure *failure) {
                           _("Process %u exited or lost data before the snapshot was whole; %s has "
                             "what arrived"),
                           self->options.pid, path);
+  g_auto(GStrv) call_warnings = tn_session_dup_call_warnings(self->session);
+  for (char **warning = call_warnings; *warning != NULL; warning++)
+    tn_console_say(PROGRAM, "%s", *warning);
   say_what_was_written(path, outline);
   if (self->options.verb != TN_VERB_RUN && self->options.output == NULL && !isatty(STDOUT_FILENO))
     puts(path);

@@ -1,4 +1,5 @@
 /* The records that give names and ids to things. */
+#include "journal/settings.h"
 #include "readers/journal/journal.h"
 
 char *tn_journal_dup_text(TnJournalCursor *payload) {
@@ -8,6 +9,12 @@ char *tn_journal_dup_text(TnJournalCursor *payload) {
 
 static GArray *new_table(guint element_size) {
   return g_array_set_size(g_array_new(FALSE, TRUE, element_size), 1);
+}
+
+static void free_thread(gpointer data) {
+  TnJournalThread *thread = data;
+  g_clear_pointer(&thread->call_paths, g_array_unref);
+  g_free(thread);
 }
 
 void tn_journal_init_definitions(TnJournal *self) {
@@ -20,7 +27,7 @@ void tn_journal_init_definitions(TnJournal *self) {
   g_array_index(self->providers, const char *, 0) = TN_JOURNAL_RUNTIME_PROVIDER_NAME;
   self->event_metadata = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_bytes_unref);
   self->texts = g_string_chunk_new(1 << 16);
-  self->threads = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+  self->threads = g_hash_table_new_full(NULL, NULL, NULL, free_thread);
   self->managed_threads = g_hash_table_new(NULL, NULL);
   self->thread_names = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 }
@@ -43,6 +50,7 @@ void tn_journal_read_module(TnJournal *self, TnJournalCursor *payload) {
   tn_journal_get_number(payload);
   g_autofree char *name = tn_journal_dup_text(payload);
   const char *kept = *name != '\0' ? g_string_chunk_insert_const(self->texts, name) : NULL;
+  tn_call_filters_offer(self->call_filters, TN_ASSEMBLY_PREFIX, name);
   g_array_append_val(self->modules, kept);
 }
 
@@ -119,7 +127,7 @@ static void apply_thread_name(TnJournal *self, gpointer managed_id) {
 
 void tn_journal_read_thread(TnJournal *self, TnJournalCursor *payload) {
   TnJournalThread *thread = tn_journal_get_thread(self, payload);
-  *thread = (TnJournalThread){.id = thread->id};
+  *thread = (TnJournalThread){.id = thread->id, .call_paths = thread->call_paths};
   gpointer managed_id = GSIZE_TO_POINTER(tn_journal_get_number(payload));
   g_hash_table_insert(self->managed_threads, managed_id, GUINT_TO_POINTER(thread->id));
   apply_thread_name(self, managed_id);

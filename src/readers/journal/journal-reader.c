@@ -14,7 +14,6 @@ typedef struct {
   TnJournal journal;
   TnSource *source;
   State state;
-  gint64 pid;
   char *name;
   char *command;
   char *refusal;
@@ -73,16 +72,27 @@ static TnJournalRecordReader *const record_readers[] = {
     [TN_RECORD_LAYOUT] = tn_journal_read_layout,
     [TN_RECORD_FROZEN_RANGE] = tn_journal_read_frozen_range,
     [TN_RECORD_SNAPSHOT_END] = tn_journal_read_snapshot_end,
+    [TN_RECORD_CALL_MODE] = tn_journal_read_call_mode,
+    [TN_RECORD_CALL_SWITCH] = tn_journal_read_call_switch,
+    [TN_RECORD_CALL_PATTERN] = tn_journal_read_call_pattern,
+    [TN_RECORD_CALL_NAMES] = tn_journal_read_call_names,
+    [TN_RECORD_CALL_PATHS] = tn_journal_read_call_paths,
+    [TN_RECORD_CALLS] = tn_journal_read_calls,
+    [TN_RECORD_CALL_THREAD_END] = tn_journal_read_call_thread_end,
+    [TN_RECORD_CALL_EVENT] = tn_journal_read_call_event,
+    [TN_RECORD_SIGNATURE] = tn_journal_read_signature,
+    [TN_RECORD_UNCOUNTED_METHOD] = tn_journal_read_uncounted_method,
 };
 
 static void read_process(Reader *self, TnJournalCursor *payload) {
-  self->pid = (gint64)tn_journal_get_below(payload, G_MAXINT64);
+  self->journal.pid = (gint64)tn_journal_get_below(payload, G_MAXINT64);
   self->name = tn_journal_dup_text(payload);
   self->command = tn_journal_dup_text(payload);
 }
 
 static void add_process(Reader *self) {
-  TnModel *model = tn_source_add_process(self->source, self->pid, self->name ? self->name : "");
+  TnModel *model =
+      tn_source_add_process(self->source, self->journal.pid, self->name ? self->name : "");
   if (self->command != NULL)
     tn_model_set_property(model, "command", self->command);
   self->journal.model = model;
@@ -152,6 +162,8 @@ static gboolean read_records(Reader *self, GError **error) {
     guint64 kind = 0;
     while (self->state == STATE_READING && tn_journal_get_record(&stream, &kind, &payload))
       read_record(self, kind, &payload);
+    if (self->journal.call_lines != NULL)
+      tn_call_lines_flush(self->journal.call_lines);
     tn_source_consume(self->source, (gsize)(stream.next - bytes));
     wanted = (gsize)(stream.end - stream.next) + 1;
     if (self->state == STATE_READING && wanted > MAX_RECORD_SIZE)
@@ -191,13 +203,17 @@ static gboolean conclude(Reader *self, GError **error) {
 }
 
 static gboolean read_journal(TnSource *source, GError **error) {
-  Reader self = {.source = source, .pid = TN_UNKNOWN};
+  Reader self = {.source = source, .journal.pid = TN_UNKNOWN};
   TnJournal *journal = &self.journal;
   tn_journal_init_definitions(journal);
+  journal->call_filters = tn_source_get_call_filters(source);
+  journal->call_trace = tn_source_get_call_trace(source);
   journal->live_handles = g_hash_table_new(NULL, NULL);
   journal->snapshot_ranges = g_array_new(FALSE, FALSE, sizeof(TnHeapRange));
   gboolean done =
       read_header(source, error) && read_records(&self, error) && conclude(&self, error);
+  if (journal->call_lines != NULL)
+    tn_call_lines_finish(journal->call_lines, self.state == STATE_ENDED);
   g_clear_pointer(&journal->decoder, tn_clr_decoder_free);
   g_clear_pointer(&journal->recorder, tn_event_recorder_free);
   tn_journal_drop_snapshot(journal);

@@ -4,6 +4,8 @@
 
 #include "journal/format.h"
 #include "readers/clr-events/decoder.h"
+#include "readers/journal/calls-filters.h"
+#include "readers/journal/calls-lines.h"
 #include "readers/trace/event-recorder.h"
 
 /* No object or range is this large, so sums of addresses and sizes cannot overflow. */
@@ -36,6 +38,7 @@ typedef struct {
   guint64 last_site;
   guint64 next_address;
   guint64 time_us;
+  GArray *call_paths; /* NULL until it has any */
 } TnJournalThread;
 
 typedef struct {
@@ -60,6 +63,11 @@ typedef struct {
   GHashTable *managed_threads; /* the runtime's id to TnThreadId */
   GHashTable *thread_names;    /* the runtime's id to a name */
   GHashTable *live_handles;
+
+  gint64 pid;
+  TnCallFilters *call_filters;
+  TnCallTrace *call_trace; /* NULL if nobody listens */
+  TnCallLines *call_lines; /* NULL unless calls are traced, too */
 
   /* A snapshot's records come before the end of its collection, and wait here for that. */
   gboolean in_snapshot;
@@ -101,6 +109,12 @@ TnJournalThread *tn_journal_get_thread(TnJournal *self, TnJournalCursor *payload
 TnJournalRecordReader tn_journal_read_allocations, tn_journal_read_event,
     tn_journal_read_event_metadata, tn_journal_read_finalization, tn_journal_read_handle_set,
     tn_journal_read_handle_free, tn_journal_read_compilation, tn_journal_read_module_load;
+
+/* calls.c */
+TnJournalRecordReader tn_journal_read_call_mode, tn_journal_read_call_switch,
+    tn_journal_read_call_pattern, tn_journal_read_call_names, tn_journal_read_call_paths,
+    tn_journal_read_calls, tn_journal_read_call_thread_end, tn_journal_read_call_event,
+    tn_journal_read_signature, tn_journal_read_uncounted_method;
 
 /* journal-snapshot.c */
 TnJournalRecordReader tn_journal_read_snapshot_begin, tn_journal_read_snapshot_end,

@@ -34,20 +34,6 @@ CREATE TABLE functions (
   PRIMARY KEY (process, id)
 ) WITHOUT ROWID;
 
--- The files that the process loaded, where the source tells.
-CREATE TABLE module_files (
-  process INTEGER, id INTEGER, name TEXT, path TEXT,
-  version_id BLOB,                            -- the 16 bytes of the metadata's MVID
-  PRIMARY KEY (process, id)
-) WITHOUT ROWID;
-
--- Where functions are defined. Overloads are one function, with a row each.
-CREATE TABLE method_tokens (
-  process INTEGER, function INTEGER, module_file INTEGER,
-  token INTEGER,                              -- a MethodDef
-  PRIMARY KEY (process, function, module_file, token)
-) WITHOUT ROWID;
-
 CREATE TABLE threads (
   process INTEGER, id INTEGER, os_id INTEGER, name TEXT,
   PRIMARY KEY (process, id)

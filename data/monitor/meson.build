@@ -1,0 +1,1 @@
+install_data('Monitor.cs', 'Monitor.csproj', install_dir: pkgdatadir / 'monitor')

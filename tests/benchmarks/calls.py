@@ -1,0 +1,70 @@
+"""What counting calls costs: one call, and code outside the filter.
+
+The variants take turns, and the best of each counts. Times are the processor's.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+
+from benchmarks.recording import compile_records  # noqa: E402
+from calls.known import bare, counts, program, record  # noqa: E402
+from collector.stage import COLLECT  # noqa: E402
+
+ROUNDS = 3
+CALLS = 50_000_000
+LEXER = "Microsoft.CodeAnalysis.CSharp.Syntax.InternalSyntax.Lexer"
+
+
+def measure_calls(folder, name):
+    command = program("Timed", str(CALLS), name)
+    recording = folder / "run.tenure"
+    plain, probed, paused, reported = [], [], [], []
+    for _ in range(ROUNDS):
+        plain.append(float(bare(command).split()[1]))
+        paused.append(float(record(recording, command, "--paused").stdout.split()[1]))
+        probed.append(float(record(recording, command).stdout.split()[1]))
+        running = counts(recording, "amount") - counts(recording, "amount", "blocked_times")
+        reported.append(sum(running[f"Timed.{part}"] for part in (name, "Tiny", "Other")) / 1e6)
+    print(f"{name}: {(min(probed) - min(plain)) * 1e6 / CALLS:.1f} ns a call, "
+          f"{(min(paused) - min(plain)) * 1e6 / CALLS:.1f} ns when switched off; "
+          f"bare {min(plain):.0f} ms, reported {min(reported):.0f} to {max(reported):.0f} ms")
+
+
+def measure_cpu_seconds(command):
+    run = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    _, status, usage = os.wait4(run.pid, 0)
+    assert status == 0, command
+    return usage.ru_utime + usage.ru_stime
+
+
+def measure_program(folder, title, command, filters, rounds):
+    """The collector is counted too, but not the reading of its journal."""
+    collect = [COLLECT, "run", "-f", "-o", folder / "journal", "--allocations", "off"]
+    variants = {"bare": command, "recorded without calls": [*collect, "--", *command]}
+    variants |= {name: [*collect, *options, "--", *command] for name, options in filters.items()}
+    times = [[measure_cpu_seconds(line) for line in variants.values()] for _ in range(rounds)]
+    best = [min(column) for column in zip(*times)]
+    for name, seconds in zip(variants, best):
+        print(f"{title}, {name}: {seconds * 1e3:.0f} ms, {seconds / best[0]:.2f}x")
+
+
+def main():
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        measure_calls(folder, "Chatty")
+        measure_calls(folder, "Alternating")
+        measure_program(folder, "start-up", program("Known", "Shapes"), {"--calls": ["--calls"]}, 15)
+        measure_program(folder, "compiler", compile_records(folder), {
+            "csc.dll alone": ["--include", "assembly:csc"],
+            "one method": ["--include", LEXER + "..ctor"],
+            "the lexer": ["--include", LEXER],
+            "every method": ["--calls"]}, ROUNDS)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,7 @@
+python_tests += files(
+  'test_counts.py',
+  'test_filters.py',
+  'test_switches.py',
+  'test_times.py',
+  'test_trace.py',
+)
