@@ -41,7 +41,8 @@ def describe(store):
              "collections": sql(store, "SELECT * FROM collections ORDER BY number")}
     found["summary"]["duration_ms"] = int(summary.get("duration_ms") or 0)
     for measure in ("allocated", "live", "relocated", "finalized", "critical-finalized", "handles",
-                    "surviving-handles", "destroyed-handles", "compiled", "assemblies", "calls"):
+                    "surviving-handles", "destroyed-handles", "compiled", "assemblies", "calls",
+                    "blocked"):
         found[measure] = stacks(store, "--measure", measure)
     for number in range(1, (summary["snapshots"] or 0) + 1):
         found[number] = (
@@ -108,7 +109,7 @@ def test_an_incomplete_recording_stays_so(tmp_path):
     assert figures(copy, "complete") is False and "line 10" in notes(copy)
 
 
-@pytest.mark.parametrize("options", [("--allocations", "exact"), ("--allocations", "sampled")])
+@pytest.mark.parametrize("options", [("--calls",), ("--allocations", "sampled")])
 def test_a_real_program(tmp_path, options):
     store = tmp_path / "keeper.tenure"
     tenure("run", "-o", store, "--snapshot-at-exit", *options, "--", dotnet.host(),

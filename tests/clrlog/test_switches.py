@@ -168,9 +168,10 @@ def test_recording_a_program(tmp_path):
     failure("-o", other, "-p", dotnet.host(), program)
     assert other.read_text() == "not a log\n"
 
-    empty = tmp_path / "empty.log"
-    tenure("/o", empty, "/na", "/target", "V4CoreCLR", "/p", dotnet.host(), program, input="")
-    assert figures(empty, "allocated_bytes") is None
+    calls = tmp_path / "calls.log"
+    tenure("/o", calls, "/na", "/target", "V4CoreCLR", "/p", dotnet.host(), program, input="")
+    assert figures(calls, "allocated_bytes") is None
+    assert {row["function"]: row["calls"] for row in report("functions", calls)}["Keeper.Fill"] == 1
 
 
 def test_attaching_dumping_and_detaching(tmp_path, log):

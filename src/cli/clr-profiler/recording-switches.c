@@ -59,6 +59,8 @@ int tn_action_run(const TnSwitches *switches, GError **error) {
   if (values[TN_SWITCH_NO_ALLOCATIONS] != NULL)
     g_strv_builder_add_many(builder, "--allocations", "off", NULL);
 
+  if (values[TN_SWITCH_NO_CALLS] == NULL)
+    g_strv_builder_add(builder, "--calls");
   if (values[TN_SWITCH_PAUSED] != NULL)
     g_strv_builder_add(builder, "--paused");
   g_strv_builder_add(builder, "--");

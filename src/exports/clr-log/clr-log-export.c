@@ -78,7 +78,8 @@ static void write_occurrence(Replay *self, TnFactKind kind, const TnTickFact *fa
 static void write_fact(Replay *self, TnFactKind kind, const TnTickFact *fact) {
   if (kind == TN_FACT_FINALIZATION || kind == TN_FACT_CRITICAL_FINALIZATION) {
     tn_log_write_finalizations(self->writer, self->layout, kind, fact);
-  } else if (kind == TN_FACT_SAMPLED_ALLOCATION || kind == TN_FACT_CPU_SAMPLE) {
+  } else if (kind == TN_FACT_SAMPLED_ALLOCATION || kind == TN_FACT_CPU_SAMPLE ||
+             kind == TN_FACT_BLOCKED) {
     tn_log_writer_fact(self->writer, kind, fact, fact->count);
   } else {
     for (guint64 i = 0; i < fact->count && !tn_log_writer_has_failed(self->writer); i++)
@@ -108,13 +109,10 @@ static gboolean has_events(const Replay *self, TnTick tick) {
 
 static gboolean write_tick(Replay *self, TnTick tick, GError **error) {
   static const TnFactKind kinds[] = {
-      TN_FACT_ASSEMBLY_LOAD,
-      TN_FACT_COMPILATION,
-      TN_FACT_CALL,
-      TN_FACT_CPU_SAMPLE,
-      TN_FACT_SAMPLED_ALLOCATION,
-      TN_FACT_FINALIZATION,
-      TN_FACT_CRITICAL_FINALIZATION,
+      TN_FACT_ASSEMBLY_LOAD, TN_FACT_COMPILATION,
+      TN_FACT_CALL,          TN_FACT_BLOCKED,
+      TN_FACT_CPU_SAMPLE,    TN_FACT_SAMPLED_ALLOCATION,
+      TN_FACT_FINALIZATION,  TN_FACT_CRITICAL_FINALIZATION,
   };
   const TnOutline *outline = self->outline;
   write_collections(self, tick);

@@ -169,7 +169,8 @@ static gboolean add_fact(Reader *self, const gint64 *figures) {
   TnSiteId site = typed ? stack->allocation_site : stack->call_site;
   if (figures[KIND] == TN_FACT_ASSEMBLY_LOAD)
     charge_assemblies(self, thread, site);
-  else if (typed || figures[KIND] == TN_FACT_CALL || figures[KIND] == TN_FACT_CPU_SAMPLE)
+  else if (typed || figures[KIND] == TN_FACT_CALL || figures[KIND] == TN_FACT_CPU_SAMPLE ||
+           figures[KIND] == TN_FACT_BLOCKED)
     tn_model_add_fact(self->model, figures[KIND], thread, site, figures[COUNT], figures[AMOUNT]);
   return TRUE;
 }
