@@ -123,6 +123,8 @@ provide_test_runtimes() {
       { has_sdk && install_runtime_from_nuget "$version"; } ||
       say ".NET $major could not be installed, so its tests will be skipped"
   done
+  install_from_conda dotnet-6 dotnet-runtime=6 ||
+    say ".NET 6 could not be installed, so the test that it is refused will be skipped"
   install_from_conda powershell powershell ||
     say "PowerShell could not be installed, so its test will be skipped"
 }

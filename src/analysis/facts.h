@@ -113,6 +113,8 @@ typedef struct {
 } TnWeights;
 
 TnWeights *tn_weights_new(const TnQuery *query, TnMeasure measure, GError **error);
+/* The selected objects of this snapshot, whichever one the selection has. */
+TnWeights *tn_weights_new_of_snapshot(const TnQuery *query, guint number, GError **error);
 void tn_weights_free(TnWeights *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TnWeights, tn_weights_free)
 

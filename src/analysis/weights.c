@@ -65,6 +65,14 @@ TnWeights *tn_weights_new(const TnQuery *query, TnMeasure measure, GError **erro
   return g_steal_pointer(&self);
 }
 
+TnWeights *tn_weights_new_of_snapshot(const TnQuery *query, guint number, GError **error) {
+  g_autoptr(TnSelection) selection = tn_selection_copy(query->selection);
+  tn_selection_set(selection, TN_FACET_SNAPSHOT, number);
+  tn_selection_unset(selection, TN_FACET_OBJECT);
+  return tn_weights_new(&(TnQuery){query->recording, NULL, selection, query->cancellable},
+                        TN_MEASURE_SNAPSHOT, error);
+}
+
 void tn_weights_free(TnWeights *self) {
   g_free(self->by_site);
   g_free(self);

@@ -68,6 +68,8 @@ def test_growth(tmp_path):
     log.write_text("t 1 0 Node\ni 1\nr 0x100\no 0x100 1 24\ni 2\nr 0x100\n"
                    "o 0x100 1 24 0x200\no 0x200 1 40\n")
     assert verdicts(log, "--max-growth", "39", status=3) == [(40, 39, True)]
+    assert tenure("report", "heap", log).stdout.splitlines()[1].split() == [
+        "Node", "2", "64", "B", "64", "B", "+1"]
 
 
 def test_incomplete_data_never_passes(tmp_path, lean):

@@ -110,10 +110,7 @@ TnWeights *tn_budget_weigh_before(const TnQuery *query, GError **error) {
     tn_fail(error, TN_ERROR_ABSENT, _("Growth needs two snapshots, and the recording has one."));
     return NULL;
   }
-  g_autoptr(TnSelection) selection = tn_selection_copy(query->selection);
-  tn_selection_set(selection, TN_FACET_SNAPSHOT, snapshot->number - 1);
-  return tn_weights_new(&(TnQuery){query->recording, NULL, selection, query->cancellable},
-                        TN_MEASURE_SNAPSHOT, error);
+  return tn_weights_new_of_snapshot(query, snapshot->number - 1, error);
 }
 
 TnWeights *tn_budget_weigh(const TnBudget *self, const TnQuery *query, GError **error) {

@@ -29,34 +29,48 @@ static TypeTotal *add_up_types(const TnHeap *heap) {
   return totals;
 }
 
+/* Addresses mean nothing in another snapshot. */
+static gboolean can_show_change(const TnQuery *query, const TnSnapshotInfo *snapshot) {
+  return snapshot->number > 1 && !tn_selection_has(query->selection, TN_FACET_OBJECT) &&
+         !tn_selection_has(query->selection, TN_FACET_MIN_ADDRESS) &&
+         !tn_selection_has(query->selection, TN_FACET_MAX_ADDRESS);
+}
+
 TnTable *tn_heap_type_table_new(const TnQuery *query, GError **error) {
-  enum { BYTES = 2 };
+  enum { BYTES = 2, CHANGE = 4 };
   static const TnColumn columns[] = {
       {"type", N_("Type"), TN_CELL_TEXT, 0, TN_FACET_TYPE},
       {"objects", N_("Objects"), TN_CELL_COUNT},
       {"bytes", N_("Bytes"), TN_CELL_BYTES, TN_COLUMN_WEIGHT},
       {"retained_bytes", N_("Retained"), TN_CELL_BYTES},
+      {"objects_delta", N_("Objects Gained"), TN_CELL_COUNT, TN_COLUMN_SIGNED | TN_COLUMN_DERIVED},
   };
   g_autoptr(TnHeap) heap = tn_heap_open(query, TN_HEAP_DOMINATORS, error);
   if (heap == NULL)
     return NULL;
+  g_autofree TnWeight *before = NULL;
+  if (can_show_change(query, heap->snapshot)) {
+    g_autoptr(TnWeights) weights =
+        tn_weights_new_of_snapshot(query, heap->snapshot->number - 1, error);
+    if (weights == NULL)
+      return NULL;
+    before = tn_weights_sum_by_type(weights);
+  }
   const TnNames *names = heap->graph->names;
   g_autofree TypeTotal *totals = add_up_types(heap);
-  TnTable *table =
-      tn_snapshot_table_new(query->recording, heap->snapshot, columns, G_N_ELEMENTS(columns));
+  TnTable *table = tn_snapshot_table_new(query->recording, heap->snapshot, columns,
+                                         before != NULL ? CHANGE + 1 : CHANGE);
   for (TnTypeId type = 0; type < names->n_types; type++)
     if (totals[type].objects > 0)
-      tn_table_add_row(table, (TnCell[]){{.text = names->types[type].name},
-                                         {(gint64)totals[type].objects},
-                                         {(gint64)totals[type].bytes},
-                                         {(gint64)totals[type].retained_bytes}});
+      tn_table_add_row(
+          table,
+          (TnCell[]){{.text = names->types[type].name},
+                     {(gint64)totals[type].objects},
+                     {(gint64)totals[type].bytes},
+                     {(gint64)totals[type].retained_bytes},
+                     {before != NULL ? (gint64)(totals[type].objects - before[type].count) : 0}});
   tn_table_sort(table, BYTES, TRUE);
   return table;
-}
-
-static void add_facts(const TnFact *facts, gsize n_facts, gpointer data) {
-  for (gsize i = 0; i < n_facts; i++)
-    tn_weight_add(data, &facts[i].weight);
 }
 
 TnTable *tn_snapshot_list_new(const TnQuery *query, GError **error) {
@@ -72,18 +86,14 @@ TnTable *tn_snapshot_list_new(const TnQuery *query, GError **error) {
   };
   const TnOutline *outline = tn_recording_get_outline(query->recording);
   g_autoptr(TnTable) table = tn_table_new(query->recording, columns, G_N_ELEMENTS(columns));
-  g_autoptr(TnSelection) selection = tn_selection_copy(query->selection);
-  TnQuery one = {query->recording, NULL, selection, query->cancellable};
-  tn_selection_unset(selection, TN_FACET_OBJECT);
   gint64 earlier_bytes = 0;
   for (guint i = 0; i < outline->n_snapshots; i++) {
     const TnSnapshotInfo *snapshot = &outline->snapshots[i];
-    TnWeight total = {0};
     g_auto(TnHeapMemory) memory = {0};
-    tn_selection_set(selection, TN_FACET_SNAPSHOT, snapshot->number);
-    if (!tn_facts_scan(&one, TN_MEASURE_SNAPSHOT, add_facts, &total, error) ||
-        !tn_heap_memory_load_totals(&memory, query, snapshot, error))
+    g_autoptr(TnWeights) weights = tn_weights_new_of_snapshot(query, snapshot->number, error);
+    if (weights == NULL || !tn_heap_memory_load_totals(&memory, query, snapshot, error))
       return NULL;
+    TnWeight total = weights->total;
     tn_table_add_row(table, (TnCell[]){{snapshot->number},
                                        {snapshot->time_ns},
                                        {(gint64)total.count},
