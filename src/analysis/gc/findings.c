@@ -291,9 +291,10 @@ static void find_imbalance(Findings *self) {
 }
 
 static gboolean is_short_of_memory(const TnGc *gc) {
-  enum { HIGH_LOAD = 3 << 2, LAST_RESORT = 1 << 12, HARD_LIMIT = 7 << 21 };
+  enum { HIGH_LOAD = 3 << 2, PROVISIONAL = 7 << 18, LAST_RESORT = 1 << 12, HARD_LIMIT = 7 << 21 };
   gint64 reason = gc->details[TN_DETAIL_REASON_CODE];
-  return (MAX(gc->details[TN_DETAIL_CONDITIONS], 0) & (HIGH_LOAD | LAST_RESORT | HARD_LIMIT)) ||
+  return (MAX(gc->details[TN_DETAIL_CONDITIONS], 0) &
+          (HIGH_LOAD | PROVISIONAL | LAST_RESORT | HARD_LIMIT)) ||
          reason == TN_REASON_LOW_MEMORY || reason == TN_REASON_LOW_MEMORY_BLOCKING;
 }
 
