@@ -1,14 +1,19 @@
 """With --tap, pytest reports in the Test Anything Protocol, which Meson reads."""
 
+import io
 import sys
+
+import pytest
 
 
 def pytest_addoption(parser):
     parser.addoption("--tap", action="store_true", help="report in TAP")
 
 
+@pytest.hookimpl(trylast=True)
 def pytest_configure(config):
     if config.getoption("tap"):
+        config.get_terminal_writer()._file = io.StringIO()
         config.pluginmanager.register(TapReporter())
 
 

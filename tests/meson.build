@@ -34,7 +34,7 @@ python = find_program('/usr/bin/python3', 'python3', required: false, disabler: 
 
 foreach script : python_tests
   test(fs.name(fs.parent(script)) + '-' + fs.stem(script).substring(5).replace('_', '-'), python,
-    args: ['-m', 'pytest', '-p', 'no:cacheprovider', '-p', 'no:terminal', '--tap', script],
+    args: ['-m', 'pytest', '-p', 'no:cacheprovider', '--tap', script],
     env: test_env,
     protocol: 'tap',
     timeout: 600,

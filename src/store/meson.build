@@ -36,7 +36,7 @@ store_deps = [
 store_dep = declare_dependency(
   link_with: static_library('tenure-store', store_sources,
     dependencies: store_deps,
-    c_args: cc.get_supported_arguments('-fvect-cost-model=dynamic'),
+    c_args: '-ftree-vectorize',
   ),
   dependencies: store_deps,
 )
