@@ -72,8 +72,9 @@ def find_tree(pid):
 
 def _tidy(name):
     """GTK 4.8 gives a button with a mnemonic its label twice, once with the underscore."""
-    first, second = name[:len(name) // 2], name[len(name) // 2 + 1:]
-    return second if "_" in first and name.replace("_", "") == f"{second} {second}" else name
+    plain = name.replace("_", "", 1)
+    half = plain[:len(plain) // 2]
+    return half if plain == f"{half} {half}" else name
 
 
 class Tree:

@@ -41,7 +41,7 @@ class Desktop:
             os.environ.pop(name, None)
         os.environ.update(
             XDG_RUNTIME_DIR=str(folder / "run"), GDK_BACKEND="x11", GSK_RENDERER="cairo",
-            GSETTINGS_BACKEND="keyfile", GIO_USE_VFS="local", G_DEBUG="fatal-criticals")
+            GSETTINGS_BACKEND="keyfile", GIO_USE_VFS="local", G_SLICE="always-malloc", G_DEBUG="fatal-criticals")
         os.environ["DISPLAY"] = ":" + self._start(
             "Xvfb", "-displayfd", "1", "-noreset", "-screen", "0", f"{size}x24")
         os.environ["DBUS_SESSION_BUS_ADDRESS"] = self._start(
@@ -150,10 +150,10 @@ class Window:
         """Activates app.NAME or win.NAME; parameters are in GVariant's text form."""
         scope, name = action.split(".")
         path = "/" + APP_ID.replace(".", "/") + ("/window/1" if scope == "win" else "")
-        subprocess.run(
-            ["gdbus", "call", "--session", "-d", APP_ID, "-o", path, "-m",
-             "org.gtk.Actions.Activate", name, f"[{', '.join(f'<{p}>' for p in parameters)}]", "{}"],
-            check=True, capture_output=True)
+        values = ", ".join(f"<{parameter}>" for parameter in parameters)
+        subprocess.run(["gdbus", "call", "--session", "-d", APP_ID, "-o", path, "-m",
+                        "org.gtk.Actions.Activate", name, f"[{values}]", "{}"],
+                       check=True, capture_output=True)
 
     def screenshot(self, path):
         subprocess.run(["import", "-window", "root", path], check=True)
@@ -164,8 +164,9 @@ class Window:
             self.act("app.quit")
         assert self.process.wait(30) == 0, self.log.read_text()
         lines = self.log.read_text().splitlines()
-        assert not [line for line in lines if re.search("CRITICAL|WARNING", line)
-                    and not re.search(NOT_OUR_WARNINGS, line)]
+        complaints = [line for line in lines if re.search("CRITICAL|WARNING", line)
+                      and not re.search(NOT_OUR_WARNINGS, line)]
+        assert not complaints, complaints
 
     def kill(self):
         """With whatever it launched."""

@@ -81,7 +81,7 @@ static void test_list_ends_with_every_row(void) {
   g_assert_cmpuint(g_list_model_get_n_items(G_LIST_MODEL(list)), ==, 1);
   while (g_list_model_get_n_items(G_LIST_MODEL(list)) < CHILDREN + 1)
     g_main_context_iteration(NULL, TRUE);
-  g_assert_cmpuint(tn_row_list_get_row(list, CHILDREN), ==, 2 * CHILDREN);
+  g_assert_cmpuint(tn_row_list_get_row(list, CHILDREN), ==, CHILDREN + CHILDREN);
   g_assert_cmpuint(tn_row_list_get_row(list, CHILDREN + 1), ==, TN_NO_ROW);
 }
 

@@ -1,6 +1,7 @@
 """Opening a file and finding one's way in it. The log's figures are known by construction."""
 
 import csv
+import os
 import re
 import subprocess
 
@@ -151,6 +152,18 @@ def test_saving_the_table_the_chart_and_the_recording(types, tmp_path):
     assert (tmp_path / "r.tenure").stat().st_mode & 0o077 == 0
 
 
+def test_an_export_obeys_the_selection(types, tmp_path):
+    types.click(types.find("App.Brush", "label"))
+    types.find("Details")
+    types.keys("ctrl+t")
+    expect_types(types, BRUSHES)
+    types.act("win.export", "'folded'")
+    types.choose_file("Save|Export", tmp_path / "stacks.txt")
+    types.find("Saved “stacks.txt”")
+    lines = (tmp_path / "stacks.txt").read_text().splitlines()
+    assert [line.split()[-1] for line in lines] == ["7200"]
+
+
 def test_compare_with_an_earlier_recording(types, tmp_path):
     (tmp_path / "before.log").write_text(LOADING)
     types.act("win.compare")
@@ -163,7 +176,8 @@ def test_a_second_command_opens_its_files_in_the_first(start, log, tmp_path):
     (tmp_path / "before.log").write_text(LOADING)
     window = start()
     window.find("Try the Sample")
-    subprocess.run([GUI, "--baseline", "before.log", log.name], cwd=tmp_path, check=True, timeout=30)
+    subprocess.run([GUI, "--baseline", "before.log", log.name], cwd=tmp_path, check=True,
+                   timeout=30)
     window.find("+7.84 kB")
 
 
@@ -180,6 +194,19 @@ def test_following_a_growing_log(start, tmp_path):
     expect_types(window, PAGES, BRUSHES, PAIRS)
     window.press("Stop Recording")
     window.find("No longer following")
+
+
+def test_opening_can_be_cancelled(start, tmp_path):
+    os.mkfifo(tmp_path / "slow.log")
+    window = start(tmp_path / "slow.log", TMPDIR=str(tmp_path))
+    with open(tmp_path / "slow.log", "w") as slow:
+        slow.write(LOADING)
+        slow.flush()
+        window.find("Opening “slow.log”")
+        window.press("Cancel")
+        window.find("Try the Sample")
+    window.quit()
+    assert not list(tmp_path.rglob("*.tenure*"))
 
 
 def test_a_view_without_data_says_so(types):
@@ -220,7 +247,8 @@ def test_every_dialog_loads(types):
 
 @pytest.mark.parametrize("style", ["default", "prefer-dark"])
 def test_every_view_opens(start, sample_recording, style):
-    kinds = re.findall(r"^  (?!all )(\S+) +(.*)$", tenure("report", status=None).stdout, re.MULTILINE)
+    listing = tenure("report", status=None).stdout
+    kinds = re.findall(r"^  (?!all )(\S+) +(.*)$", listing, re.MULTILINE)
     assert len(kinds) > 30
     window = start(sample_recording, ADW_DEBUG_COLOR_SCHEME=style)
     window.find("Command")

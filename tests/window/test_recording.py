@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 from support.tenure import TENURE, report
+from window.desktop import xdotool
 
 
 def drafts(window):
@@ -31,7 +32,7 @@ def count_receipts(window):
     window.keys("ctrl+f")
     window.type("Shop.Receipt")
     rows = window.wait("the types named after receipts", lambda: (
-        (found := window.rows("Heap")) and all("Shop.Receipt" in row[0] for row in found) and found))
+        (seen := window.rows("Heap")) and all("Shop.Receipt" in row[0] for row in seen) and seen))
     return next(int(row[1].replace(",", "")) for row in rows if row[0] == "Shop.Receipt")
 
 
@@ -45,6 +46,10 @@ def test_the_samples_leak_is_traced_to_its_method(start, sample):
     window.click(window.find("Timeline", "list item"))
     window.find("Chart: Timeline", "image")
     show_heap_now(window, 2)
+    window.press("Show What Grew")
+    window.wait("growth", lambda: any(row[0] == "Shop.Receipt" and row[1].startswith("+")
+                                      for row in window.rows("Snapshot Changes")))
+    window.press("Back")
     assert count_receipts(window) > before
 
     window.click(window.find("Shop.Receipt", "label"))
@@ -73,9 +78,9 @@ def test_run_hands_over_and_scripts_steer(start, sample, tmp_path):
     window.find("Text of the mark")
     window.type("Rush hour\n")
     window.find("Marked “Rush hour”")
-    window.press("Pause Recording Allocations")
+    window.press("Pause Recording")
     window.find(lambda name: name.startswith("Paused · "))
-    window.press("Resume Recording Allocations")
+    window.press("Resume Recording")
     window.act("app.show-heap-now")
     window.find("Chart: Heap", "image")
     window.keys("ctrl+w")
@@ -89,7 +94,11 @@ def test_run_hands_over_and_scripts_steer(start, sample, tmp_path):
 def test_record_dialog_runs_an_assembly_and_the_draft_is_saved(start, sample, tmp_path):
     window = start()
     window.keys("ctrl+r")
-    window.type(f"{sample[0]} {sample[1]} 1\n", title="Record a Program")
+    window.type(f"{sample[0]} {sample[1]} 1", title="Record a Program")
+    row = window.find(lambda name: name.startswith("Count and Time Calls"), "list item")
+    xdotool("mousemove", *window.point(row, 0.86), "click", 1)
+    window.find("But not")
+    window.press("Record")
     window.find("Exited normally")
     window.find("Save As…")
     window.keys("ctrl+w")
@@ -97,7 +106,9 @@ def test_record_dialog_runs_an_assembly_and_the_draft_is_saved(start, sample, tm
     window.choose_file("Save Recording", tmp_path / "kept.tenure")
     assert window.process.wait(30) == 0
     assert drafts(window) == []
-    assert "Shop.Receipt" in {row["type"] for row in report("allocations", tmp_path / "kept.tenure")}
+    kept = tmp_path / "kept.tenure"
+    assert "Shop.Receipt" in {row["type"] for row in report("allocations", kept)}
+    assert any(row["calls"] for row in report("functions", kept, "--measure", "calls"))
 
 
 @pytest.mark.parametrize("command, heading", [("/bin/true", "Nothing Was Recorded"),
@@ -108,6 +119,16 @@ def test_a_program_that_cannot_be_recorded(start, command, heading):
     window.find("Try the Sample")
     window.quit()
     assert drafts(window) == []
+
+
+def test_a_program_can_be_left_running_and_ended_later(start, sample):
+    window = start("run", "--", *sample, 120)
+    window.find("Chart: Timeline", "image")
+    window.press("Stop Recording")
+    window.press("Leave It Running")
+    window.find("Stopped; the program runs on")
+    window.act("win.kill")
+    window.find("Ended by a signal: Killed")
 
 
 def pick(window, shop):

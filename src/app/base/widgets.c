@@ -102,7 +102,8 @@ void tn_menu_append_target(GMenu *menu, const char *label, const char *action, G
 }
 
 /* Takes the place of the one before, which would otherwise come back stale. */
-static AdwToast *show_toast(gpointer widget, const char *text, guint seconds) {
+static void show_toast(gpointer widget, const char *text, guint seconds, const char *button,
+                       const char *view) {
   GObject *overlay = G_OBJECT(
       adw_application_window_get_content(ADW_APPLICATION_WINDOW(gtk_widget_get_root(widget))));
   g_autofree char *markup = g_markup_escape_text(text, -1);
@@ -111,11 +112,13 @@ static AdwToast *show_toast(gpointer widget, const char *text, guint seconds) {
     adw_toast_dismiss(older);
   AdwToast *toast = adw_toast_new(markup);
   adw_toast_set_timeout(toast, seconds);
+  if (button != NULL)
+    g_object_set(toast, "action-target", g_variant_new_string(view), "action-name", "win.show-view",
+                 "button-label", button, NULL);
   g_object_set_data(G_OBJECT(toast), "is-shown", toast);
   g_signal_connect(toast, "dismissed", G_CALLBACK(g_object_steal_data), "is-shown");
   g_object_set_data_full(overlay, "toast", g_object_ref(toast), g_object_unref);
   adw_toast_overlay_add_toast(ADW_TOAST_OVERLAY(overlay), toast);
-  return toast;
 }
 
 void tn_toast(gpointer widget, const char *format, ...) {
@@ -123,14 +126,11 @@ void tn_toast(gpointer widget, const char *format, ...) {
   va_start(arguments, format);
   g_autofree char *text = g_strdup_vprintf(format, arguments);
   va_end(arguments);
-  show_toast(widget, text, 3);
+  show_toast(widget, text, 3, NULL, NULL);
 }
 
 void tn_toast_long(gpointer widget, const char *text, const char *button, const char *view) {
-  AdwToast *toast = show_toast(widget, text, 8);
-  if (button != NULL)
-    g_object_set(toast, "action-target", g_variant_new_string(view), "action-name", "win.show-view",
-                 "button-label", button, NULL);
+  show_toast(widget, text, 8, button, view);
 }
 
 void tn_copy_text(gpointer widget, const char *text) {

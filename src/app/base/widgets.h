@@ -9,12 +9,14 @@
 #define TN_RESOURCE(name) "/io/github/tenure_profiler/Tenure/" name
 
 /* The handler of a GActionEntry, with `self` of the given type. */
+// NOLINTBEGIN(bugprone-macro-parentheses): a type cannot stand in parentheses
 #define TN_DEFINE_ACTION(name, Type)                                                               \
   static void name##_body(Type *self, GVariant *parameter);                                        \
   static void name(GSimpleAction *action, GVariant *parameter, gpointer data) {                    \
     name##_body(data, parameter);                                                                  \
   }                                                                                                \
   static void name##_body(Type *self, GVariant *parameter)
+// NOLINTEND(bugprone-macro-parentheses)
 
 /* A signal that runs last and has no arguments. */
 guint tn_signal_new(gpointer object_class, const char *name);

@@ -6,7 +6,8 @@
 
 struct _TnRecordDialog {
   AdwWindow parent_instance;
-  GtkEditable *program, *arguments, *folder, *environment;
+  GtkEditable *program, *arguments, *folder, *environment, *include, *exclude;
+  AdwExpanderRow *calls;
   AdwComboRow *allocations;
   GtkSwitch *snapshot_at_exit, *paused, *string_values;
   GtkLabel *problem;
@@ -63,6 +64,16 @@ static GStrv dup_environment(TnRecordDialog *self, GError **error) {
   return g_steal_pointer(&variables);
 }
 
+/* The profiler takes them with nothing but a semicolon between. */
+static void copy_patterns(GtkEditable *entry, char out[TN_SETTINGS_PATH_SIZE]) {
+  g_auto(GStrv) patterns = g_strsplit(gtk_editable_get_text(entry), ";", -1);
+  for (char **pattern = patterns; *pattern != NULL; pattern++)
+    if (*g_strstrip(*pattern) != '\0') {
+      g_strlcat(out, *out != '\0' ? ";" : "", TN_SETTINGS_PATH_SIZE);
+      g_strlcat(out, *pattern, TN_SETTINGS_PATH_SIZE);
+    }
+}
+
 static void on_record(TnRecordDialog *self) {
   g_autoptr(GError) error = NULL;
   g_auto(GStrv) command = dup_command(self, &error);
@@ -79,6 +90,11 @@ static void on_record(TnRecordDialog *self) {
   options->settings.snapshot_at_exit = gtk_switch_get_active(self->snapshot_at_exit);
   options->settings.paused = gtk_switch_get_active(self->paused);
   options->settings.string_values = gtk_switch_get_active(self->string_values);
+  options->settings.calls = adw_expander_row_get_enable_expansion(self->calls);
+  if (options->settings.calls) {
+    copy_patterns(self->include, options->settings.include);
+    copy_patterns(self->exclude, options->settings.exclude);
+  }
   self->wanted(gtk_window_get_transient_for(GTK_WINDOW(self)), options);
   gtk_window_destroy(GTK_WINDOW(self));
 }
@@ -128,6 +144,9 @@ static void tn_record_dialog_class_init(TnRecordDialogClass *class) {
   gtk_widget_class_bind_template_child(widget_class, TnRecordDialog, folder);
   gtk_widget_class_bind_template_child(widget_class, TnRecordDialog, environment);
   gtk_widget_class_bind_template_child(widget_class, TnRecordDialog, allocations);
+  gtk_widget_class_bind_template_child(widget_class, TnRecordDialog, calls);
+  gtk_widget_class_bind_template_child(widget_class, TnRecordDialog, include);
+  gtk_widget_class_bind_template_child(widget_class, TnRecordDialog, exclude);
   gtk_widget_class_bind_template_child(widget_class, TnRecordDialog, snapshot_at_exit);
   gtk_widget_class_bind_template_child(widget_class, TnRecordDialog, paused);
   gtk_widget_class_bind_template_child(widget_class, TnRecordDialog, string_values);

@@ -26,7 +26,7 @@ static guint rank_name(const char *name, const char *text) {
     gboolean starts_part = at == name || !g_ascii_isalnum(at[-1]);
     grade = MIN(grade, !starts_part ? 2U : at[strlen(text)] != '\0');
   }
-  return grade == NO_MATCH ? NO_MATCH : grade * 1000 + MIN(strlen(name), 999);
+  return grade == NO_MATCH ? NO_MATCH : grade * 1000 + (guint)MIN(strlen(name), 999);
 }
 
 static void consider(Ranking *ranking, const char *name, guint index) {

@@ -5,7 +5,7 @@
 #include "app/base/job.h"
 #include "app/base/widgets.h"
 
-enum { N_SHOWN = 3, N_CALLERS = 8 };
+enum { N_SHOWN = 3, N_CALLERS = 8, NARROW_NAME_CHARS = 30, WIDE_NAME_CHARS = 50 };
 #define MIN_SHARE 0.02
 
 struct _TnAllocatorsView {
@@ -89,10 +89,15 @@ static void add_allocator(GtkGrid *grid, int row, const Search *search) {
                                            : _("No stack was recorded");
   g_autofree char *callers = dup_callers(search->names, allocator->stack, search->wide);
 
-  GtkWidget *figures_label = tn_label_new(figures, "numeric dim-label", PANGO_ELLIPSIZE_NONE);
-  GtkWidget *name_label = search->wide ? tn_label_new(name, "heading", PANGO_ELLIPSIZE_START)
-                                       : tn_paragraph_new(name, "heading");
-  GtkWidget *callers_label = tn_label_new(callers, "dim-label", PANGO_ELLIPSIZE_END);
+  g_autofree char *shown = strlen(name) > (search->wide ? WIDE_NAME_CHARS : NARROW_NAME_CHARS)
+                               ? tn_shorten_function_name(name)
+                               : g_strdup(name);
+
+  GtkWidget *figures_label = tn_label_new(figures, "numeric callers", PANGO_ELLIPSIZE_NONE);
+  GtkWidget *name_label = search->wide ? tn_label_new(shown, "heading", PANGO_ELLIPSIZE_START)
+                                       : tn_paragraph_new(shown, "heading");
+  gtk_widget_set_tooltip_text(name_label, name);
+  GtkWidget *callers_label = tn_label_new(callers, "callers", PANGO_ELLIPSIZE_END);
   gtk_label_set_selectable(GTK_LABEL(name_label), TRUE);
   gtk_widget_set_hexpand(callers_label, TRUE);
   gtk_label_set_max_width_chars(GTK_LABEL(callers_label), 24);

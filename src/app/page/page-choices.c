@@ -3,6 +3,7 @@
 
 #include "analysis/facts.h"
 #include "app/page/row-details.h"
+#include "app/table/column-look.h"
 
 /* The pick of a context menu, or else the selected row, or else the view as a whole. */
 static const TnPick *get_pick(TnReportPage *self) {
@@ -144,10 +145,11 @@ static char *dup_opens_label(TnReportPage *self) {
 static void on_selected(TnReportPage *self) {
   guint row = self->table != NULL ? tn_table_view_get_selected_row(self->table_view) : TN_NO_ROW;
   tn_allocators_view_clear(self->row_allocators);
-  gtk_widget_set_visible(self->details, row != TN_NO_ROW);
   tn_report_page_update_choices(self);
-  if (row == TN_NO_ROW)
+  if (row == TN_NO_ROW || tn_table_has_prose(get_rows(self))) {
+    gtk_widget_set_visible(self->details, FALSE);
     return;
+  }
   g_autoptr(TnSelection) link = tn_table_dup_link(get_rows(self), row);
   g_autofree char *opens = dup_opens_label(self);
   gboolean has_lists =

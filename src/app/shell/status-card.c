@@ -52,7 +52,7 @@ static void update_processes(TnStatusCard *self, const TnOutline *outline) {
 static void update_cost(TnStatusCard *self) {
   TnLive *live = self->document->live;
   g_autofree char *text = NULL;
-  if (tn_document_is_live(self->document) && live->status.heap_bytes != 0) {
+  if (live != NULL && live->state != TN_LIVE_ENDED && live->status.heap_bytes != 0) {
     g_autofree char *size = tn_format_bytes(live->status.heap_bytes);
     text = g_strdup_printf(_("Heap %s"), size);
   }
@@ -71,7 +71,8 @@ static void update(TnStatusCard *self) {
   tn_label_show_text(self->name, has_name ? outline->process.name : document->title);
   tn_label_show_text(self->state, state);
   gtk_widget_set_visible(self->light, is_live);
-  tn_widget_set_class(self->light, "paused", is_live && document->live->status.paused);
+  tn_widget_set_class(self->light, "paused",
+                      document->live != NULL && document->live->status.paused);
   gtk_widget_set_visible(self->save_button, document->is_draft && !is_live);
   update_cost(self);
   update_processes(self, outline);

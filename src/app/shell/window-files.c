@@ -65,8 +65,24 @@ static char *dup_opening_title(const char *path) {
   return g_strdup_printf(_("Opening “%s”"), name);
 }
 
+/* Two windows on one draft could discard it from under each other. */
+static gboolean present_if_open(TnWindow *self, const char *path) {
+  g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+  for (GList *each = gtk_application_get_windows(gtk_window_get_application(GTK_WINDOW(self)));
+       each != NULL; each = each->next) {
+    const TnDocument *document = TN_IS_WINDOW(each->data) ? TN_WINDOW(each->data)->document : NULL;
+    if (document != NULL && document->is_draft && g_str_equal(document->path, absolute)) {
+      gtk_window_present(each->data);
+      return TRUE;
+    }
+  }
+  return FALSE;
+}
+
 void tn_window_open_compared(TnWindow *self, const char *path, const char *baseline_path) {
   static const TnJobKind kind = {read_file, on_opened, clear_opening, get_progress};
+  if (baseline_path == NULL && present_if_open(self, path))
+    return;
   g_autofree char *title = dup_opening_title(path);
   Opening opening = {g_strdup(path), .baseline_path = g_strdup(baseline_path)};
   tn_window_start_opening(tn_window_get_vacant(self), title, &kind,

@@ -176,13 +176,14 @@ void tn_window_update_live(TnWindow *self) {
   gtk_widget_set_visible(self->live_box, tn_document_is_live(self->document));
   if (live == NULL)
     return;
-  const char *pause =
-      live->status.paused ? _("Resume Recording Allocations") : _("Pause Recording Allocations");
+  const char *pause = live->status.paused ? _("Resume Recording") : _("Pause Recording");
   g_autofree char *cost = tn_describe_snapshot_cost(&live->status);
   gtk_widget_set_visible(self->heap_button, live->session != NULL);
   gtk_widget_set_visible(GTK_WIDGET(self->pause_button), live->session != NULL);
   gtk_widget_set_visible(GTK_WIDGET(self->mark_button), live->session != NULL);
-  gtk_widget_set_tooltip_text(self->heap_button, cost);
+  /* Setting a tooltip again would keep it from ever appearing. */
+  if (g_strcmp0(cost, gtk_widget_get_tooltip_text(self->heap_button)) != 0)
+    gtk_widget_set_tooltip_text(self->heap_button, cost);
   if (g_strcmp0(pause, gtk_widget_get_tooltip_text(GTK_WIDGET(self->pause_button))) == 0)
     return;
   gtk_button_set_icon_name(self->pause_button, live->status.paused

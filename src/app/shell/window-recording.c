@@ -143,8 +143,9 @@ static void on_ended(TnWindow *self) {
   }
   g_auto(GStrv) warnings =
       document->live->session != NULL ? tn_session_dup_warnings(document->live->session) : NULL;
-  if (warnings != NULL && warnings[0] != NULL)
-    tn_toast_long(self, warnings[0], NULL, NULL);
+  g_autofree char *text = warnings != NULL ? g_strjoinv("\n\n", warnings) : NULL;
+  if (text != NULL && *text != '\0' && self->closing == TN_CLOSE_NOT)
+    tn_show_error(self, _("About This Recording"), text);
   tn_window_go_on_closing(self);
 }
 

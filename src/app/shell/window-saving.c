@@ -99,8 +99,10 @@ TN_DEFINE_ACTION(save_action, TnWindow) {
 TN_DEFINE_ACTION(export_action, TnWindow) {
   const TnExport *format = tn_export_find(g_variant_get_string(parameter, NULL));
   g_object_set_data(G_OBJECT(self), "export", (gpointer)format);
-  if (format != NULL)
-    choose_name(self, _(format->title), format->suffix, export_to);
+  if (format == NULL)
+    return;
+  g_autofree char *title = g_strdup_printf(_("Export: %s"), _(format->title));
+  choose_name(self, title, format->suffix, export_to);
 }
 
 void tn_window_go_on_closing(TnWindow *self) {

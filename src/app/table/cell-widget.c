@@ -20,6 +20,7 @@ struct _TnCellWidget {
   guint row;
   char *text; /* NULL while unbound */
   gboolean is_cut;
+  int wrapped_width; /* that its height was measured for */
 };
 
 G_DEFINE_FINAL_TYPE(TnCellWidget, tn_cell_widget, GTK_TYPE_WIDGET)
@@ -92,12 +93,28 @@ static void measure(GtkWidget *widget, GtkOrientation orientation, int for_size,
     return;
   }
   int height = column->line_height;
+  for_size = for_size > 0 ? for_size : gtk_widget_get_width(widget);
   if (column->look.wraps && for_size > 0) {
+    self->wrapped_width = for_size;
     g_autoptr(PangoLayout) layout = new_layout(self, for_size - 2 * PADDING);
     pango_layout_get_pixel_size(layout, NULL, &height);
     height += 2 * LINE_PADDING;
   }
   *minimum = *natural = height + 2 * LINE_PADDING;
+}
+
+static gboolean measure_again(GtkWidget *widget, GdkFrameClock *clock, gpointer data) {
+  gtk_widget_queue_resize(widget);
+  return G_SOURCE_REMOVE;
+}
+
+/* Later GTK releases ask a cell for its height without giving its width. */
+static void size_allocate(GtkWidget *widget, int width, int height, int baseline) {
+  TnCellWidget *self = TN_CELL_WIDGET(widget);
+  if (self->column->look.wraps && width != self->wrapped_width) {
+    self->wrapped_width = width;
+    gtk_widget_add_tick_callback(widget, measure_again, NULL, NULL);
+  }
 }
 
 /* In the room that the widest figure leaves at the left. */
@@ -176,6 +193,7 @@ static void tn_cell_widget_class_init(TnCellWidgetClass *class) {
   G_OBJECT_CLASS(class)->finalize = finalize;
   widget_class->get_request_mode = get_request_mode;
   widget_class->measure = measure;
+  widget_class->size_allocate = size_allocate;
   widget_class->snapshot = snapshot_cell;
   widget_class->query_tooltip = query_tooltip;
   gtk_widget_class_set_accessible_role(widget_class, GTK_ACCESSIBLE_ROLE_LABEL);

@@ -47,7 +47,7 @@ static gboolean is_prose(const TnTable *table, guint column) {
   return first != NULL && is_sentence(first);
 }
 
-static gboolean has_prose(const TnTable *table) {
+gboolean tn_table_has_prose(const TnTable *table) {
   for (guint column = 0; column < tn_table_get_n_columns(table); column++)
     if (is_prose(table, column))
       return TRUE;
@@ -89,7 +89,8 @@ TnColumnLook tn_column_look_for(const TnTable *table, guint column) {
     look.natural_chars = chars + (look.has_bar ? BAR_CHARS : 0);
     return look;
   }
-  look.is_heading = !is_prose(table, column) && has_prose(table) && is_main(table, column, chars);
+  look.is_heading =
+      !is_prose(table, column) && tn_table_has_prose(table) && is_main(table, column, chars);
   look.wraps = look.is_heading || is_prose(table, column);
   look.expands = (chars > LONG_CHARS && !look.is_heading) || look.is_tree;
   look.min_chars = look.is_tree ? 36 : MIN(chars, is_main(table, column, chars) ? 26 : 16);

@@ -19,6 +19,8 @@ TnColumnLook tn_column_look_for(const TnTable *table, guint column);
 
 /* Whether people ever see it. */
 gboolean tn_column_is_listed(const TnColumn *column);
+/* Whether its rows explain themselves in sentences. */
+gboolean tn_table_has_prose(const TnTable *table);
 /* The first column that names a row, or -1. */
 int tn_table_find_name_column(const TnTable *table);
 /* The same text without namespaces, for a narrow place; NULL if the cell holds no names. */
