@@ -34,7 +34,7 @@ def known(request, tmp_path_factory):
     return SimpleNamespace(
         version=version, mode=mode, journal=journal, recording=recording, stacks=stacks,
         is_server=flavour == "server", collections=[int(count) for count in collections.split()],
-        had_background=background != "0", allocated_bytes=int(allocated),
+        had_background=background == "True", allocated_bytes=int(allocated),
         summary=report("summary", recording))
 
 
@@ -82,6 +82,7 @@ def test_totals_equal_the_runtimes(known):
     # The runtime's counts include the older generations, and came before the snapshot.
     any_generation, older, oldest = known.collections
     assert known.summary["collections"] == [any_generation - older, older - oldest, oldest + 1]
+    assert known.is_server == (known.mode == "server")
     assert known.had_background == (known.mode != "workstation")
     assert (known.summary["background_collections"] > 0) == known.had_background
     assert subject.properties(known.recording)["runtime"].startswith(f".NET {known.version}.")

@@ -89,5 +89,7 @@ def test_the_library_needs_only_libc_and_shows_two_symbols():
 
     assert words("nm", "--dynamic", "--defined-only")[2::3] == [
         "DllGetClassObject", "tenure_control"]
-    needed = {word for word in words("readelf", "--dynamic") if word.startswith("[")}
+    dynamic = words("readelf", "--dynamic")
+    needed = {dynamic[at + 3] for at, word in enumerate(dynamic) if word == "(NEEDED)"}
+    assert "[libc.so.6]" in needed
     assert needed <= {"[libc.so.6]", "[ld-linux-x86-64.so.2]", "[libpthread.so.0]"}

@@ -32,7 +32,7 @@ def test_web_server_under_load(journal):
     subject.run([dotnet.host(), server, "6000"], output=journal, check_stacks=1,
                 snapshot_interval_ms=700)
     recording = subject.imported(journal)
-    subject.check_agreement(recording, 300_000)
+    subject.check_agreement(recording, 200_000)
     assert report("summary", recording)["complete"]
 
 

@@ -140,6 +140,18 @@ public static class Program
         }
     }
 
+    // The collector may decide to block after all, so this asks until it has not.
+    static bool CollectInBackground()
+    {
+        for (int i = 0; i < 50 && GCSettings.LatencyMode != GCLatencyMode.Batch; i++)
+        {
+            GC.Collect(2, GCCollectionMode.Forced, blocking: false);
+            Thread.Sleep(20);
+            if (GC.GetGCMemoryInfo(GCKind.Background).Concurrent) return true;
+        }
+        return false;
+    }
+
     static void Main()
     {
         First();
@@ -148,7 +160,7 @@ public static class Program
         Alternate();
         var threads = Enumerable.Range(0, 4).Select(i => new Thread(Work) { Name = $"Worker {i}" }).ToList();
         threads.ForEach(thread => thread.Start());
-        GC.Collect(2, GCCollectionMode.Forced, blocking: false);
+        bool hadBackground = CollectInBackground();
         threads.ForEach(thread => thread.Join());
         AwaitAsync().Wait();
         MakeGeneric<string>(11);
@@ -166,7 +178,7 @@ public static class Program
         GC.WaitForPendingFinalizers();
         Console.WriteLine(GCSettings.IsServerGC ? "server" : "workstation");
         Console.WriteLine($"{GC.CollectionCount(0)} {GC.CollectionCount(1)} {GC.CollectionCount(2)}");
-        Console.WriteLine(GC.GetGCMemoryInfo(GCKind.Background).Index);
+        Console.WriteLine(hadBackground);
         Console.WriteLine(GC.GetTotalAllocatedBytes(precise: true));
     }
 }
