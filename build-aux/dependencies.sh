@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Installs what Tenure needs, where it is missing. Sourced by `run` and `test`.
+# Installs what Tenure needs, where it is missing. Sourced by the scripts beside it.
 
 source_dir=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 cache_dir=${XDG_CACHE_HOME:-$HOME/.cache}/tenure
@@ -12,7 +12,7 @@ build_packages=(
 test_packages=(
   appstream at-spi2-core bubblewrap chromium golang-go python3-jsonschema clang-format clang-tidy dbus desktop-file-utils git imagemagick
   python3-flake8 python3-gi python3-mypy python3-pyatspi python3-pytest shared-mime-info shellcheck
-  xauth xdotool xvfb
+  bash-completion man-db musl-tools xauth xdotool xvfb zsh
 )
 
 install_for_build() {
@@ -129,14 +129,21 @@ provide_test_runtimes() {
     say "PowerShell could not be installed, so its test will be skipped"
 }
 
-# Builds in the folder $1 of the checkout, and shows the output only if that fails.
+# The oldest glibc that tenure-collect's archive runs on, for linux-x64 or linux-arm64.
+provide_sysroot() {
+  local -A platforms=([linux-x64]=linux-64 [linux-arm64]=linux-aarch64)
+  install_from_conda "sysroot-$1" "sysroot_${platforms[$1]}=2.28"
+}
+
+# Builds in the folder $1, from the checkout's top, and shows the output only if that fails.
 build() {
-  local folder=$source_dir/$1 log
+  local folder=$1 log
   shift
+  [[ $folder == /* ]] || folder=$source_dir/$folder
   if [[ ! -f $folder/build.ninja ]]; then
     say "building; this takes a minute or two the first time"
     log=$(meson setup "$folder" "$source_dir" "$@" 2>&1) || { echo "$log" >&2 && return 1; }
-  elif has_sdk && ! grep -q Shop.dll "$folder/build.ninja"; then
+  elif has_sdk && [[ -d $folder/data && ! -f $folder/data/sample/Shop.dll ]]; then
     meson setup --reconfigure "$folder" "$source_dir" >/dev/null
   fi
   log=$(ninja -C "$folder" 2>&1) || { echo "$log" >&2 && return 1; }

@@ -85,4 +85,4 @@ app_dep = declare_dependency(
   dependencies: app_deps,
 )
 
-executable('tenure-gui', 'main.c', app_schemas, dependencies: app_dep, install: true)
+tenure_gui = executable('tenure-gui', 'main.c', app_schemas, dependencies: app_dep, install: true)

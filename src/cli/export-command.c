@@ -83,7 +83,19 @@ static gboolean export(TnQueryOptions *options, Picture *picture, const char *ch
   return TRUE;
 }
 
+static void list_formats(void) {
+  printf("%s\n", _("Formats:"));
+  for (const TnExport *const *format = tn_exports_get_all(); *format != NULL; format++)
+    printf("  %-20s %s\n", (*format)->name, _((*format)->title));
+  for (const char *const *name = picture_formats; *name != NULL; name++)
+    printf("  %-20s %s\n", *name, _("The chart of the report that --chart names"));
+}
+
 static int run_export(int argc, char **argv, GError **error) {
+  if (argc == 1) {
+    list_formats();
+    return TN_EXIT_DONE;
+  }
   g_autofree char *output = NULL;
   g_autofree char *chart_name = NULL;
   g_autofree char *weight = NULL;

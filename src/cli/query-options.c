@@ -33,6 +33,7 @@ static const struct {
 /* An option of one or more reports, as it was given. */
 typedef struct {
   const TnOption *option;
+  char *choices; /* for --help */
   char *value;
   gboolean switched;
 } Given;
@@ -48,6 +49,7 @@ struct TnQueryOptions {
 };
 
 static void free_given(gpointer given) {
+  g_free(((Given *)given)->choices);
   g_free(((Given *)given)->value);
   g_free(given);
 }
@@ -55,6 +57,15 @@ static void free_given(gpointer given) {
 static gboolean is_switch(const TnOption *option) {
   return option->choices != NULL && g_str_equal(option->choices[0].value, "no") &&
          g_strcmp0(option->choices[1].value, "yes") == 0;
+}
+
+static char *dup_choices(const TnOption *option) {
+  if (option->choices == NULL)
+    return g_strdup("VALUE");
+  GString *text = g_string_new(option->choices[0].value);
+  for (const TnChoice *choice = option->choices + 1; choice->value != NULL; choice++)
+    g_string_append_printf(text, "|%s", choice->value);
+  return g_string_free(text, FALSE);
 }
 
 static gboolean has_entry(const GArray *entries, const char *name) {
@@ -72,6 +83,7 @@ static void add_report_entries(TnQueryOptions *self, const TnReport *report, gbo
       continue;
     Given *given = g_new0(Given, 1);
     given->option = *option;
+    given->choices = dup_choices(*option);
     g_ptr_array_add(self->given, given);
     GOptionEntry entry = {(*option)->key,
                           0,
@@ -79,7 +91,7 @@ static void add_report_entries(TnQueryOptions *self, const TnReport *report, gbo
                           G_OPTION_ARG_FILENAME,
                           &given->value,
                           (*option)->title,
-                          "VALUE"};
+                          given->choices};
     if (is_switch(*option))
       entry = (GOptionEntry){entry.long_name,  0, entry.flags, G_OPTION_ARG_NONE, &given->switched,
                              entry.description};

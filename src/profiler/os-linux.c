@@ -15,9 +15,20 @@
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/time.h>
 #include <sys/un.h>
 #include <time.h>
 #include <unistd.h>
+
+#ifndef TEMP_FAILURE_RETRY /* musl has none */
+#define TEMP_FAILURE_RETRY(call)                                                                   \
+  ({                                                                                               \
+    long result_;                                                                                  \
+    while ((result_ = (call)) == -1 && errno == EINTR)                                             \
+      continue;                                                                                    \
+    result_;                                                                                       \
+  })
+#endif
 
 _Static_assert(sizeof(pthread_mutex_t) <= sizeof(TnLock), "TnLock is too small");
 _Static_assert(sizeof(pthread_cond_t) <= sizeof(TnCondition), "TnCondition is too small");
