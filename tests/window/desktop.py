@@ -41,7 +41,8 @@ class Desktop:
             os.environ.pop(name, None)
         os.environ.update(
             XDG_RUNTIME_DIR=str(folder / "run"), GDK_BACKEND="x11", GSK_RENDERER="cairo",
-            GSETTINGS_BACKEND="keyfile", GIO_USE_VFS="local", G_SLICE="always-malloc", G_DEBUG="fatal-criticals")
+            GSETTINGS_BACKEND="keyfile", GIO_USE_VFS="local", G_SLICE="always-malloc",
+            G_DEBUG="fatal-criticals")
         os.environ["DISPLAY"] = ":" + self._start(
             "Xvfb", "-displayfd", "1", "-noreset", "-screen", "0", f"{size}x24")
         os.environ["DBUS_SESSION_BUS_ADDRESS"] = self._start(
