@@ -4,6 +4,7 @@
 #include "collector/output-name.h"
 #include "collector/text.h"
 #include "journal/format.h"
+#include "journal/path.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -81,8 +82,8 @@ static FILE *take_file(TnJournalFiles *self, uint32_t pid, char *path, size_t si
   tn_text_copy(path, size, self->path);
   if (file != NULL) /* EINVAL is a pipe or a device, with nothing to empty. */
     return ftruncate(fileno(file), 0) == 0 || errno == EINVAL ? file : NULL;
-  const char *extension = strrchr(self->path, '.');
-  if (extension == NULL || strchr(extension, '/') != NULL)
+  const char *extension = strrchr(tn_path_get_base_name(self->path), '.');
+  if (extension == NULL)
     extension = self->path + strlen(self->path);
   snprintf(path, size, "%.*s.%u%s", (int)(extension - self->path), self->path, pid, extension);
   return open_file(path, O_CREAT | (self->force ? O_TRUNC : O_EXCL));

@@ -1,7 +1,5 @@
 #include "collector/launch.h"
 
-#include "collector/text.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -40,15 +38,8 @@ static void explain(const char *program, const char *folder, int error, TnFailur
   if (error < 0)
     tn_failure_set(failure, TN_FAILURE_OTHER, "Cannot run in the folder %s: %s", folder,
                    strerror(-error));
-  else if (tn_text_has_suffix(program, ".dll"))
-    tn_failure_set(failure, TN_FAILURE_NO_SUCH_COMMAND, "Cannot run %s by itself; use: dotnet %s",
-                   program, program);
-  else if (error == ENOENT)
-    tn_failure_set(failure, TN_FAILURE_NO_SUCH_COMMAND,
-                   "Cannot run %s: command not found; check its %s", program,
-                   strchr(program, '/') != NULL ? "path" : "name and PATH");
   else
-    tn_failure_set(failure, TN_FAILURE_OTHER, "Cannot run %s: %s", program, strerror(error));
+    tn_launch_explain(program, error == ENOENT ? NULL : strerror(error), failure);
 }
 
 /* Returns 0 or an error as become_program reports it. */

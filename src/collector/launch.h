@@ -15,6 +15,9 @@ typedef struct {
 uint32_t tn_launch(char *const *command, const char *folder, char *const *environment,
                    TnFailure *failure);
 
+/* Why it could not be run. A `cause` of NULL means that it was not found. */
+void tn_launch_explain(const char *program, const char *cause, TnFailure *failure);
+
 /* Blocks until the program ends. Its pid stays reserved, and safe to signal, until it is reaped. */
 TnExit tn_launch_wait(uint32_t pid);
 void tn_launch_reap(uint32_t pid);

@@ -1,7 +1,6 @@
 #include "collector/library.h"
 
 #include "collector/reach-linux.h"
-#include "config.h"
 #include "journal/settings.h"
 
 #include <errno.h>
@@ -28,15 +27,6 @@ bool tn_library_find_file(const char *const *folders, const char *name, char out
       return true;
   }
   return false;
-}
-
-bool tn_library_find(char out[TN_PATH_SIZE], TnFailure *failure) {
-  static const char *const FOLDERS[] = {".", TN_PKGLIBDIR_FROM_BINDIR, "../profiler",
-                                        "../src/profiler", NULL};
-  return tn_library_find_file(FOLDERS, TN_PROFILER_LIBRARY, out) ||
-         tn_failure_set(failure, TN_FAILURE_OTHER,
-                        "Cannot find %s beside this program or in %s from it; install Tenure again",
-                        TN_PROFILER_LIBRARY, TN_PKGLIBDIR_FROM_BINDIR);
 }
 
 static const char *get_copy_name(const TnLibraryOffer *offer) {

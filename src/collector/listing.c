@@ -4,6 +4,7 @@
 #include "collector/text.h"
 #include "collector/variables.h"
 #include "journal/format.h"
+#include "journal/path.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -127,11 +128,12 @@ bool tn_listing_print_variables(const TnRecordOptions *options, TnFailure *failu
   TnSettings settings = options->settings;
   const char *output = options->output != NULL ? options->output : "%p" TN_JOURNAL_EXTENSION;
   char folder[TN_PATH_SIZE] = "";
-  if (output[0] != '/' && getcwd(folder, sizeof folder) == NULL)
+  if (!tn_path_is_absolute(output) && getcwd(folder, sizeof folder) == NULL)
     return tn_failure_set(failure, TN_FAILURE_OTHER, "Cannot find the current folder: %s",
                           strerror(errno));
   if ((size_t)snprintf(settings.output_path, sizeof settings.output_path, "%s%s%s", folder,
-                       strlen(folder) > 1 ? "/" : "", output) >= sizeof settings.output_path ||
+                       strlen(folder) > 1 ? TN_PATH_SEPARATOR : "",
+                       output) >= sizeof settings.output_path ||
       strchr(settings.output_path, '\n') != NULL)
     return tn_failure_set(failure, TN_FAILURE_USAGE,
                           "The output's path is too long, or has a line break");

@@ -1,32 +1,62 @@
+if for_windows
+  collector_system_sources = [
+    'channel-windows.c',
+    'launch-windows.c',
+    'library-windows.c',
+    'listener-windows.c',
+    'target-windows.c',
+  ]
+  collect_system_sources = [
+    'start-windows.c',
+    import('windows').compile_resources('manifest-windows.rc',
+      depend_files: 'manifest-windows.xml',
+    ),
+  ]
+  # GCC would check formats against Microsoft's printf, and not MinGW's, which is the one in use.
+  collector_system_dep = declare_dependency(
+    compile_args: ['-include', 'collector/libc-windows.h', '-Wformat=0', '-Wno-format-security'],
+    link_args: '-lwinpthread',
+  )
+else
+  collector_system_sources = [
+    'channel-posix.c',
+    'launch-posix.c',
+    'library-linux.c',
+    'listener-linux.c',
+    'reach-linux.c',
+    'target-linux.c',
+  ]
+  collect_system_sources = []
+  collector_system_dep = threads_dep
+endif
+
 collector_dep = declare_dependency(
   link_with: static_library('collector',
     'attach.c',
-    'channel-posix.c',
     'collector.c',
     'console.c',
     'control-client.c',
     'diagnostics.c',
     'environment.c',
     'failure.c',
-    'launch-posix.c',
-    'library-linux.c',
-    'listener-linux.c',
+    'launch.c',
+    'library.c',
     'listing.c',
     'options.c',
     'output-name.c',
     'providers.c',
-    'reach-linux.c',
     'streams.c',
     'target.c',
-    'target-linux.c',
     'text.c',
     'variables.c',
-    dependencies: [journal_dep, threads_dep],
+    collector_system_sources,
+    dependencies: [journal_dep, collector_system_dep],
   ),
-  dependencies: [journal_dep, threads_dep],
+  dependencies: [journal_dep, collector_system_dep],
 )
 
 tenure_collect = executable('tenure-collect', 'main.c', 'journal-files.c',
+  collect_system_sources,
   dependencies: collector_dep,
   install: true,
 )

@@ -83,14 +83,7 @@ static unsigned long read_status(TnTarget *target) {
 static void read_command(TnTarget *target) {
   char arguments[4096];
   size_t size = read_proc_file(target->pid, "cmdline", arguments, sizeof arguments);
-  if (size > 0)
-    tn_text_name_program(arguments, size, target->name, sizeof target->name);
-  for (size_t index = 0; index + 1 < size; index++)
-    if (arguments[index] == '\0')
-      arguments[index] = ' ';
-  tn_text_copy(target->command, sizeof target->command, arguments);
-  tn_text_flatten(target->command);
-  tn_text_flatten(target->name);
+  tn_target_set_command(target, arguments, size);
 }
 
 static void read_user(TnTarget *target) {
@@ -275,13 +268,8 @@ TnTarget *tn_target_list(size_t *count) {
   while (proc != NULL && (entry = readdir(proc)) != NULL) {
     TnTarget target;
     uint32_t pid = (uint32_t)strtoul(entry->d_name, NULL, 10);
-    if (pid == 0 || !describe(pid, &target, true))
-      continue;
-    TnTarget *grown = realloc(targets, (*count + 1) * sizeof *targets);
-    if (grown == NULL)
-      break;
-    targets = grown;
-    targets[(*count)++] = target;
+    if (pid != 0 && describe(pid, &target, true))
+      tn_target_append(&targets, count, &target);
   }
   if (proc != NULL)
     closedir(proc);

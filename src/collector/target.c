@@ -1,10 +1,32 @@
 /* What is the same about processes on every system. */
 #include "collector/target.h"
 
+#include "collector/text.h"
+
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { SLICE_MS = 500, SUSPENDED_PATIENCE_MS = 2000 };
+
+void tn_target_set_command(TnTarget *target, char *arguments, size_t size) {
+  if (size > 0)
+    tn_text_name_program(arguments, size, target->name, sizeof target->name);
+  for (size_t index = 0; index + 1 < size; index++)
+    if (arguments[index] == '\0')
+      arguments[index] = ' ';
+  tn_text_copy(target->command, sizeof target->command, arguments);
+  tn_text_flatten(target->command);
+  tn_text_flatten(target->name);
+}
+
+void tn_target_append(TnTarget **targets, size_t *count, const TnTarget *target) {
+  TnTarget *grown = realloc(*targets, (*count + 1) * sizeof *grown);
+  if (grown == NULL)
+    return;
+  grown[(*count)++] = *target;
+  *targets = grown;
+}
 
 bool tn_target_is_build_tool(const TnTarget *target) {
   static const char *const TOOLS[] = {"dotnet", "MSBuild", "VBCSCompiler",  "csc",         "fsc",

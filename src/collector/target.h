@@ -73,3 +73,8 @@ bool tn_target_is_build_tool(const TnTarget *target);
 
 /* A word or two for a list: "ready", "no permission". */
 const char *tn_target_describe_access(const TnTarget *target);
+
+/* For each system's own file. The arguments are each ended by a zero, and are overwritten. */
+void tn_target_set_command(TnTarget *target, char *arguments, size_t size);
+/* Out of memory, it leaves the target out. */
+void tn_target_append(TnTarget **targets, size_t *count, const TnTarget *target);

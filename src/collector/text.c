@@ -1,5 +1,7 @@
 #include "collector/text.h"
 
+#include "journal/path.h"
+
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
@@ -50,22 +52,18 @@ void tn_text_flatten(char *text) {
   }
 }
 
-static const char *get_base_name(const char *path) {
-  const char *slash = strrchr(path, '/');
-  return slash != NULL ? slash + 1 : path;
-}
-
 void tn_text_name_program(const char *arguments, size_t size, char *out, size_t out_size) {
-  const char *program = get_base_name(arguments);
+  const char *program = tn_path_get_base_name(arguments);
   const char *end = arguments + size;
   const char *next = arguments + strlen(arguments) + 1;
   /* In `dotnet test Tests.dll` the program is not Tests. */
-  bool is_host = strcmp(program, "dotnet") == 0 && next < end &&
+  bool is_host = (strcmp(program, "dotnet") == 0 || strcmp(program, "dotnet.exe") == 0) &&
+                 next < end &&
                  (*next == '-' || strcmp(next, "exec") == 0 || tn_text_has_suffix(next, ".dll"));
   while (is_host && next < end && !tn_text_has_suffix(next, ".dll"))
     next += strlen(next) + 1;
-  tn_text_copy(out, out_size, is_host && next < end ? get_base_name(next) : program);
-  if (tn_text_has_suffix(out, ".dll"))
+  tn_text_copy(out, out_size, is_host && next < end ? tn_path_get_base_name(next) : program);
+  if (tn_text_has_suffix(out, ".dll") || tn_text_has_suffix(out, ".exe"))
     out[strlen(out) - strlen(".dll")] = '\0';
 }
 

@@ -13,7 +13,11 @@
 /* The same as a GUID lies in memory, and in the diagnostics socket's attach message. */
 #define TN_PROFILER_CLSID_BYTES                                                                    \
   { 0x5a, 0x0b, 0x4e, 0x7e, 0x1d, 0x3c, 0x6b, 0x4f, 0x9a, 0x27, 0x54, 0x65, 0x6e, 0x75, 0x72, 0x65 }
+#ifdef _WIN32
+#define TN_PROFILER_LIBRARY "tenure-profiler.dll"
+#else
 #define TN_PROFILER_LIBRARY "libtenure-profiler.so"
+#endif
 
 /* A listening Unix stream socket. Each process connects once and sends its journal. */
 #define TN_SETTING_SOCKET "TENURE_SOCKET"

@@ -1,12 +1,12 @@
-/* How stacks look on x86-64 under the System V convention, where the runtime and nearly all the
- * code that it compiles link their frames through rbp. */
+/* How stacks look on x86-64. Under the System V convention, the runtime and nearly all the code
+ * that it compiles link their frames through rbp. On Windows only our own callbacks do. */
 #pragma once
 
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
 
-#if !defined(__x86_64__) || defined(_WIN32)
+#ifndef __x86_64__
 #error "The profiler library does not know this processor's stack frames"
 #endif
 
@@ -16,14 +16,15 @@ typedef struct TnFrameLink {
   uintptr_t return_address;
 } TnFrameLink;
 
-/* The next link outwards, or NULL. Code that keeps no frame pointer may leave anything in the
- * register, so nothing is followed that does not lead up this thread's stack. */
-static inline const TnFrameLink *tn_frame_link_get_caller(const TnFrameLink *link,
-                                                          uintptr_t stack_high) {
-  uintptr_t caller = (uintptr_t)link->caller;
-  if (caller <= (uintptr_t)link || caller > stack_high - sizeof *link || caller % sizeof caller)
-    return NULL;
-  return link->caller;
+/* A frame that is making a call. */
+typedef struct {
+  const uintptr_t *slot; /* of the address that returns to it; NULL past the outermost frame */
+  uintptr_t frame_pointer;
+} TnFrame;
+
+/* The frame that `link` returns to. */
+static inline TnFrame tn_frame_link_get_frame(const TnFrameLink *link) {
+  return (TnFrame){&link->return_address, (uintptr_t)link->caller};
 }
 
 /* The registers of a frame: a Windows-style CONTEXT, on every system. */
@@ -35,14 +36,14 @@ enum {
   TN_CONTEXT_IP_OFFSET = 0xf8,
 };
 
-/* Makes a zeroed context describe the frame that `link` returns to. */
-static inline void tn_context_set_caller(uint8_t *context, const TnFrameLink *link) {
+/* Makes a zeroed context describe this frame. */
+static inline void tn_context_set_frame(uint8_t *context, TnFrame frame) {
   const uint32_t has_control_and_integers = 0x100003;
-  const TnFrameLink *stack_pointer = link + 1;
+  const uintptr_t *stack_pointer = frame.slot + 1;
   memcpy(context + TN_CONTEXT_FLAGS_OFFSET, &has_control_and_integers, sizeof(uint32_t));
   memcpy(context + TN_CONTEXT_STACK_POINTER_OFFSET, &stack_pointer, sizeof(void *));
-  memcpy(context + TN_CONTEXT_FRAME_POINTER_OFFSET, &link->caller, sizeof(void *));
-  memcpy(context + TN_CONTEXT_IP_OFFSET, &link->return_address, sizeof(void *));
+  memcpy(context + TN_CONTEXT_FRAME_POINTER_OFFSET, &frame.frame_pointer, sizeof(void *));
+  memcpy(context + TN_CONTEXT_IP_OFFSET, frame.slot, sizeof(void *));
 }
 
 /* Where the return address lies of the call that a frame is making. */

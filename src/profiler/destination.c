@@ -1,5 +1,6 @@
 #include "profiler/destination.h"
 
+#include "journal/path.h"
 #include "profiler/output.h"
 #include "profiler/thread.h"
 
@@ -9,11 +10,6 @@
 
 enum { MAX_ATTEMPTS = 1000, COMMAND_LINE_SIZE = 8192 };
 
-static const char *get_base_name(const char *path) {
-  const char *slash = strrchr(path, '/');
-  return slash != NULL ? slash + 1 : path;
-}
-
 /* Later attempts put ".PID", and then ".PID-2" and so on, before the extension. */
 static void format_path(TnBuffer *out, const char *pattern, int attempt) {
   char pid[24];
@@ -21,7 +17,7 @@ static void format_path(TnBuffer *out, const char *pattern, int attempt) {
   (void)snprintf(pid, sizeof pid, "%" PRIu64, tn_os_get_pid());
   if (attempt > 0)
     (void)snprintf(suffix, sizeof suffix, attempt > 1 ? ".%s-%d" : ".%s", pid, attempt);
-  const char *extension = strrchr(get_base_name(pattern), '.');
+  const char *extension = strrchr(tn_path_get_base_name(pattern), '.');
   for (const char *at = pattern;; at++) {
     if (at == extension || (extension == NULL && *at == '\0'))
       tn_buffer_append_string(out, suffix);
@@ -54,10 +50,10 @@ TnOsStream tn_destination_open(const TnSettings *settings) {
 /* `dotnet exec /opt/shop.dll` is called shop. */
 static void append_process_name(TnBuffer *out, const char *arguments, size_t size) {
   static const char extension[] = ".dll";
-  const char *program = get_base_name(arguments);
+  const char *program = tn_path_get_base_name(arguments);
   for (size_t at = 0; strcmp(program, "dotnet") == 0 && at < size;
        at += strlen(arguments + at) + 1) {
-    const char *name = get_base_name(arguments + at);
+    const char *name = tn_path_get_base_name(arguments + at);
     size_t length = strlen(name);
     if (length > strlen(extension) && strcmp(name + length - strlen(extension), extension) == 0) {
       tn_buffer_append(out, name, length - strlen(extension));

@@ -17,6 +17,22 @@ typedef struct {
   TnBuffer steps; /* outermost first */
 } TnFrameChain;
 
+/* The next link outwards, or NULL. Code that keeps no frame pointer may leave anything in the
+ * register, so nothing is followed that does not lead up this thread's stack. */
+static inline const TnFrameLink *tn_frame_link_get_caller(const TnFrameLink *link,
+                                                          uintptr_t stack_high) {
+  uintptr_t caller = (uintptr_t)link->caller;
+  if (caller <= (uintptr_t)link || caller > stack_high - sizeof *link || caller % sizeof caller)
+    return NULL;
+  return link->caller;
+}
+
+static inline TnFrame tn_frame_get_caller(TnFrame frame, uintptr_t stack_high) {
+  const TnFrameLink *link = (const TnFrameLink *)(frame.slot + 1) - 1;
+  link = tn_frame_link_get_caller(link, stack_high);
+  return link != NULL ? tn_frame_link_get_frame(link) : (TnFrame){0};
+}
+
 /* Places count from the end of the stack, so that threads agree. A sum needs well mixed terms. */
 static inline uint64_t tn_frame_link_hash(const TnFrameLink *link, uintptr_t stack_high) {
   return tn_hash_mix(tn_hash_mix(0, link->return_address), stack_high - (uintptr_t)link);
@@ -61,4 +77,8 @@ static inline uint64_t tn_frame_chain_hash(TnFrameChain *self, const TnFrameLink
     rest -= tn_frame_link_hash(link, stack_high);
   }
   return hash;
+}
+
+static inline void tn_frame_chain_clear(TnFrameChain *self) {
+  tn_buffer_free(&self->steps);
 }

@@ -1,3 +1,17 @@
+if for_windows
+  # Only from then does __builtin_frame_address give a TnFrameLink on Windows.
+  assert(cc.get_id() == 'gcc' and (cc.version().split('-')[0].version_compare('>= 11')),
+    'The profiler library for Windows needs GCC 11 or later')
+  profiler_system_sources = [
+    'frame-chain-windows.c',
+    'os-windows.c',
+    'streams-windows.c',
+    'unwind-windows.c',
+  ]
+else
+  profiler_system_sources = ['os-linux.c']
+endif
+
 # It stays loaded for good: its threads, and a destructor for each of the program's, run its code.
 profiler_library = shared_module('tenure-profiler',
   'allocations.c',
@@ -26,7 +40,6 @@ profiler_library = shared_module('tenure-profiler',
   'heap-objects.c',
   'map.c',
   'names.c',
-  'os-linux.c',
   'output.c',
   'recorder.c',
   'site-cache.c',
@@ -34,9 +47,11 @@ profiler_library = shared_module('tenure-profiler',
   'stack-walk.c',
   'statics.c',
   'thread.c',
+  profiler_system_sources,
   c_args: '-fno-omit-frame-pointer',
-  link_args: ['-Wl,-z,nodelete', '-Wl,-z,defs', '-Wl,-soname,libtenure-profiler.so'],
-  dependencies: [journal_dep, threads_dep],
+  name_prefix: for_windows ? '' : [],
+  link_args: for_windows ? [] : ['-Wl,-z,nodelete', '-Wl,-z,defs', '-Wl,-soname,libtenure-profiler.so'],
+  dependencies: [journal_dep, for_windows ? [] : threads_dep],
   gnu_symbol_visibility: 'hidden',
   override_options: ['optimization=2', 'b_sanitize=none'],
   install: true,

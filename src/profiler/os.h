@@ -5,7 +5,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#ifdef _WIN32
+#define TN_EXPORT __attribute__((dllexport))
+#else
 #define TN_EXPORT __attribute__((visibility("default")))
+#endif
 
 /* A file or a connection. */
 typedef intptr_t TnOsStream;

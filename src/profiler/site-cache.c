@@ -129,12 +129,12 @@ static Index *get_index_with_room(void) {
 
 static uint32_t list_checks(const TnWalk *walk, const TnFrameLink *base, Check *out) {
   uint32_t count = 0;
-  const TnFrameLink *link = base;
+  TnFrame keyed = tn_frame_link_get_frame(base);
   for (size_t i = tn_walk_get_depth(walk); i-- > 0;) {
     const TnWalkFrame *frame = &tn_walk_get_frames(walk)[i];
-    while (link != NULL && &link->return_address < frame->slot)
-      link = tn_frame_link_get_caller(link, walk->stack_high);
-    if (link == NULL || &link->return_address != frame->slot)
+    while (keyed.slot != NULL && keyed.slot < frame->slot)
+      keyed = tn_frame_get_caller(keyed, walk->stack_high);
+    if (keyed.slot != frame->slot)
       out[count++] =
           (Check){(uint32_t)(frame->slot - (const uintptr_t *)base), (uint32_t)frame->ip};
   }

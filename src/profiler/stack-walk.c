@@ -67,19 +67,18 @@ static bool add_if_dynamic(TnWalk *self, const uintptr_t *slot) {
   return dynamic;
 }
 
-/* `native` is the last link before `first_managed`. If a helper lies between them, learns its
+/* `native` is the last frame before `first_managed`. If a helper lies between them, learns its
  * size from the ordinary methods that call it, and uses that to find a dynamic one that does. */
-static void look_behind_helper(TnWalk *self, const TnFrameLink *native,
-                               const uintptr_t *first_managed) {
-  uint64_t distance = (uint64_t)(first_managed - &native->return_address);
-  bool is_linked = native->caller != NULL && &native->caller->return_address == first_managed;
+static void look_behind_helper(TnWalk *self, TnFrame native, const uintptr_t *first_managed) {
+  uint64_t distance = (uint64_t)(first_managed - native.slot);
+  bool is_linked = tn_frame_get_caller(native, self->stack_high).slot == first_managed;
   tn_lock(&helper_lock);
-  uint64_t known = tn_map_get(&helper_distances, native->return_address);
+  uint64_t known = tn_map_get(&helper_distances, *native.slot);
   if (!is_linked && (known == 0 || distance < known))
-    tn_map_set(&helper_distances, native->return_address, distance);
+    tn_map_set(&helper_distances, *native.slot, distance);
   tn_unlock(&helper_lock);
   if (known != 0 && known < distance)
-    add_if_dynamic(self, &native->return_address + known);
+    add_if_dynamic(self, native.slot + known);
 }
 
 static int compare_slots(const void *first, const void *second) {
@@ -93,11 +92,12 @@ static void find_dynamic_frames(TnWalk *self, const TnFrameLink *link, const uin
   size_t reported = 0;
   const TnWalkFrame *found = get_found(self, &reported);
   const uintptr_t *first_managed = reported > 0 ? found[0].slot : limit;
-  const TnFrameLink *native = NULL;
+  TnFrame native = {0};
   size_t count = 0;
-  for (size_t next = 0; link != NULL && &link->return_address < limit;
-       link = tn_frame_link_get_caller(link, self->stack_high)) {
-    const uintptr_t *slot = &link->return_address;
+  TnFrame frame = tn_frame_link_get_frame(link);
+  for (size_t next = 0; frame.slot != NULL && frame.slot < limit;
+       frame = tn_frame_get_caller(frame, self->stack_high)) {
+    const uintptr_t *slot = frame.slot;
     found = get_found(self, &count);
     while (next < reported && found[next].slot < slot)
       next++;
@@ -107,9 +107,9 @@ static void find_dynamic_frames(TnWalk *self, const TnFrameLink *link, const uin
     if (slot < first_managed && is_dynamic)
       first_managed = slot;
     else if (slot < first_managed)
-      native = link;
+      native = frame;
   }
-  if (native != NULL)
+  if (native.slot != NULL)
     look_behind_helper(self, native, first_managed);
   TnWalkFrame *all = get_found(self, &count);
   if (count > reported)
@@ -162,17 +162,17 @@ void tn_walk_take(TnWalk *self, const TnFrameLink *link) {
 }
 
 void tn_walk_take_unmarked(TnWalk *self, const TnFrameLink *link) {
-  const TnFrameLink *entry = tn_walk_has_link(self, link) ? link : NULL;
+  TnFrame entry = tn_walk_has_link(self, link) ? tn_frame_link_get_frame(link) : (TnFrame){0};
   TnFunctionId function = 0;
-  while (entry != NULL &&
-         TN_CALL(tn_clr, get_static_function_from_ip, entry->return_address, &function) < 0)
-    entry = tn_frame_link_get_caller(entry, self->stack_high);
-  uint8_t *start = entry != NULL ? calloc(1, TN_CONTEXT_SIZE) : NULL;
+  while (entry.slot != NULL &&
+         TN_CALL(tn_clr, get_static_function_from_ip, *entry.slot, &function) < 0)
+    entry = tn_frame_get_caller(entry, self->stack_high);
+  uint8_t *start = entry.slot != NULL ? calloc(1, TN_CONTEXT_SIZE) : NULL;
   if (start == NULL) {
     remember_found(self, 0);
     return;
   }
-  tn_context_set_caller(start, entry);
+  tn_context_set_frame(start, entry);
   take(self, link, start);
   free(start);
 }
@@ -218,7 +218,7 @@ uint64_t tn_walk_take_fingerprint(void) {
 }
 
 void tn_walk_clear(TnWalk *self) {
-  tn_buffer_free(&self->chain.steps);
+  tn_frame_chain_clear(&self->chain);
   tn_buffer_free(&self->frames);
   tn_buffer_free(&self->found);
   self->named_count = 0;

@@ -2,7 +2,11 @@
  * address lies. A thread remembers its last walk, and the next one stops where the two join. */
 #pragma once
 
+#ifdef _WIN32
+#include "profiler/frame-chain-windows.h"
+#else
 #include "profiler/frame-chain.h"
+#endif
 
 typedef struct {
   const uintptr_t *slot; /* holds `ip` for as long as the frame makes this call */

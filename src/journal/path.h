@@ -1,0 +1,25 @@
+/* Paths as the system that we run on writes them. */
+#pragma once
+
+#include <stdbool.h>
+#include <string.h>
+
+#ifdef _WIN32
+#define TN_PATH_SEPARATOR "\\"
+
+static inline bool tn_path_is_absolute(const char *path) {
+  return path[0] == '/' || path[0] == '\\' || (path[0] != '\0' && path[1] == ':');
+}
+#else
+#define TN_PATH_SEPARATOR "/"
+
+static inline bool tn_path_is_absolute(const char *path) {
+  return path[0] == '/';
+}
+#endif
+
+static inline const char *tn_path_get_base_name(const char *path) {
+  for (const char *separator; (separator = strpbrk(path, "/" TN_PATH_SEPARATOR)) != NULL;)
+    path = separator + 1;
+  return path;
+}
