@@ -48,6 +48,10 @@ TN_DEFINE_ACTION(toggle_table, TnReportPage) {
   toggle(self, TN_SHOWS_TABLE);
 }
 
+static gboolean is_incomplete(TnRecording *recording) {
+  return recording != NULL && tn_recording_get_outline(recording)->losses[0] != NULL;
+}
+
 static void show_notes(TnReportPage *self) {
   g_auto(GStrv) notes = self->table != NULL ? tn_table_dup_notes(self->table) : NULL;
   gtk_widget_set_visible(self->notes_box, notes != NULL && notes[0] != NULL);
@@ -58,9 +62,10 @@ static void show_notes(TnReportPage *self) {
     g_autofree char *sentence = tn_dup_sentence(*note);
     g_string_append_printf(text, "%s%s", note == notes ? "" : " ", sentence);
   }
-  gboolean warns = tn_table_is_estimated(self->table) ||
-                   (tn_recording_get_outline(self->request.recording)->losses[0] != NULL &&
-                    !tn_document_is_live(self->document));
+  gboolean compares =
+      (self->shown->flags & (TN_REPORT_TAKES_BASELINE | TN_REPORT_NEEDS_BASELINE)) != 0;
+  gboolean warns = tn_table_is_estimated(self->table) || is_incomplete(self->request.recording) ||
+                   (compares && is_incomplete(self->request.baseline));
   gtk_label_set_text(self->notes, text->str);
   gtk_widget_set_tooltip_text(self->notes_box, text->len > LONG_NOTES_BYTES ? text->str : NULL);
   tn_widget_set_class(self->notes_box, "caution", warns);
