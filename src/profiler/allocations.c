@@ -1,5 +1,6 @@
 #include "profiler/allocations.h"
 
+#include "profiler/calls/probes.h"
 #include "profiler/catalog.h"
 #include "profiler/output.h"
 #include "profiler/site-cache.h"
@@ -100,7 +101,10 @@ TnResult tn_allocations_on_object(void *self, TnObject object, TnClassId class) 
     return TN_S_OK;
   const TnFrameLink *link = __builtin_frame_address(0);
   const TnCachedSite *cached = tn_site_cache_find(&thread->walk, link, recording, class);
+  TnCallPause pause = cached == NULL ? tn_probes_pause() : NULL; /* A walk takes microseconds. */
   TnCachedSite site = cached != NULL ? *cached : find_new_site(thread, link, object, class);
+  if (pause != NULL)
+    tn_probes_resume(pause);
   if (site.id == 0)
     return TN_S_OK;
   if (atomic_load_explicit(&is_checking, memory_order_relaxed))

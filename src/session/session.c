@@ -130,6 +130,8 @@ static gboolean start_trace(TnSession *self, const TnRecordOptions *options, GEr
                       (g_str_has_suffix(self->path, ".tenure") ? (int)strlen(".tenure") : 0);
     path = g_strdup_printf("%.*s.jsonl", stem_length, self->path);
   }
+  if (path != NULL && self->path != NULL && g_str_equal(path, self->path))
+    return tn_fail(error, TN_ERROR_USAGE, _("The trace and the recording need a file each"));
   return tn_import_trace_calls(self->import, path, options->trace_command, options->force, error);
 }
 

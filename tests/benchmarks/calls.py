@@ -35,6 +35,16 @@ def measure_calls(folder, name):
           f"bare {min(plain):.0f} ms, reported {min(reported):.0f} to {max(reported):.0f} ms")
 
 
+def measure_trace(folder):
+    calls = CALLS // 25
+    before = os.times()
+    done = record(folder / "run.tenure", program("Timed", str(calls), "Chatty"), "--trace-to",
+                  os.devnull)
+    seconds = sum(os.times()[2:4]) - sum(before[2:4])
+    print(f"traced: {float(done.stdout.split()[1]) * 1e6 / calls:.0f} ns a call in the program, "
+          f"{seconds * 1e9 / calls:.0f} ns with the writing of JSON")
+
+
 def measure_cpu_seconds(command):
     run = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(run.pid, 0)
@@ -58,6 +68,7 @@ def main():
         folder = Path(name)
         measure_calls(folder, "Chatty")
         measure_calls(folder, "Alternating")
+        measure_trace(folder)
         measure_program(folder, "start-up", program("Known", "Shapes"), {"--calls": ["--calls"]}, 15)
         measure_program(folder, "compiler", compile_records(folder), {
             "csc.dll alone": ["--include", "assembly:csc"],

@@ -7,7 +7,8 @@ from support import dotnet
 
 
 def read_clocks(text):
-    return {line.split()[0]: [float(ms) for ms in line.split()[1:]] for line in text.splitlines()}
+    """By step: milliseconds running and elapsed, and then the resident bytes."""
+    return {line.split()[0]: [float(n) for n in line.split()[1:]] for line in text.splitlines()}
 
 
 def measure(folder, *arguments, version=10):
@@ -30,10 +31,11 @@ def test_a_sleep_is_blocked_and_a_spin_is_running(tmp_path, version):
     assert times["Spin"][1] <= clocks["Spin"][1] - 285  # On a busy one it waits for a processor.
 
 
-def test_a_tiny_method_does_not_swell_its_caller(tmp_path):
-    arguments = ("50000000", "Chatty", "Spin")
+def test_a_tiny_method_swells_neither_its_caller_nor_the_memory(tmp_path):
+    arguments = ("50000000", "Nothing", "Spin", "Chatty")
     plain = read_clocks(bare(program("Timed", *arguments)))["Chatty"][0]
     clocks, times = measure(tmp_path, *arguments)
     assert counts(tmp_path / "run.tenure")["Timed.Tiny"] == 50_000_000
     added = clocks["Chatty"][0] - plain
     assert abs(times["Chatty"][0] + times["Tiny"][0] - plain) < 0.15 * added
+    assert clocks["Chatty"][2] - clocks["Spin"][2] < 2e6

@@ -91,6 +91,11 @@ def test_an_existing_file_is_kept(tmp_path):
     assert (tmp_path / "trace").read_text() == "mine"
 
 
+def test_a_failed_launch_leaves_no_trace(tmp_path):
+    tenure("run", "-o", tmp_path / "run.tenure", "--trace-calls", "--", "true", status=1)
+    assert not list(tmp_path.iterdir())
+
+
 def test_a_journal_carries_the_trace_and_survives_damage(tmp_path):
     journal = tmp_path / "run.tenure-journal"
     bare([COLLECT, "run", "-o", journal, "--allocations", "off", "--trace-values", "--include",

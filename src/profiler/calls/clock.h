@@ -11,6 +11,14 @@ static inline int64_t tn_clock_read_ticks(void) {
 #endif
 }
 
+/* Waits for earlier instructions to finish. */
+static inline int64_t tn_clock_read_ticks_in_order(void) {
+#ifdef __x86_64__
+  __builtin_ia32_lfence();
+#endif
+  return tn_clock_read_ticks();
+}
+
 /* Takes a tenth of a millisecond. */
 void tn_clock_init(void);
 /* Measures the rate again, over all the time since. One thread at a time may call. */

@@ -12,7 +12,8 @@ enum {
   CALLS_PER_TRIAL = 64,
   FIRST_TRIALS = 32,
   TRIALS_AVERAGED = 4,
-  TRIAL_METHOD = UINT32_MAX,
+  TRIAL_METHOD = INT32_MAX,
+  MAX_CACHED_NODES = 1024,
 };
 
 static _Thread_local TnCallTree *own_tree;
@@ -152,10 +153,36 @@ void tn_probes_init(uint32_t recording, bool traces) {
 }
 
 RARE static TnCallNode *add_callee(TnCallTree *tree, TnCallNode *caller, uint32_t method) {
-  TnCallPause pause = tn_probes_pause();
+  set_current(tree, &tree->idle);
   TnCallNode *callee = tn_call_tree_add_callee(tree, caller, method);
-  tn_probes_resume(pause);
+  tn_probes_resume(caller);
   return callee;
+}
+
+/* A look into a large table takes any time, so the next interval starts after it. */
+__attribute__((noinline)) static TnCallNode *look_up_callee(TnCallTree *tree, TnCallNode *caller,
+                                                            uint32_t method) {
+  TnCallNode *callee =
+      (TnCallNode *)tn_map_get(&tree->edges, tn_call_node_get_edge(caller, method));
+  if (callee == NULL)
+    return add_callee(tree, caller, method);
+  if (tree->node_count > MAX_CACHED_NODES && tn_calls_get_state() == TN_CALLS_ON)
+    TN_POKE(tree->last_ticks, tn_clock_read_ticks_in_order());
+  return callee;
+}
+
+static inline TnCallNode *find_callee(TnCallTree *tree, TnCallNode *caller, uint32_t method) {
+  TnCallNode *last = caller->last_callee;
+  if (last->method == method)
+    return last;
+  TnCallNode *callee = last->follower;
+  if (callee->method != method || callee->parent != caller->index) {
+    callee = look_up_callee(tree, caller, method);
+    if (callee == NULL)
+      return NULL;
+    last->follower = callee;
+  }
+  return caller->last_callee = callee;
 }
 
 TnCallNode *tn_probe_enter(uint32_t method) {
@@ -164,22 +191,19 @@ TnCallNode *tn_probe_enter(uint32_t method) {
   if (state == TN_CALLS_ABSENT || (tree == NULL && (tree = create_tree()) == NULL))
     return NULL;
   TnCallNode *caller = TN_PEEK(tree->current);
-  TnCallNode *callee = caller->last_callee;
-  if (callee->method != method) {
-    callee = (TnCallNode *)tn_map_get(&tree->edges, tn_call_node_get_edge(caller, method));
-    if (callee == NULL && (callee = add_callee(tree, caller, method)) == NULL)
-      return NULL;
-    caller->last_callee = callee;
-  }
+  if (state == TN_CALLS_ON)
+    end_interval(tree, caller, tree->cost.entry);
+  TnCallNode *callee = find_callee(tree, caller, method);
+  if (callee == NULL)
+    return NULL;
+  set_current(tree, callee);
   if (state == TN_CALLS_ON) {
     uint32_t count = TN_PEEK(callee->count) + 1;
-    if (count % CALLS_BETWEEN_TRIALS == 0)
-      measure_again(tree);
     TN_POKE(callee->count, count);
     tn_call_node_mark(callee);
-    end_interval(tree, caller, tree->cost.entry);
+    if (count % CALLS_BETWEEN_TRIALS == 0)
+      measure_again(tree);
   }
-  set_current(tree, callee);
   return caller;
 }
 

@@ -39,8 +39,13 @@ static TnCallNode *add_node(TnCallTree *self, const TnCallNode *parent, uint32_t
   tn_lock(&self->lock);
   if (self->node_count % TN_NODES_PER_CHUNK != 0 || add_chunk(self)) {
     node = tn_call_tree_get_node(self, self->node_count);
-    *node = (TnCallNode){
-        self, &self->idle, method, self->node_count++, parent->index, .depth = parent->depth + 1};
+    *node = (TnCallNode){self,
+                         &self->idle,
+                         &self->idle,
+                         method,
+                         self->node_count++,
+                         parent->index,
+                         .depth = parent->depth + 1};
     total_node_count++;
   } else {
     tn_output_abandon();
@@ -54,6 +59,7 @@ TnCallTree *tn_call_tree_new(void) {
   if (self == NULL)
     return NULL;
   self->idle.tree = self->idle_callee.tree = self;
+  self->idle.follower = self->idle_callee.follower = &self->idle;
   self->thread_id = tn_os_get_thread_id();
   self->clock = tn_os_open_thread_clock();
   self->sent_node_count = 1;

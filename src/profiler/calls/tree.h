@@ -26,7 +26,8 @@ typedef struct TnCallTree TnCallTree;
 
 typedef struct TnCallNode {
   TnCallTree *tree;
-  struct TnCallNode *last_callee;
+  /* Guesses, never NULL: the node that this one called last, and the one that came after it. */
+  struct TnCallNode *last_callee, *follower;
   uint32_t method; /* 0 in the root, and in the node that takes what there is no room for */
   uint32_t index, parent;
   _Atomic uint32_t count; /* wraps around */

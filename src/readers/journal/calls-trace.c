@@ -15,6 +15,7 @@ struct TnCallTrace {
   int stream;
   GPid monitor; /* 0 for a file, and once it has ended */
   char *name;
+  gboolean is_unused_file; /* made here, and still empty */
   int write_error;
   GError *monitor_error;
 };
@@ -24,6 +25,7 @@ static gboolean open_file(TnCallTrace *self, gboolean force, GError **error) {
   gboolean is_special = g_stat(self->name, &status) == 0 && !S_ISREG(status.st_mode);
   int how = is_special ? 0 : O_CREAT | (force ? O_TRUNC : O_EXCL);
   self->stream = g_open(self->name, O_WRONLY | O_CLOEXEC | how, S_IRUSR | S_IWUSR);
+  self->is_unused_file = self->stream >= 0 && !is_special;
   if (self->stream < 0 && errno == EEXIST)
     return tn_fail(error, TN_ERROR_FAILED, _("%s exists; give --force to replace it"), self->name);
   return self->stream >= 0 ||
@@ -49,6 +51,8 @@ TnCallTrace *tn_call_trace_new(const char *path, const char *command, gboolean f
 }
 
 void tn_call_trace_free(TnCallTrace *self) {
+  if (self->is_unused_file && self->stream >= 0)
+    g_unlink(self->name);
   tn_call_trace_finish(self);
   g_clear_error(&self->monitor_error);
   g_free(self->name);
@@ -59,6 +63,7 @@ void tn_call_trace_free(TnCallTrace *self) {
 /* SIGPIPE is held back and not ignored, because a program that we launch would inherit that. */
 gboolean tn_call_trace_write(TnCallTrace *self, const char *lines, gsize length) {
   g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&self->lock);
+  self->is_unused_file = FALSE;
   sigset_t broken_pipe;
   sigset_t before;
   sigemptyset(&broken_pipe);

@@ -9,6 +9,7 @@ typedef struct TnCallTrace TnCallTrace;
  * device is always written to. */
 TnCallTrace *tn_call_trace_new(const char *path, const char *command, gboolean force,
                                GError **error);
+/* Removes a file that was neither written to nor finished. */
 void tn_call_trace_free(TnCallTrace *self);
 
 /* Takes whole lines, and waits for a slow monitor. Returns FALSE once any write has failed. */

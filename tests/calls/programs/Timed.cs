@@ -73,7 +73,7 @@ static class Timed
                 case "Alternating": Alternating(calls); break;
             }
             double elapsed = Stopwatch.GetElapsedTime(wall).TotalMilliseconds;
-            Console.WriteLine(FormattableString.Invariant($"{name} {Clock.RunningMs() - start} {elapsed}"));
+            Console.WriteLine(FormattableString.Invariant($"{name} {Clock.RunningMs() - start} {elapsed} {Environment.WorkingSet}"));
         }
     }
 }
