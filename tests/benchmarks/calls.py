@@ -69,7 +69,7 @@ def main():
         measure_calls(folder, "Chatty")
         measure_calls(folder, "Alternating")
         measure_trace(folder)
-        measure_program(folder, "start-up", program("Known", "Shapes"), {"--calls": ["--calls"]}, 15)
+        measure_program(folder, "start-up", program("Known"), {"--calls": ["--calls"]}, 15)
         measure_program(folder, "compiler", compile_records(folder), {
             "csc.dll alone": ["--include", "assembly:csc"],
             "one method": ["--include", LEXER + "..ctor"],

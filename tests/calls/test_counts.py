@@ -1,6 +1,7 @@
 """Counts and paths are exact, and the program does what it does without probes."""
 
 import os
+from collections import Counter
 
 import pytest
 
@@ -52,8 +53,9 @@ def test_exceptions_unwind_every_frame(known):
 
 
 def test_threads_that_end_keep_their_calls(known):
-    assert sql(known.recording, """SELECT sum(count) AS calls FROM calls JOIN threads ON id = thread
-                                   WHERE name = 'worker' GROUP BY thread""") == [{"calls": 1001}] * 8
+    assert sql(known.recording, """
+        SELECT sum(count) AS calls FROM calls JOIN threads ON id = thread
+        WHERE name = 'worker' GROUP BY thread""") == [{"calls": 1001}] * 8
     assert known.paths["Work Leaf"] == 8000
 
 
@@ -72,7 +74,7 @@ def test_no_call_is_lost_to_inlining_or_to_a_higher_tier(known):
 
 
 def test_deep_recursion_folds_and_keeps_its_totals(known):
-    assert (known.counts["Known.Program.Ping"], known.counts["Known.Program.Pong"]) == (10001, 10000)
+    assert known.counts["Known.Program.Ping"] - 1 == known.counts["Known.Program.Pong"] == 10000
     assert max(len(path.split()) for path in known.paths) == 256
 
 
@@ -83,7 +85,6 @@ def test_code_that_is_loaded_and_unloaded(known):
 @pytest.mark.parametrize("tiered", "10")
 @pytest.mark.parametrize("version", dotnet.VERSIONS)
 def test_tail_calls_stay_tail_calls(tmp_path, version, tiered):
-    # On any runtime but the oldest it names a newer core library, which the loader ignores.
     bare(program("Tails", "write", tmp_path / "Tail.dll"))
     command = program("Tails", "run", tmp_path / "Tail.dll", "2000000", version=version)
     done = record(tmp_path / "run.tenure", command, "--include", "assembly:Tail", "--include",
@@ -95,12 +96,28 @@ def test_tail_calls_stay_tail_calls(tmp_path, version, tiered):
         "Guard": 1, "Guard Even": 1, "Guard Even Fail": 1, "Leaf": 1}
 
 
-def test_past_the_limit_on_paths_totals_are_kept(tmp_path):
-    done = record(tmp_path / "run.tenure", program("Known", "Wide"))
+def count_paths(recording):
+    return sql(recording, "SELECT count(*) AS n FROM frames")[0]["n"]
+
+
+def test_recursion_with_very_many_paths_folds_sooner(tmp_path):
+    record(tmp_path / "run.tenure", program("Known", "Wide"))
     found = counts(tmp_path / "run.tenure")
-    assert (found["Known.Program.Left"], found["Known.Program.Right"]) == (2 ** 21, 2 ** 21 - 1)
+    assert (found["Known.Program.Left"], found["Known.Program.Right"]) == (2 ** 20, 2 ** 20 - 1)
+    assert count_paths(tmp_path / "run.tenure") < 500_100
+    assert report("summary", tmp_path / "run.tenure")["complete"]
+
+
+def test_past_the_limit_on_paths_totals_are_kept(tmp_path):
+    source = tmp_path / "Ladder.cs"
+    source.write_text("class P { static void Main() { A0(); B0(); } " + "".join(
+        f"static void {side}{n}() {{ {f'A{n + 1}(); B{n + 1}();' if n < 19 else ''} }} "
+        for n in range(20) for side in "AB") + "}")
+    done = record(tmp_path / "run.tenure", [dotnet.host(), dotnet.build(source)])
+    assert counts(tmp_path / "run.tenure") == Counter(
+        {f"P.{side}{n}": 2 ** n for n in range(20) for side in "AB"} | {"P.Main": 1})
     assert "too many call paths" in done.stderr
-    assert sql(tmp_path / "run.tenure", "SELECT count(*) AS n FROM frames")[0]["n"] < 2_000_100
+    assert count_paths(tmp_path / "run.tenure") < 2_000_100
 
 
 def test_the_compiler_gives_the_same_output_with_every_method_instrumented(tmp_path):

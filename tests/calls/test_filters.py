@@ -47,7 +47,7 @@ def test_the_framework_counts_when_it_is_named(tmp_path):
 ])
 def test_a_pattern_that_matches_nothing_gets_near_names(tmp_path, option, pattern, nearest):
     _, words = run(tmp_path, option, pattern)
-    [line] = [line for line in words.splitlines() if f"{option} “{pattern}” matched nothing" in line]
+    [line] = [line for line in words.splitlines() if f"{option} “{pattern}” matched no" in line]
     assert nearest in line.split("Near names: ")[1].split(", ")
 
 

@@ -78,7 +78,8 @@ def test_a_slow_monitor_gets_every_event(tmp_path):
 
 @pytest.mark.parametrize("monitor", ["head -c 100 >/dev/null", "exec no-such-monitor 2>/dev/null"])
 def test_a_dead_monitor_harms_nothing_and_is_reported(tmp_path, monitor):
-    done = record(tmp_path / "run.tenure", program("Known", "Recursion"), "--trace-command", monitor)
+    done = record(tmp_path / "run.tenure", program("Known", "Recursion"), "--trace-command",
+                  monitor)
     assert done.stdout == "6765\n"
     assert "its trace is incomplete" in done.stderr
     assert counts(tmp_path / "run.tenure")["Known.Program.Fibonacci"] == 21891
@@ -119,7 +120,8 @@ def test_a_journal_carries_the_trace_and_survives_damage(tmp_path):
 
 
 def test_the_sample_monitor(tmp_path):
-    monitor = shlex.join(map(str, [dotnet.host(), dotnet.build(SOURCE / "data/monitor/Monitor.cs")]))
+    assembly = dotnet.build(SOURCE / "data/monitor/Monitor.cs")
+    monitor = shlex.join([str(dotnet.host()), str(assembly)])
     done = record(tmp_path / "run.tenure", program("Known", "Values"), "--trace-values",
                   "--trace-command", monitor)
     lines = [line.split("] ", 1)[1].split(" after ")[0] for line in done.stdout.splitlines()]

@@ -24,9 +24,6 @@ static struct {
   Pattern whole; /* stands for the filter itself */
 } filter = {.whole.glob = ""};
 
-#define FOR_EACH_PATTERN(name)                                                                     \
-  for (Pattern *name = filter.patterns; name < filter.patterns + filter.count; name++)
-
 static void write_pattern(const Pattern *pattern) {
   const char *text = pattern->glob - (pattern->is_of_assemblies ? strlen(TN_ASSEMBLY_PREFIX) : 0);
   tn_output_write(TN_RECORD_CALL_PATTERN, TN_NUMBERS(pattern->excludes, pattern->has_matched), text,
@@ -138,7 +135,7 @@ TnChoice tn_filter_begin_assembly(const char *name, const char *path) {
   bool excludes_names = false;
   bool is_excluded = false;
   filter.includes_whole_assembly = is_own && !filter.has_includes;
-  FOR_EACH_PATTERN(pattern) {
+  for (Pattern *pattern = filter.patterns; pattern < filter.patterns + filter.count; pattern++) {
     pattern->applies = is_own || pattern->excludes || reaches_framework(pattern);
     if (pattern->applies && !pattern->is_of_assemblies)
       *(pattern->excludes ? &excludes_names : &includes_names) = true;
@@ -155,7 +152,7 @@ TnChoice tn_filter_begin_assembly(const char *name, const char *path) {
 }
 
 bool tn_filter_may_choose_in(const char *type) {
-  FOR_EACH_PATTERN(pattern) {
+  for (Pattern *pattern = filter.patterns; pattern < filter.patterns + filter.count; pattern++) {
     if (pattern->applies && !pattern->excludes && could_start_with(pattern, type))
       return true;
   }
@@ -165,7 +162,7 @@ bool tn_filter_may_choose_in(const char *type) {
 bool tn_filter_chooses(const char *method) {
   bool is_included = filter.includes_whole_assembly;
   bool is_excluded = false;
-  FOR_EACH_PATTERN(pattern) {
+  for (Pattern *pattern = filter.patterns; pattern < filter.patterns + filter.count; pattern++) {
     if (pattern->applies && matches(pattern->glob, method, true))
       *(pattern->excludes ? &is_excluded : &is_included) = note_match(pattern);
   }
@@ -173,7 +170,7 @@ bool tn_filter_chooses(const char *method) {
 }
 
 bool tn_filter_is_wanting(void) {
-  FOR_EACH_PATTERN(pattern) {
+  for (Pattern *pattern = filter.patterns; pattern < filter.patterns + filter.count; pattern++) {
     if (!pattern->has_matched && !pattern->is_of_assemblies)
       return true;
   }

@@ -9,13 +9,14 @@
 enum {
   FOLDING_DEPTH = 256,
   MAX_DEPTH = 4096,
+  FOLDING_PATHS = 500000, /* from here on, recursion folds at any depth */
   MAX_PATHS = 2000000,
   MIN_WAIT_NS = 2000, /* less is the error of reading two clocks */
   CARDS_PER_CHUNK = TN_NODES_PER_CHUNK / TN_NODES_PER_CARD,
 };
 
-/* In the trees of all live threads. */
-static atomic_uint total_node_count;
+/* The edges in the trees of all live threads. */
+static atomic_uint path_count;
 
 static bool add_chunk(TnCallTree *self) {
   size_t count = self->node_count / TN_NODES_PER_CHUNK;
@@ -46,7 +47,6 @@ static TnCallNode *add_node(TnCallTree *self, const TnCallNode *parent, uint32_t
                          self->node_count++,
                          parent->index,
                          .depth = parent->depth + 1};
-    total_node_count++;
   } else {
     tn_output_abandon();
   }
@@ -76,7 +76,7 @@ TnCallTree *tn_call_tree_new(void) {
 void tn_call_tree_free(TnCallTree *self) {
   for (uint32_t first = 0; first < self->node_count; first += TN_NODES_PER_CHUNK)
     free(tn_call_tree_get_node(self, first));
-  total_node_count -= self->node_count;
+  path_count -= self->edge_count;
   tn_os_close_thread_clock(self->clock);
   tn_map_clear(&self->edges);
   tn_buffer_free(&self->values);
@@ -92,24 +92,25 @@ static TnCallNode *find_ancestor(const TnCallTree *self, TnCallNode *node, uint3
   return node->index != 0 ? node : NULL;
 }
 
+static TnCallNode *add_edge(TnCallTree *self, const TnCallNode *caller, uint32_t method,
+                            TnCallNode *callee) {
+  tn_map_set(&self->edges, tn_call_node_get_edge(caller, method), (uintptr_t)callee);
+  self->edge_count++;
+  path_count++;
+  return callee;
+}
+
 static TnCallNode *intern_node(TnCallTree *self, const TnCallNode *parent, uint32_t method) {
-  uint64_t edge = tn_call_node_get_edge(parent, method);
-  TnCallNode *node = (TnCallNode *)tn_map_get(&self->edges, edge);
-  if (node == NULL) {
-    node = add_node(self, parent, method);
-    tn_map_set(&self->edges, edge, (uintptr_t)node);
-  }
-  return node;
+  TnCallNode *node = (TnCallNode *)tn_map_get(&self->edges, tn_call_node_get_edge(parent, method));
+  return node != NULL ? node : add_edge(self, parent, method, add_node(self, parent, method));
 }
 
 TnCallNode *tn_call_tree_add_callee(TnCallTree *self, TnCallNode *caller, uint32_t method) {
-  bool is_full = total_node_count >= MAX_PATHS;
-  TnCallNode *folded =
-      caller->depth >= FOLDING_DEPTH && !is_full ? find_ancestor(self, caller, method) : NULL;
-  if (folded != NULL) {
-    tn_map_set(&self->edges, tn_call_node_get_edge(caller, method), (uintptr_t)folded);
-    return folded;
-  }
+  bool is_full = path_count >= MAX_PATHS;
+  bool folds = caller->depth >= FOLDING_DEPTH || path_count >= FOLDING_PATHS;
+  TnCallNode *ancestor = folds && !is_full ? find_ancestor(self, caller, method) : NULL;
+  if (ancestor != NULL)
+    return add_edge(self, caller, method, ancestor);
   if (!is_full && caller->depth < MAX_DEPTH)
     return intern_node(self, caller, method);
   TnCallNode *overflow = intern_node(self, tn_call_tree_get_node(self, 0), 0);

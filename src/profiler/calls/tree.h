@@ -56,6 +56,7 @@ struct TnCallTree {
 
   /* The thread's alone. */
   uint32_t traced_depth;
+  uint32_t edge_count;
   TnBuffer values;
   TnBuffer unguarded_frames;
   TnCallNode idle, idle_callee; /* current while the time is the profiler's own */

@@ -179,7 +179,7 @@ static class Program
     static int Right(int depth) => depth == 0 ? 1 : Left(depth - 1) + Right(depth - 1);
 
     // Every call has a path of its own.
-    static void Wide() => Console.WriteLine(Left(21));
+    static void Wide() => Console.WriteLine(Left(20));
 
     static object kept;
 
