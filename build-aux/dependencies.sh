@@ -10,9 +10,9 @@ build_packages=(
   libxml2-dev libxml2-utils libzstd-dev meson ninja-build pkg-config
 )
 test_packages=(
-  appstream at-spi2-core bubblewrap chromium golang-go python3-jsonschema clang-format clang-tidy dbus desktop-file-utils git imagemagick
-  python3-flake8 python3-gi python3-mypy python3-pyatspi python3-pytest shared-mime-info shellcheck
-  bash-completion man-db musl-tools xauth xdotool xvfb zsh
+  appstream at-spi2-core bash-completion bubblewrap chromium clang-format clang-tidy dbus
+  desktop-file-utils git golang-go libglib2.0-bin man-db musl-tools python3-flake8 python3-gi
+  python3-jsonschema python3-mypy python3-pytest shared-mime-info shellcheck xdotool xvfb zsh
 )
 
 install_for_build() {

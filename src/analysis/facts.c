@@ -60,7 +60,7 @@ static gboolean scan_fact_block(const TnBulkBlock *shared_block, gpointer data, 
   scan.filter = &filter;
   const guint64 *const *columns = block.columns;
   for (guint first = 0; first < block.n_rows; first += BATCH_SIZE) {
-    guint rows[BATCH_SIZE];
+    guint rows[BATCH_SIZE] = {0};
     TnFact batch[BATCH_SIZE], *fact = batch;
     for (guint i = 0, n_rows = preselect(&filter, &block, first, rows); i < n_rows; i++) {
       guint row = rows[i];

@@ -125,7 +125,8 @@ void tn_model_set_time(TnModel *self, gint64 time_ns) {
   self->now_ns = CLAMP(time_ns, self->now_ns, MAX_TIME_NS);
   if (self->now_ns < self->next_tick_due_ns)
     return;
-  guint doublings = MIN(++self->n_timed_ticks / TICKS_PER_DOUBLING, 32);
+  self->n_timed_ticks++;
+  guint doublings = MIN(self->n_timed_ticks / TICKS_PER_DOUBLING, 32);
   self->next_tick_due_ns = self->now_ns + ((gint64)FIRST_TICK_NS << doublings);
   tn_model_open_tick(self);
 }

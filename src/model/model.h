@@ -86,7 +86,7 @@ typedef enum {
 
 /* Applies the moves all at once, frees what was not reported, and closes the innermost collection.
  * Call it before any later allocation, and before a snapshot of the new addresses. */
-void tn_model_end_collection(TnModel *self, TnSweep sweep);
+void tn_model_end_collection(TnModel *self, TnSweep kind);
 
 /* Every gint64 is TN_UNKNOWN. */
 TnCollection tn_collection_unknown(void);

@@ -119,7 +119,7 @@ static int get_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int c
 
 static int get_rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *out_rowid) {
   Cursor *cursor = (Cursor *)base;
-  *out_rowid = (sqlite3_int64)(cursor->block.first_row + cursor->row);
+  *out_rowid = (sqlite3_int64)cursor->block.first_row + cursor->row;
   return SQLITE_OK;
 }
 
