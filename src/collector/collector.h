@@ -9,8 +9,8 @@
 
 typedef struct TnCollector TnCollector;
 
-/* For the verbs run, attach and snapshot; the last only attaches, with allocations off. `cancel`,
- * here and below, ends the call once it is readable. */
+/* For the verbs run, attach and snapshot; the last only attaches, with allocations off. It runs on
+ * the options' host. `cancel`, here and below, ends the call once it is readable. */
 TnCollector *tn_collector_start(const TnRecordOptions *options, TnStreamReader read, void *data,
                                 TnChannel cancel, TnFailure *failure);
 
@@ -34,6 +34,12 @@ const TnTarget *tn_collector_get_attached(const TnCollector *self);
 /* After tn_collector_wait: whether the recording was ended from this side. */
 bool tn_collector_was_stopped(const TnCollector *self);
 
+/* After tn_collector_wait: whether the attached process ended the recording by exiting. */
+bool tn_collector_saw_attached_exit(const TnCollector *self);
+
+/* Whether the link to a remote collector broke too soon, and then why. `why` may be NULL. */
+bool tn_collector_is_lost(TnCollector *self, TnFailure *why);
+
 /* Whether a reader can make sense of the stream only at its end: sampling through EventPipe. */
 bool tn_collector_is_delayed(const TnCollector *self);
 
@@ -42,7 +48,8 @@ enum { TN_SENTENCE_SIZE = 512 };
 /* Whether EventPipe is standing in for the profiler library, unasked, and a sentence on why. */
 bool tn_collector_explain_fallback(const TnCollector *self, char out[TN_SENTENCE_SIZE]);
 
-/* These are for a launched program. tn_collector_get_exit is false while it runs. */
+/* These are for a launched program. tn_collector_get_exit is false while it runs, and if the
+ * link was lost first. */
 void tn_collector_terminate(TnCollector *self, bool force);
 bool tn_collector_get_exit(TnCollector *self, bool wait, TnExit *exit);
 

@@ -1,5 +1,6 @@
 #include "collector/console.h"
 
+#include "collector/host.h"
 #include "collector/listing.h"
 #include "collector/text.h"
 #include "journal/control.h"
@@ -7,6 +8,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <stdarg.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { STATUS_DONE, STATUS_FAILED, STATUS_USAGE };
@@ -36,7 +38,8 @@ static int run(const TnConsole *self, const TnRecordOptions *options) {
   int status = self->finish(self->data, true, &failure) ? STATUS_DONE
                                                         : tn_console_fail(self->program, &failure);
   TnExit exit;
-  tn_collector_get_exit(collector, true, &exit);
+  if (!tn_collector_get_exit(collector, true, &exit) && tn_collector_is_lost(collector, &failure))
+    return tn_console_fail(self->program, &failure);
   return exit.status != 0 ? exit.status : status;
 }
 
@@ -58,10 +61,13 @@ static bool attach(const TnConsole *self, const TnRecordOptions *options, TnFail
   tn_console_say(self->program, "Recording process %u (%s); press Ctrl+C to stop", target->pid,
                  target->name);
   bool finished = self->finish(self->data, true, failure);
+  if (tn_collector_is_lost(collector, failure))
+    return false;
   if (finished && !tn_collector_was_stopped(collector))
     tn_console_say(self->program,
-                   tn_target_is_ending(target) ? "Process %u (%s) exited, which ended the recording"
-                                               : "Process %u (%s) stopped recording, and runs on",
+                   tn_collector_saw_attached_exit(collector)
+                       ? "Process %u (%s) exited, which ended the recording"
+                       : "Process %u (%s) stopped recording, and runs on",
                    target->pid, target->name);
   return finished;
 }
@@ -109,12 +115,13 @@ static bool snapshot_to_new_file(const TnConsole *self, const TnRecordOptions *o
 }
 
 static bool snapshot(const TnConsole *self, const TnRecordOptions *options, TnFailure *failure) {
+  TnHost *host = tn_host_of(options);
   TnTarget target;
   TnTargetStatus status;
   if (options->output != NULL || options->event_pipe ||
-      !tn_target_find(options->pid, &target, NULL))
+      !host->find(host, options->pid, &target, self->cancel, NULL))
     return snapshot_to_new_file(self, options, failure);
-  if (!tn_control_get_status(&target, &status, self->cancel, failure))
+  if (!host->get_status(host, &target, &status, self->cancel, failure))
     return false;
   if (!status.recording)
     return snapshot_to_new_file(self, options, failure);
@@ -125,24 +132,41 @@ static bool snapshot(const TnConsole *self, const TnRecordOptions *options, TnFa
                           target.pid);
   TnSnapshotTaken taken;
   announce_snapshot(self, &target, &status);
-  if (!tn_control_take_snapshot(&target, &taken, self->cancel, failure))
+  if (!host->take_snapshot(host, &target, &taken, self->cancel, failure))
     return false;
   describe_snapshot(self, &taken, " of the recording under way");
   return true;
 }
 
-static bool control(const TnRecordOptions *options, TnFailure *failure) {
+static bool control(const TnConsole *self, const TnRecordOptions *options, TnFailure *failure) {
+  TnHost *host = tn_host_of(options);
   TnTarget target;
-  if (!tn_target_find(options->pid, &target, failure))
+  if (!host->find(host, options->pid, &target, self->cancel, failure))
     return false;
-  if (strcmp(options->action, TN_CONTROL_STATUS) == 0)
-    return tn_listing_print_status(&target, failure);
+  if (strcmp(options->action, TN_CONTROL_STATUS) == 0) {
+    TnTargetStatus status;
+    if (!host->get_status(host, &target, &status, self->cancel, failure))
+      return false;
+    tn_listing_print_status(&status);
+    return true;
+  }
   char text[TN_CONTROL_LINE_SIZE] = "";
   for (char *const *word = options->words; *word != NULL; word++)
     snprintf(text + strlen(text), sizeof text - strlen(text), "%s%s",
              word == options->words ? "" : " ", *word);
-  return tn_control_send(&target, options->action, *options->words != NULL ? text : NULL,
-                         TN_CHANNEL_NONE, failure);
+  return host->send(host, &target, options->action, *options->words != NULL ? text : NULL,
+                    self->cancel, failure);
+}
+
+static bool list(const TnConsole *self, const TnRecordOptions *options, TnFailure *failure) {
+  TnHost *host = tn_host_of(options);
+  TnTarget *targets;
+  size_t count;
+  if (!host->list(host, &targets, &count, self->cancel, failure))
+    return false;
+  tn_listing_print_targets(targets, count, options->format);
+  free(targets);
+  return true;
 }
 
 static bool carry_out(const TnConsole *self, const TnRecordOptions *options, TnFailure *failure) {
@@ -152,12 +176,11 @@ static bool carry_out(const TnConsole *self, const TnRecordOptions *options, TnF
   case TN_VERB_SNAPSHOT:
     return snapshot(self, options, failure);
   case TN_VERB_CONTROL:
-    return control(options, failure);
+    return control(self, options, failure);
   case TN_VERB_ENV:
     return tn_listing_print_variables(options, failure);
   default:
-    tn_listing_print_targets(options->format);
-    return true;
+    return list(self, options, failure);
   }
 }
 

@@ -17,6 +17,7 @@ static const int FORWARDED_SIGNALS[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR
 static volatile sig_atomic_t launched_pid;
 static volatile sig_atomic_t early_signal; /* One that came before there was a program. */
 static volatile sig_atomic_t interrupts;
+static volatile sig_atomic_t diversion = -1;
 
 /* Runs between fork and exec. Reports an errno through `report`, negated if the folder is at fault.
  * posix_spawn would do, but changes folder only from glibc 2.29. */
@@ -112,14 +113,25 @@ static void note_interrupt(int number, siginfo_t *info, void *context) {
   }
 }
 
+static bool divert(int number, bool from_keyboard) {
+  TnSignalNote note = {(uint8_t)number, from_keyboard};
+  return diversion >= 0 && write(diversion, &note, sizeof note) == sizeof note;
+}
+
+void tn_launch_divert_signals(TnChannel pipe) {
+  diversion = (int)pipe;
+  if (early_signal != 0)
+    divert(early_signal, false);
+}
+
 static void forward_signal(int number, siginfo_t *info, void *context) {
   int saved = errno;
   /* The terminal sends Ctrl+C and Ctrl+\ to the program too: once is enough. */
   bool from_keyboard = info->si_code == SI_KERNEL && number != SIGHUP;
-  if (launched_pid == 0) {
+  if (launched_pid == 0 && !divert(number, from_keyboard)) {
     early_signal = number;
     note_interrupt(number, info, context);
-  } else if (!from_keyboard) {
+  } else if (launched_pid != 0 && !from_keyboard) {
     kill(launched_pid, number);
   }
   errno = saved;

@@ -1,6 +1,7 @@
 /* Starts the program to record, and passes signals on to it. */
 #pragma once
 
+#include "collector/channel.h"
 #include "collector/failure.h"
 
 #include <stdint.h>
@@ -28,6 +29,14 @@ void tn_launch_terminate(uint32_t pid, bool force);
 /* From now on, signals go to the program that is launched next, and no longer end this process.
  * While there is no program, they count as interrupts. */
 void tn_launch_forward_signals(void);
+
+/* For a program that runs elsewhere: writes each of those signals to the pipe instead, as a
+ * TnSignalNote. TN_CHANNEL_NONE ends that. Not on Windows. */
+typedef struct {
+  uint8_t number;
+  bool from_keyboard;
+} TnSignalNote;
+void tn_launch_divert_signals(TnChannel pipe);
 
 /* From now on, a request to end this process, such as Ctrl+C, is only noted. The third is obeyed.
  */

@@ -1,6 +1,5 @@
 #include "collector/listing.h"
 
-#include "collector/control-client.h"
 #include "collector/text.h"
 #include "collector/variables.h"
 #include "journal/format.h"
@@ -70,34 +69,27 @@ static void print_json(const TnTarget *targets, size_t count) {
   puts("\n]");
 }
 
-void tn_listing_print_targets(const char *format) {
-  size_t count;
-  TnTarget *targets = tn_target_list(&count);
+void tn_listing_print_targets(const TnTarget *targets, size_t count, const char *format) {
   if (is_format(format, "json"))
     print_json(targets, count);
   else if (count > 0)
     print_table(targets, count);
   else
     fputs("No .NET process is running.\n", stderr);
-  free(targets);
 }
 
-bool tn_listing_print_status(const TnTarget *target, TnFailure *failure) {
-  TnTargetStatus status;
+void tn_listing_print_status(const TnTargetStatus *status) {
   char size[TN_QUANTITY_SIZE];
-  if (!tn_control_get_status(target, &status, TN_CHANNEL_NONE, failure))
-    return false;
-  if (status.recording)
-    printf("state: %s\nallocations: %s\nsnapshots: %u\n", status.paused ? "paused" : "recording",
-           tn_record_allocations_get_name(status.allocations), status.snapshots);
+  if (status->recording)
+    printf("state: %s\nallocations: %s\nsnapshots: %u\n", status->paused ? "paused" : "recording",
+           tn_record_allocations_get_name(status->allocations), status->snapshots);
   else
     puts("state: not recording");
-  if (status.calls != TN_CALLS_ABSENT)
-    printf("calls: %s\n", status.calls == TN_CALLS_ON ? "on" : "off");
+  if (status->calls != TN_CALLS_ABSENT)
+    printf("calls: %s\n", status->calls == TN_CALLS_ON ? "on" : "off");
   printf("heap: %s\n",
-         status.heap_bytes != 0 ? tn_text_format_bytes(status.heap_bytes, size) : "unknown");
-  printf("resident: %s\n", tn_text_format_bytes(status.resident_bytes, size));
-  return true;
+         status->heap_bytes != 0 ? tn_text_format_bytes(status->heap_bytes, size) : "unknown");
+  printf("resident: %s\n", tn_text_format_bytes(status->resident_bytes, size));
 }
 
 /* Prints `text`, with `escape` before each of the `special` characters. */

@@ -1,6 +1,7 @@
 /* tenure-collect: records into journal files, with nothing but libc. */
 #include "collector/console.h"
 #include "collector/journal-files.h"
+#include "collector/server.h"
 #include "config.h"
 
 #include <string.h>
@@ -42,11 +43,16 @@ int main(int argc, char **argv) {
   }
   if (strcmp(argv[1], "--version") == 0)
     return printf("%s %s\n", PROGRAM, TN_VERSION) < 0;
+  if (strcmp(argv[1], TN_LINK_VERB) == 0)
+    return tn_server_run(PROGRAM);
   TnRecordOptions options;
   TnFailure failure;
   if (!tn_record_options_parse(&options, argv + 1, &failure) ||
       (options.gui && !tn_failure_set(&failure, TN_FAILURE_USAGE,
-                                      "This program has no window; use --gui with tenure")))
+                                      "This program has no window; use --gui with tenure")) ||
+      (options.via != NULL &&
+       !tn_failure_set(&failure, TN_FAILURE_USAGE,
+                       "This program is the far end of --via; use that with tenure")))
     return tn_console_fail(PROGRAM, &failure);
   Collection collection = {0};
   int status =

@@ -7,6 +7,7 @@ if for_windows
     'target-windows.c',
   ]
   collect_system_sources = [
+    'relay-windows.c',
     'start-windows.c',
     import('windows').compile_resources('manifest-windows.rc',
       depend_files: 'manifest-windows.xml',
@@ -26,7 +27,7 @@ else
     'reach-linux.c',
     'target-linux.c',
   ]
-  collect_system_sources = []
+  collect_system_sources = ['relay-posix.c']
   collector_system_dep = threads_dep
 endif
 
@@ -39,9 +40,12 @@ collector_dep = declare_dependency(
     'diagnostics.c',
     'environment.c',
     'failure.c',
+    'host.c',
     'launch.c',
     'library.c',
+    'link.c',
     'listing.c',
+    'local-collector.c',
     'options.c',
     'output-name.c',
     'providers.c',
@@ -55,7 +59,7 @@ collector_dep = declare_dependency(
   dependencies: [journal_dep, collector_system_dep],
 )
 
-tenure_collect = executable('tenure-collect', 'main.c', 'journal-files.c',
+tenure_collect = executable('tenure-collect', 'main.c', 'journal-files.c', 'relay.c', 'server.c',
   collect_system_sources,
   dependencies: collector_dep,
   install: true,

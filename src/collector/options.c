@@ -47,6 +47,8 @@ static const Option OPTIONS[] = {
     {"force", 'f', RUN | ATTACH | SNAPSHOT, KIND_SWITCH, FIELD(force), NULL,
      "Replace OUT if it exists"},
     {"gui", 0, RUN | ATTACH | SNAPSHOT, KIND_SWITCH, FIELD(gui), NULL, "Record in the window"},
+    {"via", 0, RUN | ATTACH | SNAPSHOT | CONTROL | PS, KIND_TEXT, FIELD(via), "COMMAND",
+     "Use tenure-collect through COMMAND, such as 'ssh HOST'"},
     {"allocations", 0, RUN | ENV, KIND_MODE, FIELD(settings.allocations), "exact|sampled|off",
      "Every allocation (the default), a sample, or none"},
     {"allocations", 0, ATTACH, KIND_MODE, FIELD(settings.allocations), "sampled|off",

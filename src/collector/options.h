@@ -17,6 +17,8 @@ typedef enum {
   TN_N_VERBS,
 } TnVerb;
 
+typedef struct TnHost TnHost;
+
 /* All zeros are the defaults of `run`. Text is borrowed, and needed only until a recording has
  * started. */
 typedef struct {
@@ -27,6 +29,8 @@ typedef struct {
   bool gui;
   bool help;
   uint64_t duration_ms; /* 0 for no limit. */
+  const char *via;      /* A shell command that reaches tenure-collect; NULL for this machine. */
+  TnHost *host;         /* Where `via` leads, once that is connected; otherwise NULL. */
 
   char *const *command;     /* run: NULL-terminated. */
   const char *folder;       /* run: NULL for the current one. */

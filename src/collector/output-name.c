@@ -1,5 +1,6 @@
 #include "collector/output-name.h"
 
+#include "collector/host.h"
 #include "collector/text.h"
 
 #include <string.h>
@@ -34,10 +35,11 @@ void tn_output_name_choose(const TnRecordOptions *options, const char *extension
     return;
   }
   char name[NAME_SIZE] = "";
-  TnTarget target;
+  TnTarget target = {0};
+  TnHost *host = tn_host_of(options);
   if (options->verb == TN_VERB_RUN)
     name_command(options->command, name);
-  else if (tn_target_describe(options->pid, &target))
+  else if (host->find(host, options->pid, &target, TN_CHANNEL_NONE, NULL) || target.pid != 0)
     tn_text_copy(name, sizeof name, target.name);
   tidy(name);
   char stamp[32];

@@ -2,6 +2,7 @@
 
 #include "collector/library.h"
 #include "config.h"
+#include "session/flatpak.h"
 #include "session/session.h"
 
 static char *find_dotnet(void) {
@@ -18,7 +19,7 @@ static char *find_dotnet(void) {
 GStrv tn_session_dup_sample_command(GError **error) {
   static const char *const folders[] = {(TN_PKGDATADIR_FROM_BINDIR "/sample"), "../../data/sample",
                                         "../data/sample", NULL};
-  g_autofree char *dotnet = find_dotnet();
+  g_autofree char *dotnet = tn_flatpak_is_around() ? g_strdup("dotnet") : find_dotnet();
   char sample[TN_PATH_SIZE];
   if (dotnet == NULL) {
     tn_fail(error, TN_ERROR_FAILED,
@@ -30,5 +31,6 @@ GStrv tn_session_dup_sample_command(GError **error) {
             _("Tenure was built without the sample; install the .NET SDK and build it again"));
     return NULL;
   }
-  return g_strdupv((char *[]){dotnet, sample, NULL});
+  g_autofree char *on_host = tn_flatpak_dup_host_path(sample);
+  return g_strdupv((char *[]){dotnet, on_host, NULL});
 }

@@ -7,6 +7,7 @@
 #include "collector/output-name.h"
 #include "journal/control.h"
 #include "readers/import.h"
+#include "session/remote.h"
 
 enum { SNAPSHOT_POLL_US = 20 * 1000 };
 
@@ -135,8 +136,8 @@ static gboolean start_trace(TnSession *self, const TnRecordOptions *options, GEr
   return tn_import_trace_calls(self->import, path, options->trace_command, options->force, error);
 }
 
-TnSession *tn_session_start(const TnRecordOptions *options, TnSessionFlags flags,
-                            GCancellable *cancellable, GError **error) {
+static TnSession *start_on_host(const TnRecordOptions *options, TnSessionFlags flags,
+                                GCancellable *cancellable, GError **error) {
   g_autoptr(TnSession) self = g_atomic_rc_box_new0(TnSession);
   g_mutex_init(&self->lock);
   g_mutex_init(&self->wait_lock);
@@ -156,6 +157,16 @@ TnSession *tn_session_start(const TnRecordOptions *options, TnSessionFlags flags
   Call call = begin_call(cancellable);
   self->collector = tn_collector_start(options, read_stream, self, call.cancel, &call.failure);
   return end_call(&call, self->collector != NULL, error) ? g_steal_pointer(&self) : NULL;
+}
+
+TnSession *tn_session_start(const TnRecordOptions *options, TnSessionFlags flags,
+                            GCancellable *cancellable, GError **error) {
+  if (options->host != NULL)
+    return start_on_host(options, flags, cancellable, error);
+  g_autoptr(TnHost) host = tn_host_connect(options->via, cancellable, error);
+  g_autofree TnRecordOptions *connected = g_memdup2(options, sizeof *options);
+  connected->host = host;
+  return host != NULL ? start_on_host(connected, flags, cancellable, error) : NULL;
 }
 
 /* One process that cannot be recorded does not spoil the others. */
@@ -208,6 +219,9 @@ GStrv tn_session_dup_call_warnings(TnSession *self) {
 
 GStrv tn_session_dup_warnings(TnSession *self) {
   g_autoptr(GStrvBuilder) warnings = g_strv_builder_new();
+  TnFailure loss;
+  if (tn_collector_is_lost(self->collector, &loss))
+    g_strv_builder_add(warnings, loss.message);
   char fallback[TN_SENTENCE_SIZE];
   if (tn_collector_explain_fallback(self->collector, fallback))
     g_strv_builder_add(warnings, fallback);

@@ -6,7 +6,7 @@
  *   on others:      tn_session_take_snapshot, _pause, _mark, _stop, ...
  *   to show data:   tn_session_open_recording, whenever tn_session_get_revision has grown
  *
- * The process list is tn_target_list (collector/target.h). A command line becomes options with
+ * The process list is a TnHost's (session/remote.h). A command line becomes options with
  * tn_session_parse_options. */
 #pragma once
 
@@ -56,7 +56,8 @@ gboolean tn_session_get_exit(TnSession *self, TnExit *exit);
 const char *tn_session_get_path(TnSession *self);
 /* The launched or attached process. */
 guint32 tn_session_get_pid(TnSession *self);
-/* Sentences for the user: a process that could not be recorded, the fallback to EventPipe. */
+/* Sentences for the user: a lost link, a process that could not be recorded, the fallback to
+ * EventPipe. */
 GStrv tn_session_dup_warnings(TnSession *self);
 /* Those of them that are known only at the end: a pattern matched nothing, a monitor died. */
 GStrv tn_session_dup_call_warnings(TnSession *self);

@@ -117,9 +117,13 @@ TnRecording *tn_live_open_recording(TnLive *self, gint64 pid, GError **error) {
                                : tn_import_open_recording(self->import, pid, error);
 }
 
+static gboolean is_link_lost(TnLive *self) {
+  return tn_collector_is_lost(tn_session_get_collector(self->session), NULL);
+}
+
 gboolean tn_live_has_program(TnLive *self) {
   TnExit exit;
-  return self->launched && !tn_session_get_exit(self->session, &exit);
+  return self->launched && !tn_session_get_exit(self->session, &exit) && !is_link_lost(self);
 }
 
 static gboolean stop_recording(gpointer data) {
@@ -150,6 +154,8 @@ static char *describe_fate(TnLive *self) {
   TnExit exit;
   if (self->session == NULL)
     return g_strdup(_("No longer following"));
+  if (is_link_lost(self))
+    return g_strdup(_("The link was lost"));
   if (!self->launched)
     return g_strdup(tn_collector_was_stopped(tn_session_get_collector(self->session))
                         ? _("Detached; it runs on")

@@ -6,8 +6,9 @@
 #include "app/dialogs/process-picker.h"
 #include "app/dialogs/record-dialog.h"
 #include "collector/output-name.h"
+#include "session/remote.h"
 
-/* Owns the text that `options` points to. */
+/* Owns the text and the host that `options` points to. */
 typedef struct {
   TnRecordOptions options;
   gboolean is_sample;
@@ -43,6 +44,10 @@ static gboolean take_lone_snapshot(Start *start, GCancellable *cancellable, GErr
 
 static gboolean start_session(gpointer data, GCancellable *cancellable, GError **error) {
   Start *start = data;
+  if (start->options.host == NULL)
+    start->options.host = tn_host_connect(start->options.via, cancellable, error);
+  if (start->options.host == NULL)
+    return FALSE;
   if (start->options.output == NULL && !name_draft(&start->options, error))
     return FALSE;
   start->session = tn_session_start(&start->options, 0, cancellable, error);
@@ -90,6 +95,8 @@ static void clear_start(gpointer data) {
   g_strfreev((char **)start->options.environment);
   g_free((char *)start->options.folder);
   g_free((char *)start->options.output);
+  g_free((char *)start->options.via);
+  g_clear_pointer(&start->options.host, tn_host_unref);
 }
 
 static void record(TnWindow *self, const TnRecordOptions *options, gboolean is_sample) {
@@ -101,6 +108,8 @@ static void record(TnWindow *self, const TnRecordOptions *options, gboolean is_s
   start->options.environment = g_strdupv((char **)options->environment);
   start->options.folder = g_strdup(options->folder);
   start->options.output = g_strdup(options->output);
+  start->options.via = g_strdup(options->via);
+  start->options.host = options->host != NULL ? tn_host_ref(options->host) : NULL;
   const char *title = options->verb == TN_VERB_RUN      ? _("Starting the program")
                       : options->verb == TN_VERB_ATTACH ? _("Attaching to the process")
                                                         : _("Taking a snapshot");

@@ -4,6 +4,8 @@
 
 #include "cli/command.h"
 #include "collector/console.h"
+#include "session/flatpak.h"
+#include "session/remote.h"
 #include "session/session.h"
 
 static const char PROGRAM[] = "tenure";
@@ -83,8 +85,18 @@ static int run_command(int argc, char **argv, GError **error) {
     tn_command_exec_gui(argv, error);
     return TN_EXIT_FAILED;
   }
+  if (self.options.verb == TN_VERB_ENV && tn_flatpak_is_around()) {
+    tn_flatpak_exec_collector(argv, error); /* The paths must be the host's. */
+    return TN_EXIT_FAILED;
+  }
+  gboolean is_remote = !self.options.help && (self.options.via != NULL || tn_flatpak_is_around());
+  g_autoptr(TnHost) host =
+      is_remote ? tn_host_connect(self.options.via, tn_command_get_interrupt(), error) : NULL;
+  if (is_remote && host == NULL)
+    return TN_EXIT_FAILED;
+  self.options.host = host;
   TnConsole console = {PROGRAM, TN_CHANNEL_NONE, &self, start, finish};
-  if (self.options.verb == TN_VERB_SNAPSHOT)
+  if (self.options.verb == TN_VERB_SNAPSHOT || is_remote)
     console.cancel = g_cancellable_get_fd(tn_command_get_interrupt());
   int status = tn_console_run(&console, &self.options);
   g_clear_pointer(&self.session, tn_session_unref);

@@ -1,0 +1,73 @@
+/* Lends our standard streams to a program at the far end of a link. */
+#include <errno.h>
+#include <poll.h>
+#include <unistd.h>
+
+#include "session/remote-private.h"
+
+enum { INPUT_SIZE = 64 << 10, LOOK_INTERVAL_MS = 200 };
+
+/* Returns -1 if there is nothing for now. In the background, a terminal gives EIO. */
+static gssize read_input(guint8 *buffer) {
+  if (poll(&(struct pollfd){STDIN_FILENO, POLLIN}, 1, LOOK_INTERVAL_MS) <= 0)
+    return -1;
+  gssize got = read(STDIN_FILENO, buffer, INPUT_SIZE);
+  if (got >= 0 || (errno != EIO && errno != EINTR && errno != EAGAIN))
+    return MAX(got, 0);
+  g_usleep((gulong)LOOK_INTERVAL_MS * 1000);
+  return -1;
+}
+
+static gpointer forward_input(gpointer data) {
+  TnRemote *self = data;
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGTTIN);
+  pthread_sigmask(SIG_BLOCK, &signals, NULL);
+  guint8 buffer[INPUT_SIZE];
+  for (gboolean goes_on = TRUE; goes_on && !g_atomic_int_get(&self->is_closing) &&
+                                !tn_collector_get_exit(&self->collector, false, &(TnExit){0});) {
+    gssize got = read_input(buffer);
+    if (got < 0)
+      continue;
+    TnMessage message = {TN_LINK_INPUT, .data = g_memdup2(buffer, got), .size = got};
+    goes_on = tn_remote_ask(self, &message, TN_CHANNEL_NONE, NULL) && got > 0;
+    tn_message_clear(&message);
+  }
+  tn_remote_release(self);
+  return NULL;
+}
+
+void tn_remote_forward_input(TnRemote *self) {
+  g_thread_unref(g_thread_new("link-input", forward_input, tn_remote_hold(self)));
+}
+
+static void take_output(gpointer item, gpointer data) {
+  TnRemote *self = data;
+  TnCollector *collector = &self->collector;
+  g_autofree TnMessage *message = item;
+  if (message->kind == TN_LINK_OUTPUT) {
+    tn_link_write_all(message->id == 1 ? STDOUT_FILENO : STDERR_FILENO, message->data,
+                      message->size);
+    tn_remote_notify(self, TN_LINK_OUTPUT_TAKEN, 0);
+  } else {
+    pthread_mutex_lock(&collector->streams.lock);
+    tn_message_code_exit(message, &collector->exit);
+    collector->exited = true;
+    pthread_cond_broadcast(&collector->streams.changed);
+    pthread_mutex_unlock(&collector->streams.lock);
+  }
+  tn_message_clear(message);
+}
+
+void tn_remote_queue_output(TnRemote *self, TnMessage *message) {
+  if (self->output == NULL)
+    self->output = g_thread_pool_new(take_output, self, 1, FALSE, NULL);
+  g_thread_pool_push(self->output, g_memdup2(message, sizeof *message), NULL);
+  *message = (TnMessage){0};
+}
+
+void tn_remote_finish_output(TnRemote *self) {
+  if (self->output != NULL)
+    g_thread_pool_free(g_steal_pointer(&self->output), FALSE, TRUE);
+}

@@ -1,0 +1,1 @@
+from collector.conftest import stage  # noqa: F401
