@@ -1,6 +1,7 @@
 #include "profiler/catalog.h"
 
 #include "profiler/map.h"
+#include "profiler/metadata.h"
 #include "profiler/names.h"
 #include "profiler/output.h"
 
@@ -32,7 +33,7 @@ void tn_catalog_reset(uint32_t recording) {
   tn_lock(&catalog.lock);
   catalog.recording = recording;
   tn_map_clear(&catalog.versioned_modules);
-  tn_names_forget_modules();
+  tn_metadata_forget_all();
   Table *tables[] = {&catalog.modules, &catalog.types, &catalog.methods, &catalog.stacks,
                      &catalog.sites};
   for (size_t i = 0; i < sizeof tables / sizeof tables[0]; i++) {
@@ -156,7 +157,7 @@ static void write_version(TnModuleId module, uint32_t id) {
   if (id == 0 || tn_map_get(&catalog.versioned_modules, id) != 0)
     return;
   tn_map_set(&catalog.versioned_modules, id, true);
-  TnMetadata *metadata = tn_names_get_metadata(module);
+  TnMetadata *metadata = tn_metadata_get(module, TN_MODULE_TOKEN);
   TnGuid version;
   if (metadata != NULL && TN_CALL(metadata, get_scope_props, NULL, 0, NULL, &version) >= 0)
     tn_output_write(TN_RECORD_MODULE_VERSION, TN_NUMBERS(id), &version, sizeof version);
@@ -218,7 +219,7 @@ uint32_t tn_catalog_get_site(uint32_t type, uint32_t stack, uint32_t size_words)
 void tn_catalog_forget_module(TnModuleId module) {
   const uint64_t collectible = (uint64_t)TN_JOURNAL_COLLECTIBLE << FLAGS_SHIFT;
   tn_lock(&catalog.lock);
-  tn_names_forget_modules();
+  tn_metadata_forget(module);
   tn_map_set(&catalog.modules.ids, module, 0);
   tn_map_remove_flagged(&catalog.types.ids, collectible);
   tn_map_remove_flagged(&catalog.methods.ids, collectible);

@@ -33,7 +33,9 @@ enum {
   TN_SNAPSHOT_REGISTER_CONTEXT = 1,
   TN_CLR_MODULE_DYNAMIC = 0x4,
   TN_CLR_MODULE_COLLECTIBLE = 0x8,
+  TN_CLR_MODULE_FLAT = 0x20,
   TN_CLR_MAX_RANK = 32,
+  TN_MODULE_TOKEN = 0x00000001,
   TN_FIELD_TOKEN = 0x04000000,
   TN_TOKEN_ROW_MASK = 0xffffff,
 };
@@ -114,12 +116,19 @@ typedef const union {
   TN_SLOT(59, get_parameter_props, TnToken parameter, TnToken *method, uint32_t *position,
           TnChar16 *name, uint32_t capacity, uint32_t *length, uint32_t *attributes,
           uint32_t *constant_type, const void **constant, uint32_t *constant_length);
+  TN_SLOT(61, is_valid_token, TnToken token);
   TN_SLOT(62, get_enclosing_type, TnToken type, TnToken *enclosing);
   TN_SLOT(65, enum_generic_params, void **enumerator, TnToken owner, TnToken *out,
           uint32_t capacity, uint32_t *count);
   TN_SLOT(66, get_generic_param_props, TnToken param, uint32_t *index, uint32_t *flags,
           TnToken *owner, uint32_t *reserved, TnChar16 *name, uint32_t capacity, uint32_t *length);
 } *TnMetadata;
+
+/* IMetaDataDispenser. */
+typedef const union {
+  TN_SLOT(5, open_memory, const void *bytes, uint32_t size, uint32_t flags, const TnGuid *id,
+          TnMetadata **out);
+} *TnMetadataDispenser;
 
 /* IMetaDataEmit. */
 typedef const union {

@@ -3,6 +3,7 @@
 #include "profiler/calls/calls.h"
 #include "profiler/catalog.h"
 #include "profiler/class-table.h"
+#include "profiler/metadata.h"
 #include "profiler/output.h"
 #include "profiler/recorder.h"
 #include "profiler/thread.h"
@@ -52,8 +53,10 @@ static bool lock_with_stack(TnThread *thread, uint32_t *stack) {
 TnResult tn_code_on_module_load(void *self, TnModuleId module, uintptr_t assembly) {
   TnThread *thread = get_thread();
   uint32_t stack = 0;
-  if (thread != NULL && lock_with_stack(thread, &stack))
+  if (thread != NULL && lock_with_stack(thread, &stack)) {
+    tn_metadata_forget(module); /* An earlier one of this id may have been read while unloading. */
     write_module_load(module, thread->id, stack);
+  }
   tn_calls_on_module_load(module);
   return TN_S_OK;
 }

@@ -8,6 +8,7 @@
 #include "profiler/destination.h"
 #include "profiler/event-providers.h"
 #include "profiler/events.h"
+#include "profiler/metadata.h"
 #include "profiler/output.h"
 #include "profiler/recorder.h"
 
@@ -26,6 +27,7 @@ static bool connect_to_runtime(TnUnknown *unknown) {
     return false;
   TN_CALL(tn_clr, get_runtime_information, NULL, NULL, &tn_clr_major_version, NULL, NULL, NULL, 0,
           NULL, NULL);
+  tn_metadata_init();
   return true;
 }
 

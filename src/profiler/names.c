@@ -1,13 +1,12 @@
 #include "profiler/names.h"
 
-#include "profiler/map.h"
+#include "profiler/metadata.h"
 
 #include <string.h>
 
 enum { MAX_CHARS = 4096, MAX_NAME_BYTES = 8192, MAX_NESTING = 32 };
 
 static TnChar16 chars[MAX_CHARS];
-static TnMap metadata_by_module;
 static uintptr_t domain;
 
 void tn_class_get_info(TnClassId class, TnClassInfo *out) {
@@ -21,24 +20,10 @@ void tn_class_get_info(TnClassId class, TnClassInfo *out) {
     *out = (TnClassInfo){0};
 }
 
-TnMetadata *tn_names_get_metadata(TnModuleId module) {
-  static const TnGuid import2 = {
-      0xfce5efa0, 0x8bba, 0x4f8e, {0xa0, 0x36, 0x8f, 0x20, 0x22, 0xb0, 0x84, 0x66}};
-  TnMetadata *metadata = (TnMetadata *)tn_map_get(&metadata_by_module, module);
-  if (metadata != NULL || module == 0)
-    return metadata;
-  if (TN_CALL(tn_clr, get_module_metadata, module, 0, &import2, &metadata) != TN_S_OK)
-    return NULL;
-  /* The module keeps it alive, and a reference of ours would outlast an unload. */
-  TN_CALL(metadata, release);
-  tn_map_set(&metadata_by_module, module, (uintptr_t)metadata);
-  return metadata;
-}
-
 void tn_class_visit_fields(TnClassId class, const TnClassInfo *info,
                            void (*visit)(TnClassId class, TnToken field)) {
   enum { BATCH = 64 };
-  TnMetadata *metadata = tn_names_get_metadata(info->module);
+  TnMetadata *metadata = tn_metadata_get(info->module, info->token);
   if (metadata == NULL)
     return;
   void *enumerator = NULL;
@@ -50,10 +35,6 @@ void tn_class_visit_fields(TnClassId class, const TnClassInfo *info,
       visit(class, fields[i]);
   }
   TN_CALL(metadata, close_enum, enumerator);
-}
-
-void tn_names_forget_modules(void) {
-  tn_map_clear(&metadata_by_module);
 }
 
 /* How many characters a call left in `chars`. */
@@ -150,7 +131,7 @@ static void append_class(TnBuffer *out, TnClassId class, unsigned depth) {
     if (rank_count < TN_MAX_TYPE_DEPTH)
       ranks[rank_count++] = (uint8_t)info.rank;
   }
-  Arguments arguments = {tn_names_get_metadata(info.module), info.arguments,
+  Arguments arguments = {tn_metadata_get(info.module, info.token), info.arguments,
                          .count = info.argument_count, .depth = depth};
   if (arguments.metadata != NULL)
     append_definition(out, info.token, &arguments);
@@ -168,7 +149,7 @@ void tn_names_append_class(TnBuffer *out, TnClassId class) {
 }
 
 void tn_names_append_method(TnBuffer *class_out, TnBuffer *out, TnModuleId module, TnToken method) {
-  Arguments arguments = {tn_names_get_metadata(module)};
+  Arguments arguments = {tn_metadata_get(module, method)};
   TnToken type = 0;
   uint32_t length = 0;
   if (arguments.metadata == NULL ||
@@ -196,7 +177,7 @@ TnModuleId tn_names_append_dynamic_method(TnBuffer *out, TnFunctionId function) 
 
 int tn_names_append_field(TnBuffer *out, TnModuleId module, TnToken field) {
   enum { ELEMENT_TYPE_VAR = 0x13 };
-  TnMetadata *metadata = tn_names_get_metadata(module);
+  TnMetadata *metadata = tn_metadata_get(module, field);
   const uint8_t *signature = NULL;
   uint32_t signature_size = 0;
   uint32_t length = 0;
@@ -228,7 +209,7 @@ TnJournalFlags tn_names_find_finalizer(TnClassId class) {
   TnClassInfo info;
   /* System.Object, which has no parent, has a finalizer that never runs. */
   for (tn_class_get_info(class, &info); info.parent != 0; tn_class_get_info(info.parent, &info)) {
-    TnMetadata *metadata = tn_names_get_metadata(info.module);
+    TnMetadata *metadata = tn_metadata_get(info.module, info.token);
     if (metadata == NULL)
       break;
     void *enumerator = NULL;

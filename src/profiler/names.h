@@ -23,10 +23,6 @@ void tn_class_get_info(TnClassId class, TnClassInfo *out);
 void tn_class_visit_fields(TnClassId class, const TnClassInfo *info,
                            void (*visit)(TnClassId class, TnToken field));
 
-/* NULL if it cannot be had. It stays valid while the module is loaded. */
-TnMetadata *tn_names_get_metadata(TnModuleId module);
-void tn_names_forget_modules(void);
-
 /* System.Collections.Generic.Dictionary<System.String, System.Int32>.Entry[] */
 void tn_names_append_class(TnBuffer *out, TnClassId class);
 /* Compiled code is shared between instantiations, so generic methods and their classes are named

@@ -2,6 +2,7 @@
 
 #include "journal/control.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -220,6 +221,13 @@ char **tn_os_get_environment(void) {
 static void close_control(void) {
   tn_os_close(control.listener);
   control.listener = -1;
+}
+
+/* A single-file program holds the runtime itself, and is no library to open. */
+void *tn_os_find_function(const void *address, const char *name) {
+  Dl_info info;
+  void *library = dladdr(address, &info) ? dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+  return dlsym(library != NULL ? library : RTLD_DEFAULT, name);
 }
 
 void tn_os_call_after_fork(void (*forget)(void)) {

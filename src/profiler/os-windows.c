@@ -170,6 +170,13 @@ char **tn_os_get_environment(void) {
 }
 
 /* Nothing forks here, but a process that exits is left with one thread in just the same way. */
+void *tn_os_find_function(const void *address, const char *name) {
+  HMODULE library = NULL;
+  return GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS, address, &library)
+             ? (void *)GetProcAddress(library, name)
+             : NULL;
+}
+
 void tn_os_call_after_fork(void (*forget)(void)) {
   forget_threads = forget;
 }

@@ -58,6 +58,8 @@ uint64_t tn_os_get_resident_bytes_in(uintptr_t low, uintptr_t high);
 /* The arguments, each ended by a zero byte. Returns the length. */
 size_t tn_os_get_command_line(char *out, size_t size);
 char **tn_os_get_environment(void);
+/* What the library that holds `address` exports under `name`, or NULL. */
+void *tn_os_find_function(const void *address, const char *name);
 /* Has `forget` called in a child that is forked and does not go on to another program. */
 void tn_os_call_after_fork(void (*forget)(void));
 

@@ -1,16 +1,20 @@
 """What recording costs: each workload bare, under the two baselines, and under Tenure.
 
-The variants take turns, and the best of each counts. `tenure run` is timed from its start to the
-finished file; CPU time is that of Tenure and the program together.
+`tenure run` is timed from its start to the finished file; CPU time is that of Tenure and the
+program together. The variants take turns in a shuffled order. A ratio is the median of the rounds'
+own ratios, and ± is about its standard error: a smaller difference needs a greater --effort.
 """
 
 import argparse
 import contextlib
 import os
+import random
+import selectors
+import socket
+import statistics
 import subprocess
 import sys
 import tempfile
-import threading
 import time
 from pathlib import Path
 from typing import NamedTuple
@@ -23,12 +27,23 @@ from support.tenure import SHARED, TENURE, report  # noqa: E402
 
 WORKLOADS = Path(__file__).parent / "workloads"
 REFERENCE = SHARED / "baselines/reference-profiler.c"
+CONNECTIONS = 32
+BURST_REQUESTS = 4000
+
+
+class Variant(NamedTuple):
+    before: list
+    variables: dict
+
+
+class Workload(NamedTuple):
+    command: list
+    rounds: dict  # by variant
 
 
 class Cost(NamedTuple):
     seconds: float
     cpu_seconds: float
-    target_bytes: int
 
 
 def compile_records(folder):
@@ -41,92 +56,243 @@ def compile_records(folder):
             *dotnet.references(dotnet.framework(10)[1]), source]
 
 
+def compile_fsharp(folder, sdk):
+    source = folder / "Shapes.fs"
+    source.write_text("module Shapes\n" + "".join(
+        f"type S{n} = A{n} of int | B{n} of string\n"
+        f"let f{n} items = List.sumBy (function A{n} x -> x | B{n} s -> s.Length) items\n"
+        for n in range(10)))
+    core = dotnet.framework(10)[1]
+    names = ("Private.CoreLib", "Runtime", "Collections", "Runtime.Numerics")
+    return [dotnet.csc()[0], sdk / "FSharp/fsc.dll", "--nologo", "--noframework", "-a",
+            "--targetprofile:netcore", f"-o:{folder}/Shapes.dll", f"-r:{core}/netstandard.dll",
+            f"-r:{sdk}/FSharp/FSharp.Core.dll", *(f"-r:{core}/System.{name}.dll" for name in names),
+            source]
+
+
+def evaluate_project(folder, sdk):
+    project = folder / "project/App.csproj"
+    project.parent.mkdir(exist_ok=True)
+    project.write_text('<Project Sdk="Microsoft.NET.Sdk.Web"><PropertyGroup>'
+                       "<TargetFramework>net10.0</TargetFramework></PropertyGroup></Project>")
+    return [dotnet.csc()[0], sdk / "MSBuild.dll", "-nologo", "-nodeReuse:false",
+            "-t:GenerateRestoreGraphFile", f"-p:RestoreGraphOutputPath={folder}/graph", project]
+
+
 def find_workloads(folder):
-    return {
-        "compile": compile_records(folder),
-        "json": [dotnet.host(), dotnet.build(WORKLOADS / "Json.cs"), "600"],
-        "loop": [dotnet.host(), dotnet.build(WORKLOADS / "TightLoop.cs"), "5000000"],
+    sdk = dotnet.csc()[1].parents[2]
+    few = {"bare": 3, "exact": 3, "sampled": 3}
+    workloads = {
+        "tiny": Workload([dotnet.host(), dotnet.build(WORKLOADS / "TightLoop.cs"), "1"],
+                         {"bare": 20, "floor": 20, "exact": 20, "journal": 20, "sampled": 20}),
+        "compile": Workload(compile_records(folder),
+                            {"bare": 13, "walk": 1, "exact": 5, "sampled": 13}),
+        "json": Workload([dotnet.host(), dotnet.build(WORKLOADS / "Json.cs"), "600"],
+                         {"bare": 5, "floor": 5, "walk": 1, "exact": 5, "sampled": 5}),
+        "loop": Workload([dotnet.host(), dotnet.build(WORKLOADS / "TightLoop.cs"), "5000000"],
+                         {**few, "floor": 3, "walk": 1}),
+        "msbuild": Workload(evaluate_project(folder, sdk), few),
+        "fsharp": Workload(compile_fsharp(folder, sdk), few),
     }
+    for shell in sorted(dotnet.CACHE.glob("powershell/**/pwsh.dll"))[:1]:
+        script = "1..5000 | % { [pscustomobject]@{ N = $_; T = \"n$_\" } } | Sort-Object T"
+        workloads["powershell"] = Workload(
+            [dotnet.host(), "--roll-forward", "Major", shell, "-NoProfile", "-Command",
+             f"{script} | ConvertTo-Json"], few)
+    return workloads
 
 
 def find_variants(folder):
-    """For each, what goes before the command, and its variables."""
-    variants = {"bare": ([], {})}
+    variants = {"bare": Variant([], {})}
     if REFERENCE.exists():
         library = folder / "libreference.so"
         subprocess.run(["cc", "-O2", "-shared", "-fPIC", REFERENCE, "-o", library], check=True)
         for mode in ("floor", "walk"):
-            variants[mode] = ([], {
+            variants[mode] = Variant([], {
                 "CORECLR_ENABLE_PROFILING": "1", "CORECLR_PROFILER_PATH": str(library),
                 "CORECLR_PROFILER": "{11111111-2222-3333-4444-555555555555}",
                 "REFERENCE_MODE": mode})
     for name, program, mode in (("exact", TENURE, "exact"), ("journal", COLLECT, "exact"),
                                 ("sampled", TENURE, "sampled")):
-        variants[name] = ([program, "run", "-f", "-o", folder / name, "--allocations", mode], {})
+        variants[name] = Variant(
+            [program, "run", "-f", "-o", folder / name, "--allocations", mode], {})
     return variants
 
 
-def measure(before, command, variables):
-    peak = 0
-    ended = threading.Event()
+def start(variant, command, **streams):
+    quiet = {"POWERSHELL_TELEMETRY_OPTOUT": "1", "POWERSHELL_UPDATECHECK": "Off",
+             "DOTNET_CLI_TELEMETRY_OPTOUT": "1"}
+    return subprocess.Popen([*variant.before, *command], stderr=subprocess.PIPE,
+                            env={**os.environ, **quiet, **variant.variables}, **streams)
 
-    def watch():
-        nonlocal peak
-        while not ended.wait(0.01):
-            with contextlib.suppress(OSError, IndexError, StopIteration):
-                target = descendants(process.pid)[0] if before else process.pid
-                peak = max(peak, memory(target, "VmHWM"))
 
+def measure(variant, command):
     started = time.perf_counter()
-    process = subprocess.Popen([*before, *command], env={**os.environ, **variables},
-                               stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
-    watcher = threading.Thread(target=watch)
-    watcher.start()
+    process = start(variant, command, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     seconds = time.perf_counter() - started
-    ended.set()
-    watcher.join()
     assert status == 0, process.stderr.read()
-    return Cost(seconds, usage.ru_utime + usage.ru_stime, peak)
+    return Cost(seconds, usage.ru_utime + usage.ru_stime)
 
 
-def show(workload, costs, folder):
-    print(f"\n{workload}\n{'':8}  seconds    CPU  × bare  × floor  walk ÷  added MB")
-    for name, cost in costs.items():
-        def ratio(one, other, width):
-            if one not in costs or other not in costs:
-                return " " * width
-            return f"{costs[one].seconds / costs[other].seconds:{width}.2f}"
+def measure_peak_bytes(variant, command):
+    """Of the program alone. Watching takes time, so this run is not timed; it warms the caches."""
+    process = start(variant, command, stdout=subprocess.DEVNULL)
+    peak = 0
+    while process.poll() is None:
+        with contextlib.suppress(OSError, IndexError, StopIteration):
+            target = descendants(process.pid)[0] if variant.before else process.pid
+            peak = max(peak, memory(target, "VmHWM"))
+        time.sleep(0.005)
+    return peak
 
-        added = (cost.target_bytes - costs["bare"].target_bytes) / 1e6
-        print(f"{name:8} {cost.seconds:8.2f} {cost.cpu_seconds:6.2f} {ratio(name, 'bare', 7)} "
-              f"{ratio(name, 'floor', 8)} {ratio('walk', name, 7)} {added:9.0f}")
-    if "exact" in costs:
-        summary = report("summary", folder / "exact")
-        assert summary["complete"]
-        objects = summary["allocated_objects"]
-        size = (folder / "exact").stat().st_size
-        print(f"{objects:,} allocations, stored in {size / objects:.2f} bytes each", flush=True)
+
+class Server:
+    """The service under one variant, with open connections to it."""
+
+    def __init__(self, variant):
+        command = [dotnet.host(), dotnet.build(WORKLOADS / "Shop.cs", web=True)]
+        self.process = start(variant, command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        port = int(self.process.stdout.readline())
+        self.pids = [self.process.pid, *descendants(self.process.pid)]
+        self.connections = [socket.create_connection(("127.0.0.1", port))
+                            for _ in range(CONNECTIONS)]
+        self.selector = selectors.DefaultSelector()
+        for connection in self.connections:
+            self.selector.register(connection, selectors.EVENT_READ)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *failure):
+        for connection in self.connections:
+            connection.close()
+        complaint = self.process.communicate(b"\n")[1]
+        assert self.process.returncode == 0, complaint
+
+    def get_cpu_seconds(self):
+        return sum(time.clock_gettime(~pid << 3 | 2) for pid in self.pids)  # clock_getcpuclockid
+
+    def burst(self, route=b"orders"):
+        """Each connection asks again as soon as it has an answer."""
+        requests = [b"GET /%s/%d HTTP/1.1\r\nHost: shop\r\n\r\n" % (route, number)
+                    for number in range(BURST_REQUESTS)]
+        started, cpu_before = time.perf_counter(), self.get_cpu_seconds()
+        for connection in self.connections:
+            connection.sendall(requests.pop())
+        answered = 0
+        while answered < BURST_REQUESTS:
+            ready = self.selector.select(30)
+            assert ready, "the server does not answer"
+            for key, _ in ready:
+                answer = key.fileobj.recv(65536)
+                assert answer, "the server hung up"
+                if answer.endswith(b"0\r\n\r\n"):
+                    answered += 1
+                    if requests:
+                        key.fileobj.sendall(requests.pop())
+        return Cost(time.perf_counter() - started, self.get_cpu_seconds() - cpu_before)
+
+
+def take_turns(rounds, run):
+    costs = {name: [] for name in rounds}
+    for turn in range(max(rounds.values())):
+        for name in random.sample(list(rounds), len(rounds)):
+            if turn < rounds[name]:
+                costs[name].append(run(name))
+    return costs
+
+
+def compare(costs, one, other, field="seconds"):
+    if one not in costs or other not in costs or one == other:
+        return ""
+    ratios = [getattr(a, field) / getattr(b, field) for a, b in zip(costs[one], costs[other])]
+    if len(ratios) < 3:
+        medians = [statistics.median(getattr(cost, field) for cost in costs[name])
+                   for name in (one, other)]
+        return f"{medians[0] / medians[1]:.2f}"
+    low, middle, high = statistics.quantiles(ratios)
+    return f"{middle:.3f} ±{0.93 * (high - low) / len(ratios) ** 0.5:.3f}"
+
+
+def show(title, costs):
+    row = "{:8} {:>8} {:>7} {:>14} {:>14} {:>14} {:>7}".format
+    print(f"\n{title}\n{row('', 'seconds', 'CPU', '× bare', 'CPU × bare', '× floor', 'walk ÷')}")
+    for name, runs in costs.items():
+        print(row(name, *(f"{statistics.median(values):.3f}" for values in zip(*runs)),
+                  compare(costs, name, "bare"), compare(costs, name, "bare", "cpu_seconds"),
+                  compare(costs, name, "floor"), compare(costs, "walk", name)), flush=True)
+
+
+def describe_recording(path):
+    summary = report("summary", path)
+    assert summary["complete"]
+    objects = summary["allocated_objects"]
+    return f"{objects:,} allocations, stored in {path.stat().st_size / objects:.2f} bytes each"
+
+
+def time_program(title, workload, variants, effort, folder):
+    peaks = [measure_peak_bytes(variants[name], workload.command)
+             for name in ("bare", "exact") if name in variants]
+    rounds = {name: max(1, round(count * effort)) for name, count in workload.rounds.items()
+              if name in variants}
+    show(title, take_turns(rounds, lambda name: measure(variants[name], workload.command)))
+    if "exact" in variants:
+        print(f"{describe_recording(folder / 'exact')}; "
+              f"the program takes {(peaks[1] - peaks[0]) / 1e6:.0f} MB more")
+
+
+def time_servers(variants, effort, folder):
+    """All run at once and take turns at short bursts, so that the machine's moods hit them alike.
+    A second bare server shows how far two processes differ by chance."""
+    chosen = {name: variants[name] for name in ("bare", "exact", "sampled") if name in variants}
+    with contextlib.ExitStack() as stack:
+        servers = {name: stack.enter_context(Server(variant))
+                   for name, variant in {**chosen, "control": variants["bare"]}.items()}
+        take_turns(dict.fromkeys(servers, 20), lambda name: servers[name].burst())
+        rounds = {name: round((15 if name == "exact" else 70) * effort) for name in servers}
+        costs = take_turns(rounds, lambda name: servers[name].burst())
+    show(f"server, for {BURST_REQUESTS} requests", costs)
+    if "exact" in variants:
+        print(describe_recording(folder / "exact"))
+
+
+def watch_memory(name, variant, seconds):
+    print(f"\n{name}, under a steady load\n seconds   requests  Tenure MB  program MB")
+    with Server(variant) as server:
+        started, requests = time.perf_counter(), 0
+        for step in range(1, 11):
+            while time.perf_counter() - started < seconds * step / 10:
+                server.burst()
+                server.burst(b"churn")
+                requests += 2 * BURST_REQUESTS
+            own, program = (memory(pid, "RssAnon") / 1e6 for pid in server.pids)
+            print(f"{time.perf_counter() - started:8.0f} {requests:10,} {own:10.1f} "
+                  f"{program:11.1f}", flush=True)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=5, help="of each variant but the slow walk")
-    parser.add_argument("--skip", nargs="*", default=[], help="workloads and variants to leave out")
+    parser.add_argument("workloads", nargs="*", help="such as compile or server; by default, all")
+    parser.add_argument("--effort", type=float, default=1, help="multiplies the rounds")
+    parser.add_argument("--skip", nargs="*", default=[], help="variants to leave out")
+    parser.add_argument("--steady", type=float, metavar="SECONDS",
+                        help="instead, watch memory while a server is recorded for so long")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         variants = {key: value for key, value in find_variants(folder).items()
-                    if key not in options.skip}
-        for workload, command in find_workloads(folder).items():
-            if workload in options.skip:
-                continue
-            runs = {key: [] for key in variants}
-            for turn in range(options.rounds):
-                for key, (before, variables) in variants.items():
-                    if key != "walk" or turn == 0:
-                        runs[key].append(measure(before, command, variables))
-            show(workload, {key: min(costs) for key, costs in runs.items()}, folder)
+                    if key == "bare" or key not in options.skip}
+        if options.steady:
+            for mode in sorted(variants.keys() & {"exact", "sampled"}):
+                watch_memory(mode, variants[mode], options.steady)
+            return
+        workloads = find_workloads(folder)
+        for title in options.workloads or [*workloads, "server"]:
+            if title == "server":
+                time_servers(variants, options.effort, folder)
+            else:
+                time_program(title, workloads[title], variants, options.effort, folder)
 
 
 if __name__ == "__main__":

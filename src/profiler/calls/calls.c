@@ -7,6 +7,7 @@
 #include "profiler/calls/probes.h"
 #include "profiler/catalog.h"
 #include "profiler/map.h"
+#include "profiler/metadata.h"
 #include "profiler/names.h"
 #include "profiler/output.h"
 
@@ -83,7 +84,7 @@ static TnChoice decide_by_assembly(TnInstrumentedModule *module) {
   if (!(flags & TN_CLR_MODULE_DYNAMIC) && !name.is_short && !path.is_short)
     choice = tn_filter_begin_assembly(tn_buffer_get_bytes(&name), tn_buffer_get_bytes(&path));
   if (choice != TN_CHOOSE_NONE)
-    module->metadata = tn_names_get_metadata(module->id);
+    module->metadata = tn_metadata_borrow(module->id);
   tn_catalog_unlock();
   tn_buffer_free(&name);
   tn_buffer_free(&path);
