@@ -3,6 +3,8 @@
 #include "profiler/map.h"
 #include "profiler/os.h"
 
+#include <string.h>
+
 /* Offsets in a PE image, from ECMA-335, II.25. */
 enum {
   PE_HEADER_PLACE = 0x3c,
