@@ -52,6 +52,11 @@ static guint preselect(const TnFilter *filter, const TnBulkBlock *block, guint f
   return n_rows;
 }
 
+/* An async method or an iterator is called once, however often its state machine is entered. */
+static gboolean is_resumption(const TnNames *names, TnSiteId site) {
+  return names->functions[names->frames[names->sites[site].stack].function].continues;
+}
+
 static gboolean scan_fact_block(const TnBulkBlock *shared_block, gpointer data, GError **error) {
   /* Of local copies, the compiler knows that writing a fact leaves them alone. */
   const TnFilter filter = *((const Scan *)data)->filter;
@@ -70,6 +75,8 @@ static gboolean scan_fact_block(const TnBulkBlock *shared_block, gpointer data, 
         continue;
       guint64 size_bytes = filter.names->sites[fact->site].size_bytes;
       guint64 count = columns[TN_FACTS_COUNT][row], amount = columns[TN_FACTS_AMOUNT][row];
+      if (scan.kind == TN_FACT_CALL && is_resumption(filter.names, fact->site))
+        count = 0;
       fact++->weight = scan.kind == TN_FACT_SAMPLED_ALLOCATION
                            ? (TnWeight){estimate_count(amount, size_bytes, row), amount, count}
                            : (TnWeight){count, amount != 0 ? amount : count * size_bytes};

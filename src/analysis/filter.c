@@ -2,6 +2,8 @@
 #include <glib/gi18n.h>
 
 #include "analysis/facts.h"
+#include "analysis/stacks/counted-functions.h"
+#include "store/bounded-file.h"
 
 #define ASSEMBLY_PREFIX "assembly:"
 
@@ -15,9 +17,7 @@ static gboolean matches_name(const char *pattern, const char *name) {
 
 /* A module is a path or a file name, from any system. */
 static gboolean matches_assembly(const char *pattern, const char *module) {
-  const char *start = module + strlen(module);
-  while (start > module && start[-1] != '/' && start[-1] != '\\')
-    start--;
+  const char *start = tn_path_find_name(module);
   g_autofree char *name = g_strdup(start);
   if (g_str_has_suffix(name, ".dll") || g_str_has_suffix(name, ".exe"))
     name[strlen(name) - strlen(".dll")] = '\0';
@@ -72,19 +72,22 @@ static guint8 *judge_stacks(const char *const *patterns, const TnNames *names) {
   return verdicts;
 }
 
-/* Views show overloads as one method, so a path is matched by its names. */
-static void exclude_other_paths(guint8 *verdicts, guint64 selected, const TnNames *names) {
+/* Views show overloads as one method, so a path is matched by its names. With `counted`, other
+ * functions are passed over. */
+static void exclude_other_paths(guint8 *verdicts, guint64 selected, const TnNames *names,
+                                const guint8 *counted) {
   if (selected >= names->n_frames) {
     memset(verdicts, EXCLUDED, names->n_frames);
     return;
   }
   g_autoptr(GPtrArray) path = g_ptr_array_new(); /* innermost first */
   for (TnStackId id = selected; id != 0; id = names->frames[id].parent)
-    g_ptr_array_add(path, (char *)names->functions[names->frames[id].function].name);
+    if (counted == NULL || counted[names->frames[id].function])
+      g_ptr_array_add(path, (char *)names->functions[names->frames[id].function].name);
   g_autofree gint32 *n_unmatched = g_new(gint32, names->n_frames); /* -1 once off the path */
   for (TnStackId id = 0; id < names->n_frames; id++) {
     gint32 left = id == 0 ? (gint32)path->len : n_unmatched[names->frames[id].parent];
-    if (id != 0 && left > 0)
+    if (id != 0 && left > 0 && (counted == NULL || counted[names->frames[id].function]))
       left = g_str_equal(path->pdata[left - 1], names->functions[names->frames[id].function].name)
                  ? left - 1
                  : -1;
@@ -94,12 +97,13 @@ static void exclude_other_paths(guint8 *verdicts, guint64 selected, const TnName
   }
 }
 
-static guint8 *match_sites(const TnSelection *selection, TnMeasure measure, const TnNames *names) {
+static guint8 *match_sites(const TnSelection *selection, TnMeasure measure, const TnNames *names,
+                           const guint8 *counted) {
   g_autofree guint8 *stacks = NULL;
   if (tn_selection_has(selection, TN_FACET_FUNCTION) || tn_selection_has(selection, TN_FACET_STACK))
     stacks = judge_stacks(tn_selection_get_patterns(selection, TN_FACET_FUNCTION), names);
   if (stacks != NULL && tn_selection_has(selection, TN_FACET_STACK))
-    exclude_other_paths(stacks, tn_selection_get(selection, TN_FACET_STACK, 0), names);
+    exclude_other_paths(stacks, tn_selection_get(selection, TN_FACET_STACK, 0), names, counted);
 
   /* Calls, handles and the like have no type or size to select by. */
   gboolean of_objects = tn_measure_get_info(measure)->of_objects;
@@ -163,7 +167,13 @@ TnFilter *tn_filter_new(const TnQuery *query, TnMeasure measure, GError **error)
   self->names = tn_recording_get_names(query->recording, error);
   if (self->names == NULL || !resolve_times(self, query, measure, error))
     return NULL;
-  self->site_matches = match_sites(selection, measure, self->names);
+  gboolean selects_call_path =
+      tn_selection_has(selection, TN_FACET_STACK) &&
+      tn_measure_is_filtered(tn_query_get_measure(query), query->recording);
+  g_autofree guint8 *counted = selects_call_path ? tn_counted_functions_new(query, error) : NULL;
+  if (selects_call_path && counted == NULL)
+    return NULL;
+  self->site_matches = match_sites(selection, measure, self->names, counted);
   self->min_age_ns = tn_selection_get(selection, TN_FACET_MIN_AGE_NS, G_MININT64);
   self->max_age_ns = tn_selection_get(selection, TN_FACET_MAX_AGE_NS, G_MAXINT64);
   self->min_address = tn_selection_get(selection, TN_FACET_MIN_ADDRESS, 0);

@@ -18,6 +18,7 @@ analysis_sources = files(
 analysis_deps = [store_dep, collector_dep]
 subdir('population')
 subdir('stacks')
+subdir('source')
 subdir('heap')
 subdir('gc')
 subdir('budgets')

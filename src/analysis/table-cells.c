@@ -87,7 +87,9 @@ char *tn_table_format_cell(const TnTable *self, guint row, guint column) {
   TnCellKind kind = spec->kind;
   TnCell cell = tn_table_get_row(self, row)[column];
   if (tn_cell_is_unknown(cell, kind))
-    return g_strdup(tn_table_is_record(self) ? _("unknown") : "–");
+    return g_strdup(spec->flags & TN_COLUMN_SPARSE ? ""
+                    : tn_table_is_record(self)     ? _("unknown")
+                                                   : "–");
   if (kind == TN_CELL_TEXT || kind == TN_CELL_DYNAMIC)
     return tn_dup_one_line(cell.text);
   if (kind == TN_CELL_STACK || kind == TN_CELL_TEXTS || kind == TN_CELL_TABLE)

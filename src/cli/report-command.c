@@ -3,6 +3,7 @@
 #include <glib/gstdio.h>
 
 #include "cli/query-options.h"
+#include "reports/vsperf/summaries.h"
 #include "store/output-file.h"
 
 #define DEFAULT_ROWS 30
@@ -46,25 +47,53 @@ static gboolean save_table(const TnTable *table, const char *path, const Setting
   return tn_output_file_commit(output, error);
 }
 
-static gboolean save_all(const TnQuery *query, const Settings *settings, GError **error) {
+/* Takes over `made` and `failed`. What the input cannot feed is passed over. */
+static gboolean save_in_folder(TnTable *made, GError *failed, const char *name,
+                               const Settings *settings, GError **error) {
   static const char *const suffixes[] = {".txt", ".csv", ".json", ".md"};
+  g_autoptr(TnTable) table = made;
+  g_autoptr(GError) failure = failed;
+  if (g_error_matches(failure, TN_ERROR, TN_ERROR_ABSENT) ||
+      g_error_matches(failure, TN_ERROR, TN_ERROR_USAGE))
+    return TRUE;
+  if (table == NULL) {
+    g_propagate_error(error, g_steal_pointer(&failure));
+    return FALSE;
+  }
+  g_autofree char *path =
+      g_strconcat(settings->output, "/", name, suffixes[settings->format], NULL);
+  return save_table(table, path, settings, error);
+}
+
+/* VSPerfReport names its files after its input. */
+static gboolean save_summaries(const TnQuery *query, const char *input, const Settings *settings,
+                               GError **error) {
+  g_autofree char *stem = g_path_get_basename(input);
+  char *suffix = strrchr(stem, '.');
+  if (suffix != NULL && suffix > stem)
+    *suffix = '\0';
+  for (const TnVsperfSummary *summary = tn_vsperf_summaries; summary->name != NULL; summary++) {
+    g_autofree char *name = g_strconcat(stem, "_", summary->name, NULL);
+    GError *failure = NULL;
+    TnTable *table = summary->new_table(query, &failure);
+    if (!save_in_folder(table, failure, name, settings, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static gboolean save_all(const TnQuery *query, const char *input, const Settings *settings,
+                         GError **error) {
   if (g_mkdir_with_parents(settings->output, 0777) != 0)
     return tn_fail(error, TN_ERROR_FAILED, _("cannot write %s: %s"), settings->output,
                    g_strerror(errno));
   for (const TnReport *const *report = tn_reports_get_all(); *report != NULL; report++) {
-    g_autoptr(GError) failure = NULL;
-    g_autoptr(TnTable) table = tn_report_run(*report, query, &failure);
-    if (g_error_matches(failure, TN_ERROR, TN_ERROR_ABSENT) ||
-        g_error_matches(failure, TN_ERROR, TN_ERROR_USAGE))
-      continue;
-    g_autofree char *path =
-        g_strconcat(settings->output, "/", (*report)->name, suffixes[settings->format], NULL);
-    if (table == NULL || !save_table(table, path, settings, &failure)) {
-      g_propagate_error(error, g_steal_pointer(&failure));
+    GError *failure = NULL;
+    TnTable *table = tn_report_run(*report, query, &failure);
+    if (!save_in_folder(table, failure, (*report)->name, settings, error))
       return FALSE;
-    }
   }
-  return TRUE;
+  return settings->format != TN_FORMAT_CSV || save_summaries(query, input, settings, error);
 }
 
 static gboolean check_request(TnQueryOptions *options, const TnReport *report,
@@ -109,7 +138,9 @@ static int run_report(int argc, char **argv, GError **error) {
   if (query == NULL)
     return TN_EXIT_FAILED;
   if (report == NULL)
-    return save_all(query, &settings, error) ? TN_EXIT_DONE : TN_EXIT_FAILED;
+    return save_all(query, operands[g_strv_length(operands) - 1], &settings, error)
+               ? TN_EXIT_DONE
+               : TN_EXIT_FAILED;
   g_autoptr(TnTable) table = tn_report_run(report, query, error);
   if (table == NULL)
     return TN_EXIT_FAILED;

@@ -1,6 +1,7 @@
 readers_sources = files('import.c', 'registry.c', 'source.c')
 readers_deps = [model_dep, journal_dep]
 subdir('clr-events')
+subdir('symbols')
 subdir('journal')
 subdir('clr-log')
 subdir('gcdump')

@@ -3,6 +3,7 @@ report_names += ['summary', 'allocations', 'marks']
 reports_deps = [charts_dep]
 subdir('population')
 subdir('stacks')
+subdir('vsperf')
 subdir('heap')
 subdir('gc')
 subdir('clr-log')

@@ -37,6 +37,7 @@ typedef enum {
   TN_REPORT_TAKES_BASELINE = 1 << 3, /* can compare with a second recording */
   TN_REPORT_NEEDS_BASELINE = 1 << 4,
   TN_REPORT_CHART_FIRST = 1 << 5, /* the chart fills the page; the table is a click away */
+  TN_REPORT_TIME_FIRST = 1 << 6,  /* its measure is that of tn_query_get_measure_time_first */
 } TnReportFlags;
 
 typedef struct {

@@ -1,5 +1,6 @@
 store_sources = files(
   'block.c',
+  'bounded-file.c',
   'bulk-scan.c',
   'bulk-writer.c',
   'core-tables.c',
@@ -16,6 +17,7 @@ store_sources = files(
   'recording-derived.c',
   'recording-names.c',
   'recording-outline.c',
+  'source-name.c',
   'statement.c',
   'store-file.c',
   'store-writer.c',

@@ -3,6 +3,7 @@
 
 #include "store/core-tables.h"
 #include "store/recording-private.h"
+#include "store/source-name.h"
 
 static gboolean add_type(sqlite3_stmt *row, gpointer data, GError **error) {
   TnLoad *load = data;
@@ -20,6 +21,7 @@ static gboolean add_function(sqlite3_stmt *row, gpointer data, GError **error) {
                          tn_recording_keep_text(load->recording, row, 3, NULL)};
   if (!g_utf8_validate_len(function.name, function.class_length, NULL))
     function.class_length = 0;
+  tn_function_take_source_name(&function, load->recording->texts);
   g_array_append_val(load->items, function);
   return TRUE;
 }
@@ -88,6 +90,7 @@ static gboolean load_names(TnRecording *self, GError **error) {
   if (!tn_bulk_scan(self, &tn_table_frames, 0, ~(1U << TN_FRAMES_ID), add_frames,
                     &(TnLoad){self, frames}, NULL, error))
     return FALSE;
+  tn_frames_join_state_machines((TnFrame *)frames->data, frames->len, names->functions);
   names->frames = tn_recording_keep_array(self, &frames, &names->n_frames);
   if (!tn_bulk_scan(self, &tn_table_sites, 0, ~(1U << TN_SITES_ID), add_sites,
                     &(TnLoad){self, sites}, NULL, error))

@@ -24,10 +24,11 @@ typedef struct {
 } TnType;
 
 typedef struct {
-  const char *name;      /* Namespace.Type.Method */
+  const char *name;      /* Namespace.Type.Method, as its source names it */
   guint class_length;    /* the bytes of `name` that are Namespace.Type */
   const char *signature; /* NULL if unknown, as is `module` */
   const char *module;
+  gboolean continues; /* a state machine: entering it goes on with a call, and is not a new one */
 } TnFunction;
 
 typedef struct {

@@ -76,7 +76,17 @@ typedef enum {
   TN_CONTENTS_EVENTS = 1 << 12,
   TN_CONTENTS_SUMMARY_TABLE = 1 << 13, /* the rows of a Visual Studio summary */
   TN_CONTENTS_BLOCKED_TIMES = 1 << 14,
+  TN_CONTENTS_FILTERED_CALLS = 1 << 15, /* call paths have only the methods that a filter chose */
 } TnContents;
+
+/* Why a module's functions have no lines. */
+typedef enum {
+  TN_SYMBOLS_NO_PDB,
+  TN_SYMBOLS_OTHER_PDB,
+  TN_SYMBOLS_UNREADABLE_PDB,
+  TN_SYMBOLS_NO_ASSEMBLY,
+  TN_SYMBOLS_OTHER_ASSEMBLY,
+} TnSymbolsGap;
 
 /* Everything that is counted by site has one shape, so that every view serves every kind. */
 typedef enum {

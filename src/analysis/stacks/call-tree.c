@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/source/source-index.h"
+#include "analysis/stacks/counted-functions.h"
 #include "analysis/stacks/figures.h"
 #include "analysis/units.h"
 
@@ -16,7 +18,8 @@
 
 /* The columns after the name and the figures. */
 enum { SHARE, ORDER, HOT_PATH, KIND, MODULE, WIDTH, CHANGE, STACK, LINKS };
-#define N_OTHERS (LINKS + TN_N_LINK_COLUMNS)
+#define PLACE (LINKS + TN_N_LINK_COLUMNS)
+#define N_OTHERS (PLACE + TN_N_PLACE_COLUMNS)
 
 /* A row to be written: `node`, or else those of its children that were not chosen. */
 typedef struct {
@@ -26,11 +29,13 @@ typedef struct {
   guint parent_row;
   guint32 top_key;
   gint64 weight;
+  guint64 last_weight; /* of the last strand, which orders types beside time */
 } Pending;
 
 typedef struct {
   const TnCallTreeSpec *spec;
   const TnProfile *profile;
+  const TnSourceIndex *index;
   TnFigures figures;
   guint layer; /* of the main figure */
   guint8 *chosen;
@@ -46,7 +51,8 @@ static void prepare_table(Writer *self) {
   TnColumn others[] = {
       [SHARE] = {"share", N_("Share"), TN_CELL_SHARE,
                  spec->companions ? in_one | TN_COLUMN_DETAIL : in_one},
-      [ORDER] = {"order", N_("First Run"), TN_CELL_ID, in_one},
+      [ORDER] = {"order", N_("First Run"), TN_CELL_ID,
+                 self->profile->timed ? in_one | TN_COLUMN_DETAIL : in_one},
       [HOT_PATH] = {"hot_path", N_("Hot Path"), TN_CELL_BOOLEAN, TN_COLUMN_DETAIL},
       [KIND] = {"kind", N_("Kind"), TN_CELL_TEXT, TN_COLUMN_DETAIL},
       [MODULE] = {"module", N_("Module"), TN_CELL_TEXT, TN_COLUMN_DETAIL},
@@ -60,6 +66,7 @@ static void prepare_table(Writer *self) {
                   spec->bottom_up ? TN_FIGURES_BOTTOM_UP : TN_FIGURES_TOP_DOWN, columns);
   g_array_append_vals(columns, others, G_N_ELEMENTS(others));
   g_array_append_vals(columns, tn_link_columns, TN_N_LINK_COLUMNS);
+  tn_source_index_append_columns(self->index, FALSE, columns);
   self->table = tn_profile_new_table(self->profile, columns);
 }
 
@@ -134,6 +141,8 @@ static guint write_row(Writer *self, const Pending *row) {
   others[KIND].text = tn_label_kind_get_name(label->kind);
   others[MODULE].text = label->module;
   fill_links(self, row, label, others);
+  g_autofree char *place G_GNUC_UNUSED =
+      tn_source_index_fill_cells(self->index, label->name, others + PLACE);
   return tn_table_add_child(self->table, row->parent_row, cells);
 }
 
@@ -143,6 +152,8 @@ static int compare_pending(const void *a, const void *b) {
   const Pending *other = b;
   if (one->weight != other->weight)
     return one->weight < other->weight ? -1 : 1;
+  if (one->last_weight != other->last_weight)
+    return one->last_weight < other->last_weight ? -1 : 1;
   return one->node > other->node ? -1 : 1;
 }
 
@@ -176,9 +187,12 @@ static void push_children(Writer *self, const Pending *parent, guint row) {
     }
   }
   guint first = self->pending->len;
+  const TnStrand *last = &self->profile->strands[self->profile->n_strands - 1];
   TN_FOR_EACH_CHILD(tree, parent->node, child) {
     guint32 top_key = parent->node == 0 ? tree->nodes[child].key : parent->top_key;
     Pending next = {child, FALSE, FALSE, row, top_key, weigh(self, tree->total, child)};
+    if (self->profile->timed)
+      next.last_weight = tree->total[tn_strand_get_weight_layer(last)][child];
     if (self->chosen[child])
       g_array_append_val(self->pending, next);
   }
@@ -218,14 +232,15 @@ static guint get_ranking_layers(const TnProfile *profile) {
 }
 
 TnTable *tn_call_tree_new_table(const TnQuery *query, const TnCallTreeSpec *spec, GError **error) {
-  TnProfileSpec profile_spec = {tn_query_get_measure(query),
+  TnProfileSpec profile_spec = {tn_query_get_measure_time_first(query),
                                 TN_LABEL_FUNCTION,
                                 spec->types ? TN_LEAVES_SITES : TN_LEAVES_NONE,
                                 spec->by_thread,
                                 spec->companions,
                                 spec->compares};
   g_autoptr(TnProfile) profile = tn_profile_new(query, &profile_spec, error);
-  if (profile == NULL)
+  g_autoptr(TnSourceIndex) index = profile != NULL ? tn_source_index_new(query, error) : NULL;
+  if (index == NULL)
     return NULL;
   guint layers = get_ranking_layers(profile);
   guint n_keys = profile->labels->len;
@@ -237,8 +252,12 @@ TnTable *tn_call_tree_new_table(const TnQuery *query, const TnCallTreeSpec *spec
                                      (guint64)STEPS_PER_ROW * spec->max_rows, profile->rest_key));
   g_autofree guint8 *chosen = tn_path_tree_choose_heaviest(profile->tree, layers, spec->max_rows);
   g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(Pending));
-  Writer writer = {spec, profile, .layer = tn_strand_get_weight_layer(&profile->strands[0]),
-                   .chosen = chosen, .pending = pending};
+  Writer writer = {spec,
+                   profile,
+                   index,
+                   .layer = tn_strand_get_weight_layer(&profile->strands[0]),
+                   .chosen = chosen,
+                   .pending = pending};
   prepare_table(&writer);
   g_autoptr(TnTable) table = writer.table;
   push_children(&writer, &(Pending){.hot = TRUE, .top_key = profile->rest_key}, TN_NO_ROW);

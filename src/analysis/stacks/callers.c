@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "analysis/stacks/counted-functions.h"
 #include "analysis/stacks/figures.h"
 #include "analysis/stacks/stack-graph.h"
 
@@ -141,8 +142,10 @@ static void attach_graph(const Listing *self, TnTable *table) {
 
 TnTable *tn_callers_new_table(const TnQuery *query, gboolean all, gboolean compares,
                               GError **error) {
-  TnProfileSpec spec = {tn_query_get_measure(query), TN_LABEL_FUNCTION, TN_LEAVES_SITES,
+  TnProfileSpec spec = {tn_query_get_measure_time_first(query), TN_LABEL_FUNCTION, TN_LEAVES_SITES,
                         .companions = TRUE, .compares = compares};
+  if (tn_measure_is_filtered(spec.measure, query->recording))
+    spec.leaves = TN_LEAVES_NONE;
   g_autoptr(TnProfile) profile = tn_profile_new(query, &spec, error);
   if (profile == NULL)
     return NULL;

@@ -5,13 +5,15 @@
 typedef enum {
   OF_OBJECTS,
   OF_CALLS,
+  OF_WAITS,
   OF_SAMPLES,
   OF_CODE,
   OF_ASSEMBLIES,
   OF_HANDLES,
 } Family;
 
-enum { COUNT, AMOUNT };
+/* RUNNING is the calls' time less the amount. */
+enum { COUNT, AMOUNT, RUNNING };
 
 /* When tables for people show a figure. */
 typedef enum {
@@ -39,6 +41,10 @@ static const Spec specs[] = {
     {OF_CALLS, AMOUNT, TN_SCOPE_EXCLUSIVE, MAJOR, "exclusive_ms", N_("Own Time")},
     {OF_CALLS, COUNT, TN_SCOPE_INCLUSIVE, MINOR, "inclusive_calls", N_("Calls Within")},
     {OF_CALLS, COUNT, TN_SCOPE_CALLEES, DETAIL, "calls_made", N_("Calls Made")},
+    {OF_WAITS, RUNNING, TN_SCOPE_INCLUSIVE, MAJOR, "inclusive_running_ms", N_("Running")},
+    {OF_WAITS, AMOUNT, TN_SCOPE_INCLUSIVE, MAJOR, "inclusive_blocked_ms", N_("Blocked")},
+    {OF_WAITS, RUNNING, TN_SCOPE_EXCLUSIVE, MAJOR, "exclusive_running_ms", N_("Own Running")},
+    {OF_WAITS, AMOUNT, TN_SCOPE_EXCLUSIVE, MAJOR, "exclusive_blocked_ms", N_("Own Blocked")},
     {OF_SAMPLES, COUNT, TN_SCOPE_INCLUSIVE, MAJOR, "inclusive_samples", N_("Samples")},
     {OF_SAMPLES, COUNT, TN_SCOPE_EXCLUSIVE, MAJOR, "exclusive_samples", N_("Own Samples")},
     {OF_CODE, AMOUNT, TN_SCOPE_INCLUSIVE, MINOR, "inclusive_code_bytes", N_("Code")},
@@ -54,6 +60,8 @@ static Family get_family(TnMeasure measure) {
   switch (measure) {
   case TN_MEASURE_CALLS:
     return OF_CALLS;
+  case TN_MEASURE_BLOCKED:
+    return OF_WAITS;
   case TN_MEASURE_CPU_SAMPLES:
     return OF_SAMPLES;
   case TN_MEASURE_COMPILED:
@@ -86,8 +94,9 @@ static void append_comparison(GArray *columns, TnColumn column) {
 
 static TnColumn make_column(const Spec *spec, const TnStrand *strand, Rank last_shown) {
   TnColumn column = {spec->key, spec->title, TN_CELL_COUNT};
-  if (spec->part == AMOUNT)
-    column.kind = spec->family == OF_CALLS ? TN_CELL_TIME : TN_CELL_BYTES;
+  if (spec->part != COUNT)
+    column.kind =
+        spec->family == OF_CALLS || spec->family == OF_WAITS ? TN_CELL_TIME : TN_CELL_BYTES;
   if (spec->family == OF_OBJECTS)
     column.flags |= TN_COLUMN_ESTIMATE;
   if (spec->rank > last_shown || (spec->part == AMOUNT && !strand->has_amount))
@@ -95,12 +104,44 @@ static TnColumn make_column(const Spec *spec, const TnStrand *strand, Rank last_
   return column;
 }
 
+static TnScope get_main_scope(TnFiguresStyle style) {
+  return style == TN_FIGURES_BY_EXCLUSIVE || style == TN_FIGURES_BRIEF ? TN_SCOPE_EXCLUSIVE
+                                                                       : TN_SCOPE_INCLUSIVE;
+}
+
+/* Time takes up most of a line, and leaves the rest one figure each: that of the main scope. */
+static gboolean is_crowded_out(const Spec *spec, const TnProfile *profile, TnFiguresStyle style) {
+  Family main_family = get_family(profile->spec.measure);
+  if (!profile->timed || (main_family != OF_CALLS && main_family != OF_WAITS))
+    return FALSE;
+  if (spec->rank != MAJOR || spec->family == OF_CALLS)
+    return spec->rank != MAJOR;
+  if (style == TN_FIGURES_BRIEF && spec->family != main_family && spec->family != OF_OBJECTS)
+    return TRUE;
+  return spec->scope != get_main_scope(style);
+}
+
+/* FALSE if the profile lacks a part of it. */
+static gboolean find_layers(const TnProfile *profile, const Spec *spec, const TnStrand *strand,
+                            TnFigure *figure) {
+  *figure = (TnFigure){strand->layer + spec->part, spec->scope};
+  for (guint i = 0; spec->part == RUNNING && i < profile->n_strands; i++) {
+    if (profile->strands[i].measure == TN_MEASURE_CALLS)
+      *figure = (TnFigure){profile->strands[i].layer + AMOUNT, spec->scope, strand->layer + AMOUNT};
+  }
+  return spec->part != RUNNING || figure->less_layer != 0;
+}
+
 static void add_figure(TnFigures *self, const Spec *spec, guint strand_index, TnFiguresStyle style,
                        GArray *columns) {
   const TnStrand *strand = &self->profile->strands[strand_index];
-  TnFigure figure = {strand->layer + spec->part, spec->scope};
+  TnFigure figure;
+  if (!find_layers(self->profile, spec, strand, &figure))
+    return;
   Rank last_shown = strand_index == 0 ? MINOR : style == TN_FIGURES_TOP_DOWN ? IN_TREE : MAJOR;
   TnColumn column = make_column(spec, strand, last_shown);
+  if (is_crowded_out(spec, self->profile, style))
+    column.flags |= TN_COLUMN_DETAIL;
   if (style == TN_FIGURES_BOTTOM_UP && spec->family == OF_CALLS && spec->part == COUNT) {
     if (spec->scope != TN_SCOPE_EXCLUSIVE)
       return;
@@ -108,9 +149,8 @@ static void add_figure(TnFigures *self, const Spec *spec, guint strand_index, Tn
   } else if (style == TN_FIGURES_BOTTOM_UP && spec->scope != TN_SCOPE_INCLUSIVE) {
     return;
   }
-  gboolean is_main =
-      figure.layer == tn_strand_get_weight_layer(&self->profile->strands[0]) &&
-      figure.scope == (style == TN_FIGURES_BY_EXCLUSIVE ? TN_SCOPE_EXCLUSIVE : TN_SCOPE_INCLUSIVE);
+  gboolean is_main = figure.layer == tn_strand_get_weight_layer(&self->profile->strands[0]) &&
+                     figure.less_layer == 0 && figure.scope == get_main_scope(style);
   if (is_main)
     column.flags |= TN_COLUMN_WEIGHT;
   if (spec->part == AMOUNT && !strand->has_amount)
@@ -148,7 +188,13 @@ static gboolean is_known(TnFigure figure) {
 }
 
 static TnFigure get_older(TnFigure figure) {
-  return (TnFigure){figure.layer + TN_BASELINE_LAYERS, figure.scope};
+  return (TnFigure){figure.layer + TN_BASELINE_LAYERS, figure.scope,
+                    figure.less_layer != 0 ? figure.less_layer + TN_BASELINE_LAYERS : 0};
+}
+
+static guint64 get_weight(guint64 *const *layers, TnFigure figure, guint32 node) {
+  guint64 whole = layers[figure.layer][node];
+  return whole - (figure.less_layer != 0 ? MIN(layers[figure.less_layer][node], whole) : 0);
 }
 
 /* Whether what ends in `child` counts towards its parent's figure. */
@@ -160,11 +206,11 @@ static gboolean counts_for_parent(const TnProfile *profile, TnScope scope, guint
 static guint64 measure_node(const TnProfile *profile, TnFigure figure, guint32 node) {
   const TnPathTree *tree = profile->tree;
   if (figure.scope == TN_SCOPE_INCLUSIVE)
-    return tree->total[figure.layer][node];
-  guint64 sum = figure.scope == TN_SCOPE_EXCLUSIVE ? tree->own[figure.layer][node] : 0;
+    return get_weight(tree->total, figure, node);
+  guint64 sum = figure.scope == TN_SCOPE_EXCLUSIVE ? get_weight(tree->own, figure, node) : 0;
   TN_FOR_EACH_CHILD(tree, node, child) {
     if (counts_for_parent(profile, figure.scope, child))
-      sum += tree->own[figure.layer][child];
+      sum += get_weight(tree->own, figure, child);
   }
   return sum;
 }
@@ -201,14 +247,25 @@ void tn_figures_add_node(const TnFigures *self, guint32 node, TnCell *cells) {
         more[i].integer != TN_UNKNOWN ? cells[i].integer + more[i].integer : TN_UNKNOWN;
 }
 
+static guint64 *sum_totals(const TnPathTree *tree, TnFigure figure, const guint32 *groups,
+                           guint32 n_groups) {
+  guint64 *sums = tn_path_tree_sum_totals(tree, figure.layer, groups, n_groups);
+  g_autofree guint64 *less =
+      figure.less_layer != 0 ? tn_path_tree_sum_totals(tree, figure.less_layer, groups, n_groups)
+                             : NULL;
+  for (guint32 group = 0; less != NULL && group < n_groups; group++)
+    sums[group] -= MIN(less[group], sums[group]);
+  return sums;
+}
+
 static guint64 *sum_figure(const TnProfile *profile, TnFigure figure, const guint32 *groups,
                            guint32 n_groups) {
   const TnPathTree *tree = profile->tree;
   if (figure.scope == TN_SCOPE_INCLUSIVE)
-    return tn_path_tree_sum_totals(tree, figure.layer, groups, n_groups);
+    return sum_totals(tree, figure, groups, n_groups);
   guint64 *sums = g_new0(guint64, n_groups + 1);
   for (guint32 node = 1; node < tree->n_nodes; node++) {
-    guint64 own = tree->own[figure.layer][node];
+    guint64 own = get_weight(tree->own, figure, node);
     if (own == 0)
       continue;
     guint32 parent_group = groups[tree->nodes[node].parent];
@@ -240,7 +297,8 @@ void tn_figures_fill_group(const TnFigures *self, guint32 group, TnCell *cells) 
 gint64 tn_figures_get_own_weight(const TnFigures *self, guint32 group) {
   guint layer = tn_strand_get_weight_layer(&self->profile->strands[0]);
   guint i = 0;
-  while (self->items[i].layer != layer || self->items[i].scope != TN_SCOPE_EXCLUSIVE)
+  while (self->items[i].layer != layer || self->items[i].less_layer != 0 ||
+         self->items[i].scope != TN_SCOPE_EXCLUSIVE)
     i++;
   return self->sums[i][group] - (self->old_sums[i] != NULL ? self->old_sums[i][group] : 0);
 }

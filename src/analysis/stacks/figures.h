@@ -12,6 +12,7 @@ typedef enum {
 typedef struct {
   guint layer;
   TnScope scope;
+  guint less_layer; /* a part of it to take away; 0 if none */
 } TnFigure;
 
 #define TN_MAX_FIGURES 24
@@ -31,6 +32,7 @@ typedef struct {
 typedef enum {
   TN_FIGURES_BY_INCLUSIVE, /* the main figure */
   TN_FIGURES_BY_EXCLUSIVE,
+  TN_FIGURES_BRIEF,     /* by exclusive, and leaves people room for something else */
   TN_FIGURES_TOP_DOWN,  /* by inclusive, and shows people what was compiled and loaded */
   TN_FIGURES_BOTTOM_UP, /* of an inverted tree, in which only totals mean anything */
 } TnFiguresStyle;

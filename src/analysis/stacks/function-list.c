@@ -3,7 +3,9 @@
 
 #include <glib/gi18n.h>
 
+#include "analysis/source/source-index.h"
 #include "analysis/stacks/comparison.h"
+#include "analysis/stacks/counted-functions.h"
 #include "analysis/stacks/figures.h"
 
 static gboolean is_wanted(const TnFigures *figures, const TnLabel *label, const TnCell *cells,
@@ -22,9 +24,10 @@ static gboolean is_wanted(const TnFigures *figures, const TnLabel *label, const 
 static TnTable *new_table(const TnQuery *query, const TnProfileSpec *spec, TnColumn name,
                           TnCompareFlags flags, GError **error) {
   g_autoptr(TnProfile) profile = tn_profile_new(query, spec, error);
-  if (profile == NULL)
+  g_autoptr(TnSourceIndex) index = profile != NULL ? tn_source_index_new(query, error) : NULL;
+  if (index == NULL)
     return NULL;
-  enum { KIND, MODULE, LINKS };
+  enum { KIND, MODULE, LINKS, PLACE = LINKS + TN_N_LINK_COLUMNS };
   const TnColumn others[] = {
       {"kind", N_("Kind"), TN_CELL_TEXT, spec->compares ? TN_COLUMN_DETAIL : TN_COLUMN_HIDDEN},
       {spec->frames != TN_LABEL_MODULE ? "module" : "same_module", N_("Module"), TN_CELL_TEXT,
@@ -36,13 +39,16 @@ static TnTable *new_table(const TnQuery *query, const TnProfileSpec *spec, TnCol
   tn_figures_init(&figures, profile, TN_FIGURES_BY_EXCLUSIVE, columns);
   g_array_append_vals(columns, others, G_N_ELEMENTS(others));
   g_array_append_vals(columns, tn_link_columns, TN_N_LINK_COLUMNS);
+  gboolean has_places = spec->frames == TN_LABEL_FUNCTION && !spec->compares;
+  if (has_places)
+    tn_source_index_append_columns(index, TRUE, columns);
   TnTable *table = tn_profile_new_table(profile, columns);
 
   g_autofree guint32 *keys = tn_path_tree_dup_keys(profile->tree);
   tn_figures_sum(&figures, keys, profile->labels->len);
   for (guint32 key = 0; key < profile->labels->len; key++) {
     const TnLabel *label = tn_profile_get_label(profile, key);
-    TnCell cells[1 + TN_MAX_FIGURE_CELLS + LINKS + TN_N_LINK_COLUMNS] = {{.text = label->name}};
+    TnCell cells[1 + TN_MAX_FIGURE_CELLS + PLACE + TN_N_PLACE_COLUMNS] = {{.text = label->name}};
     TnCell *after = cells + 1 + figures.n_cells;
     tn_figures_fill_group(&figures, key, cells + 1);
     after[KIND].text = tn_label_kind_get_name(label->kind);
@@ -51,15 +57,23 @@ static TnTable *new_table(const TnQuery *query, const TnProfileSpec *spec, TnCol
     tn_label_fill_link_cells(name.facet == TN_FACET_NONE ? label : &(TnLabel){0}, after + LINKS);
     if (name.facet != TN_FACET_NONE)
       cells[0].text = label->pattern;
-    if (is_wanted(&figures, label, cells + 1, flags))
-      tn_table_add_row(table, cells);
+    g_autofree char *place G_GNUC_UNUSED =
+        tn_source_index_fill_cells(index, label->name, after + PLACE);
+    if (has_places && profile->timed && !tn_is_framework(label->name, label->module))
+      tn_source_index_explain(index, label->module, table);
+    if (!is_wanted(&figures, label, cells + 1, flags))
+      continue;
+    tn_table_add_row(table, cells);
+    if (cells[0].text == NULL && tn_measure_is_filtered(spec->measure, query->recording))
+      tn_table_add_note(
+          table, _("The row without a name is what was allocated outside the counted methods."));
   }
   tn_table_sort(table, 1 + figures.weight_cell, TRUE);
   return table;
 }
 
 TnTable *tn_function_list_new_table(const TnQuery *query, TnLabelKind kind, GError **error) {
-  TnProfileSpec spec = {tn_query_get_measure(query), kind, .companions = TRUE};
+  TnProfileSpec spec = {tn_query_get_measure_time_first(query), kind, .companions = TRUE};
   const char *title = kind == TN_LABEL_MODULE  ? N_("Module")
                       : kind == TN_LABEL_CLASS ? N_("Class")
                                                : N_("Function");
@@ -71,7 +85,7 @@ TnTable *tn_function_list_new_table(const TnQuery *query, TnLabelKind kind, GErr
 
 TnTable *tn_comparison_new_table(const TnQuery *query, TnCompareFlags flags, GError **error) {
   gboolean has_types = (flags & TN_COMPARE_TYPES) != 0;
-  TnProfileSpec spec = {tn_query_get_measure(query), TN_LABEL_FUNCTION,
+  TnProfileSpec spec = {tn_query_get_measure_time_first(query), TN_LABEL_FUNCTION,
                         has_types ? TN_LEAVES_SITES : TN_LEAVES_NONE,
                         .companions = (flags & TN_COMPARE_FUNCTIONS) != 0, .compares = TRUE};
   TnFacet facet = !has_types ? TN_FACET_FUNCTION : !spec.companions ? TN_FACET_TYPE : TN_FACET_NONE;

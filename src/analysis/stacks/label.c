@@ -16,35 +16,18 @@ const char *tn_label_kind_get_name(TnLabelKind kind) {
   return names[kind];
 }
 
-/* C# names the code of an async method, an iterator or a lambda after the method that holds it,
- * and a local function after itself, in classes of its own making. */
-static char *dup_source_name(const char *name) {
-  static const char *const rules[][2] = {
-      {"\\.<>c[^.]*\\.", "."},
-      {"\\.<(.+)>d(__\\w*)?(<.*>)?\\.MoveNext$", ".\\1"},
-      {"<[^.]*>g__([^|]+)\\|\\w*", "\\1"},
-      {"<([^<>]+|<Main>\\$)>b__\\w*", "\\1 λ"},
-      {"<Main>\\$", "Main"},
-      {"(?<=\\w)<[^<>]*>", ""},
-  };
-  static GRegex *patterns[G_N_ELEMENTS(rules)];
-  char *result = g_strdup(name);
-  for (gsize i = 0; i < G_N_ELEMENTS(rules) && strchr(result, '<') != NULL; i++) {
-    if (g_once_init_enter(&patterns[i]))
-      g_once_init_leave(&patterns[i], g_regex_new(rules[i][0], 0, 0, NULL));
-    char *next = g_regex_replace(patterns[i], result, -1, 0, rules[i][1], 0, NULL);
-    if (next != NULL) {
-      g_free(result);
-      result = next;
-    }
-  }
-  return result;
+static char *drop_type_parameters(const char *name) {
+  static GRegex *parameters;
+  if (g_once_init_enter(&parameters))
+    g_once_init_leave(&parameters, g_regex_new("(?<=\\w)<[^<>]*>", 0, 0, NULL));
+  char *result = g_regex_replace_literal(parameters, name, -1, 0, "", 0, NULL);
+  return result != NULL ? result : g_strdup(name);
 }
 
 char *tn_label_shorten(TnLabelKind kind, const char *name) {
   if (kind == TN_LABEL_FUNCTION) {
     g_autofree char *short_name = tn_shorten_function_name(name);
-    return dup_source_name(short_name);
+    return drop_type_parameters(short_name);
   }
   if (kind == TN_LABEL_TYPE || kind == TN_LABEL_CLASS)
     return tn_shorten_type_name(name);

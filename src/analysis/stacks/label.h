@@ -26,7 +26,7 @@ typedef struct {
 } TnLabel;
 
 const char *tn_label_kind_get_name(TnLabelKind kind);
-/* Without namespaces; a function also without type parameters, and as its source names it. */
+/* Without namespaces; a function also without type parameters. */
 char *tn_label_shorten(TnLabelKind kind, const char *name);
 /* Where the method starts in "Class.Method". */
 const char *tn_label_find_method(const char *name);

@@ -1,6 +1,7 @@
 analysis_sources += files(
   'call-tree.c',
   'callers.c',
+  'counted-functions.c',
   'figures.c',
   'function-list.c',
   'graph-table.c',

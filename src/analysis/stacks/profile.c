@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "analysis/stacks/counted-functions.h"
 #include "analysis/stacks/profile-keys.h"
 
 /* What one thread did at one site. */
@@ -24,6 +25,7 @@ typedef struct {
   Place *places;      /* by stack */
   TnStackId *pending; /* scratch */
   guint32 no_stack_key;
+  const guint8 *counted; /* by function; NULL if every frame has its place */
 
   /* When threads are kept apart. */
   GArray *charges;
@@ -44,8 +46,10 @@ static guint32 place_stack(Builder *self, guint32 top, TnStackId stack) {
   guint32 node = stack != 0 ? self->places[stack].node : top;
   while (n_pending > 0) {
     stack = self->pending[--n_pending];
-    guint32 key = tn_profile_keys_get_frame(self->keys, frames[stack].function);
-    node = tn_path_tree_add(self->profile->tree, node, key, stack);
+    TnFunctionId function = frames[stack].function;
+    if (self->counted == NULL || self->counted[function])
+      node = tn_path_tree_add(self->profile->tree, node,
+                              tn_profile_keys_get_frame(self->keys, function), stack);
     self->places[stack] = (Place){top + 1, node};
   }
   return node;
@@ -64,8 +68,11 @@ static guint32 place_site(Builder *self, guint32 top, TnSite site, gboolean has_
   TnPathTree *tree = self->profile->tree;
   if (site.stack != 0 && self->profile->spec.leaves >= TN_LEAVES_CLASSES)
     return place_owner(self, top, site.stack);
-  guint32 node = site.stack != 0 ? place_stack(self, top, site.stack)
-                                 : tn_path_tree_add(tree, top, self->no_stack_key, 0);
+  guint32 node = place_stack(self, top, site.stack);
+  if (node == top) {
+    site.stack = 0;
+    node = tn_path_tree_add(tree, top, self->no_stack_key, 0);
+  }
   if (!has_leaf)
     return node;
   return tn_path_tree_add(tree, node, tn_profile_keys_get_type(self->keys, site.type), site.stack);
@@ -145,9 +152,14 @@ static gboolean read_recording(TnProfile *self, TnProfileKeys *keys, const TnQue
   g_autofree Place *places = g_new0(Place, names->n_frames);
   g_autofree TnStackId *pending = g_new(TnStackId, names->n_frames);
   g_autoptr(GArray) charges = g_array_new(FALSE, FALSE, sizeof(Charge));
-  Builder builder = {self,   keys,    names,
-                     places, pending, tn_profile_keys_get_other(keys, _("[no stack]")),
-                     charges};
+  gboolean is_filtered =
+      self->n_strands > 1 && tn_measure_is_filtered(self->spec.measure, query->recording);
+  g_autofree guint8 *counted = is_filtered ? tn_counted_functions_new(query, error) : NULL;
+  if (is_filtered && counted == NULL)
+    return FALSE;
+  guint32 no_stack_key =
+      tn_profile_keys_get_other(keys, is_filtered ? _("[other code]") : _("[no stack]"));
+  Builder builder = {self, keys, names, places, pending, no_stack_key, counted, charges};
   for (guint i = 0; i < self->n_strands; i++) {
     builder.layer = self->strands[i].layer + layer_offset;
     if (!read_measure(&builder, query, self->strands[i].measure, error))
@@ -161,23 +173,9 @@ static gboolean read_recording(TnProfile *self, TnProfileKeys *keys, const TnQue
   return !g_cancellable_set_error_if_cancelled(query->cancellable, error);
 }
 
-static gboolean selects_objects(const TnSelection *selection) {
-  static const TnFacet general[] = {TN_FACET_NONE,     TN_FACET_MEASURE, TN_FACET_START_NS,
-                                    TN_FACET_END_NS,   TN_FACET_THREAD,  TN_FACET_STACK,
-                                    TN_FACET_SNAPSHOT, TN_FACET_FUNCTION};
-  for (TnFacet facet = 0; facet < TN_N_FACETS; facet++) {
-    gboolean is_general = FALSE;
-    for (gsize i = 0; i < G_N_ELEMENTS(general); i++)
-      is_general |= general[i] == facet;
-    if (!is_general && tn_selection_has(selection, facet))
-      return TRUE;
-  }
-  return FALSE;
-}
-
 static void add_strand(TnProfile *self, TnMeasure measure) {
-  gboolean has_amount =
-      tn_measure_get_info(measure)->has_bytes || (measure == TN_MEASURE_CALLS && self->timed);
+  gboolean has_amount = tn_measure_get_info(measure)->has_bytes || measure == TN_MEASURE_BLOCKED ||
+                        (measure == TN_MEASURE_CALLS && self->timed);
   guint layer = self->n_strands * get_layers_per_strand(self);
   self->strands[self->n_strands++] = (TnStrand){measure, layer, has_amount};
 }
@@ -193,7 +191,8 @@ static gboolean has_stacks(const TnQuery *query, TnMeasure measure) {
 }
 
 static void choose_strands(TnProfile *self, const TnQuery *query) {
-  static const TnMeasure costs[] = {TN_MEASURE_CALLS, TN_MEASURE_CPU_SAMPLES, TN_MEASURE_ALLOCATED};
+  static const TnMeasure costs[] = {TN_MEASURE_CALLS, TN_MEASURE_BLOCKED, TN_MEASURE_CPU_SAMPLES,
+                                    TN_MEASURE_ALLOCATED};
   static const TnMeasure loads[] = {TN_MEASURE_COMPILED, TN_MEASURE_ASSEMBLIES};
   TnMeasure measure = self->spec.measure;
   TnContents contents = tn_recording_get_outline(query->recording)->contents;
@@ -202,16 +201,22 @@ static void choose_strands(TnProfile *self, const TnQuery *query) {
   self->timed = (contents & other & TN_CONTENTS_CALL_TIMES) != 0;
   add_strand(self, measure);
   /* Calls have no type or size, so beside a choice of objects their figures would mislead. */
-  if (!self->spec.companions || selects_objects(query->selection))
+  if (!self->spec.companions || tn_selection_is_of_objects(query->selection))
     return;
   guint max_strands = TN_MAX_LAYERS / get_layers_per_strand(self);
   for (gsize i = 0; i < G_N_ELEMENTS(costs) && self->n_strands < max_strands; i++) {
     const TnMeasureInfo *info = tn_measure_get_info(costs[i]);
+    /* Among all frames, the paths of filtered calls would have no place. */
+    if (tn_measure_is_filtered(costs[i], query->recording) &&
+        !tn_measure_is_filtered(measure, query->recording))
+      continue;
     if (costs[i] != measure && !(info->of_objects && tn_measure_get_info(measure)->of_objects) &&
         (contents & info->needs) != 0 && (other & info->needs) != 0)
       add_strand(self, costs[i]);
   }
-  for (gsize i = 0; i < G_N_ELEMENTS(loads) && !self->spec.compares; i++) {
+  if (self->spec.compares || tn_measure_is_filtered(measure, query->recording))
+    return;
+  for (gsize i = 0; i < G_N_ELEMENTS(loads); i++) {
     if (loads[i] != measure && has_stacks(query, loads[i]))
       add_strand(self, loads[i]);
   }

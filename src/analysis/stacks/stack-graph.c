@@ -9,6 +9,9 @@ TnGraphStyle tn_stack_graph_choose_style(TnMeasure measure, gboolean by_amount) 
   TnGraphStyle style = {TN_CELL_COUNT, info->count_key, info->count_title};
   if (by_amount && measure == TN_MEASURE_CALLS)
     style = (TnGraphStyle){TN_CELL_TIME, "ms", N_("Time"), "calls", N_("Calls Within")};
+  else if (by_amount && measure == TN_MEASURE_BLOCKED)
+    style = (TnGraphStyle){TN_CELL_TIME, "blocked_ms", N_("Blocked"), info->count_key,
+                           info->count_title};
   else if (by_amount)
     style = (TnGraphStyle){TN_CELL_BYTES, "bytes", N_("Bytes"), info->count_key, info->count_title};
   style.sources_title = N_("Callers");

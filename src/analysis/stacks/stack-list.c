@@ -20,6 +20,8 @@ static TnTable *new_table(const TnProfile *profile) {
     all[TYPE].flags = TN_COLUMN_HIDDEN;
   if (profile->spec.measure == TN_MEASURE_CALLS)
     all[AMOUNT] = (TnColumn){"exclusive_ms", N_("Own Time"), TN_CELL_TIME};
+  if (profile->spec.measure == TN_MEASURE_BLOCKED)
+    all[AMOUNT] = (TnColumn){"exclusive_blocked_ms", N_("Own Blocked"), TN_CELL_TIME};
   if (!profile->strands[0].has_amount)
     all[AMOUNT].flags = TN_COLUMN_HIDDEN;
   all[profile->strands[0].has_amount ? AMOUNT : COUNT].flags |= TN_COLUMN_WEIGHT;

@@ -1,6 +1,7 @@
 #include "app/page/report-controls.h"
 
 #include "analysis/facts.h"
+#include "analysis/stacks/counted-functions.h"
 #include "analysis/units.h"
 #include "app/base/widgets.h"
 
@@ -68,10 +69,13 @@ static void update_measure(TnReportControls *self, const TnQuery *query) {
   g_autoptr(GStrvBuilder) titles = g_strv_builder_new();
   TnContents contents = tn_recording_get_outline(query->recording)->contents;
   guint count = 0, selected = 0;
+  TnMeasure shown = self->report->flags & TN_REPORT_TIME_FIRST
+                        ? tn_query_get_measure_time_first(query)
+                        : tn_query_get_measure(query);
   for (TnMeasure measure = 0; has_measure(self->report) && measure < TN_N_MEASURES; measure++) {
     const TnMeasureInfo *info = tn_measure_get_info(measure);
     gboolean fits = info->of_objects || (self->report->flags & TN_REPORT_BY_MEASURE);
-    if (measure == tn_query_get_measure(query))
+    if (measure == shown)
       selected = count;
     else if (!fits || !(contents & info->needs))
       continue;

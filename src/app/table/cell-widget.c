@@ -70,6 +70,8 @@ static PangoLayout *new_layout(TnCellWidget *self, int width) {
   pango_attr_list_insert(attributes, pango_attr_insert_hyphens_new(FALSE));
   if (look->is_heading || (look->is_tree && tn_row_order_is_hot(get_order(self), self->row)))
     pango_attr_list_insert(attributes, pango_attr_weight_new(PANGO_WEIGHT_BOLD));
+  if (look->is_code)
+    pango_attr_list_insert(attributes, pango_attr_family_new("Monospace"));
   pango_layout_set_attributes(layout, attributes);
   return layout;
 }

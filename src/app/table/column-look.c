@@ -40,8 +40,9 @@ static gboolean is_sentence(const char *text) {
 static gboolean is_prose(const TnTable *table, guint column) {
   const TnColumn *info = tn_table_get_column(table, column);
   guint n_rows = tn_table_get_n_rows(table);
-  if (info->kind != TN_CELL_TEXT || (info->flags & (TN_COLUMN_HIDDEN | TN_COLUMN_DETAIL)) ||
-      n_rows == 0 || n_rows > MAX_PROSE_ROWS || tn_table_is_tree(table))
+  if (info->kind != TN_CELL_TEXT ||
+      (info->flags & (TN_COLUMN_HIDDEN | TN_COLUMN_DETAIL | TN_COLUMN_CODE)) || n_rows == 0 ||
+      n_rows > MAX_PROSE_ROWS || tn_table_is_tree(table))
     return FALSE;
   const char *first = tn_table_get_row(table, 0)[column].text;
   return first != NULL && is_sentence(first);
@@ -82,6 +83,7 @@ TnColumnLook tn_column_look_for(const TnTable *table, guint column) {
                    info->kind != TN_CELL_GENERATION,
       .is_tree = tn_table_is_tree(table) && (int)column == MAX(tn_table_find_name_column(table), 0),
       .has_bar = (info->flags & TN_COLUMN_WEIGHT) != 0,
+      .is_code = (info->flags & TN_COLUMN_CODE) != 0,
       .text_chars = chars,
   };
   if (!is_words(info->kind)) {
@@ -92,9 +94,10 @@ TnColumnLook tn_column_look_for(const TnTable *table, guint column) {
   look.is_heading =
       !is_prose(table, column) && tn_table_has_prose(table) && is_main(table, column, chars);
   look.wraps = look.is_heading || is_prose(table, column);
-  look.expands = (chars > LONG_CHARS && !look.is_heading) || look.is_tree;
-  look.min_chars = look.is_tree ? 36 : MIN(chars, is_main(table, column, chars) ? 26 : 16);
-  look.natural_chars = look.is_heading ? 30 : look.is_tree ? MAX_CHARS : chars;
+  look.expands = (chars > LONG_CHARS && !look.is_heading) || look.is_tree || look.is_code;
+  look.min_chars =
+      look.is_tree || look.is_code ? 36 : MIN(chars, is_main(table, column, chars) ? 26 : 16);
+  look.natural_chars = look.is_heading ? 30 : look.is_tree || look.is_code ? MAX_CHARS : chars;
   return look;
 }
 

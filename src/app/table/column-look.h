@@ -13,6 +13,7 @@ typedef struct {
   gboolean expands;
   int text_chars; /* of the longest cell seen */
   int min_chars, natural_chars;
+  gboolean is_code;
 } TnColumnLook;
 
 TnColumnLook tn_column_look_for(const TnTable *table, guint column);

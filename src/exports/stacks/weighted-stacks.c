@@ -91,7 +91,7 @@ TnWeightedStacks *tn_weighted_stacks_new(const TnQuery *query, GError **error) {
   self->measure = tn_measure_get_info(measure);
   self->stacks = g_array_new(FALSE, FALSE, sizeof(TnWeightedStack));
   self->frame_names = g_ptr_array_new();
-  gboolean timed = measure == TN_MEASURE_CALLS &&
+  gboolean timed = (measure == TN_MEASURE_CALLS || measure == TN_MEASURE_BLOCKED) &&
                    (tn_recording_get_outline(query->recording)->contents & TN_CONTENTS_CALL_TIMES);
   self->amount_unit = self->measure->has_bytes ? TN_UNIT_BYTES
                       : timed                  ? TN_UNIT_NANOSECONDS

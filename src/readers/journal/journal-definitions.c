@@ -19,6 +19,8 @@ static void free_thread(gpointer data) {
 
 void tn_journal_init_definitions(TnJournal *self) {
   self->modules = new_table(sizeof(const char *));
+  self->module_symbols = g_ptr_array_new_with_free_func((GDestroyNotify)tn_module_symbols_free);
+  g_ptr_array_add(self->module_symbols, tn_module_symbols_new(NULL, NULL, NULL));
   self->types = new_table(sizeof(TnJournalType));
   self->methods = new_table(sizeof(TnJournalMethod));
   self->stacks = new_table(sizeof(TnStackId));
@@ -34,6 +36,7 @@ void tn_journal_init_definitions(TnJournal *self) {
 
 void tn_journal_clear_definitions(TnJournal *self) {
   g_array_unref(self->modules);
+  g_ptr_array_unref(self->module_symbols);
   g_array_unref(self->types);
   g_array_unref(self->methods);
   g_array_unref(self->stacks);
@@ -52,6 +55,15 @@ void tn_journal_read_module(TnJournal *self, TnJournalCursor *payload) {
   const char *kept = *name != '\0' ? g_string_chunk_insert_const(self->texts, name) : NULL;
   tn_call_filters_offer(self->call_filters, TN_ASSEMBLY_PREFIX, name);
   g_array_append_val(self->modules, kept);
+  g_autofree char *path = tn_journal_dup_text(payload);
+  g_ptr_array_add(self->module_symbols, tn_module_symbols_new(self->model, name, path));
+}
+
+void tn_journal_read_module_version(TnJournal *self, TnJournalCursor *payload) {
+  guint64 module = tn_journal_get_below(payload, self->modules->len);
+  TnJournalCursor version = tn_journal_get_bytes(payload);
+  tn_module_symbols_set_version(self->module_symbols->pdata[module], version.next,
+                                version.end - version.next);
 }
 
 void tn_journal_read_provider(TnJournal *self, TnJournalCursor *payload) {
@@ -72,8 +84,9 @@ void tn_journal_read_type(TnJournal *self, TnJournalCursor *payload) {
 }
 
 void tn_journal_read_method(TnJournal *self, TnJournalCursor *payload) {
-  const char *module = *TN_JOURNAL_GET(const char *, self->modules, payload);
-  tn_journal_get_number(payload);
+  guint64 module_id = tn_journal_get_below(payload, self->modules->len);
+  const char *module = g_array_index(self->modules, const char *, module_id);
+  guint32 token = (guint32)tn_journal_get_number(payload);
   g_autofree char *class_name = tn_journal_dup_text(payload);
   g_autofree char *name = tn_journal_dup_text(payload);
   gboolean has_class = *class_name != '\0';
@@ -82,6 +95,8 @@ void tn_journal_read_method(TnJournal *self, TnJournalCursor *payload) {
       tn_model_intern_function(self->model, has_class ? class_name : NULL, name, NULL, module),
       g_string_chunk_insert_const(self->texts, full_name)};
   g_array_append_val(self->methods, method);
+  if (module != NULL)
+    tn_module_symbols_add_method(self->module_symbols->pdata[module_id], token, method.id);
 }
 
 void tn_journal_read_stack(TnJournal *self, TnJournalCursor *payload) {

@@ -53,6 +53,7 @@ static TnJournalRecordReader *const record_readers[] = {
     [TN_RECORD_MARK] = read_mark,
     [TN_RECORD_PAUSE] = read_pause,
     [TN_RECORD_MODULE] = tn_journal_read_module,
+    [TN_RECORD_MODULE_VERSION] = tn_journal_read_module_version,
     [TN_RECORD_TYPE] = tn_journal_read_type,
     [TN_RECORD_METHOD] = tn_journal_read_method,
     [TN_RECORD_STACK] = tn_journal_read_stack,

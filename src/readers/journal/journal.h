@@ -6,6 +6,7 @@
 #include "readers/clr-events/decoder.h"
 #include "readers/journal/calls-filters.h"
 #include "readers/journal/calls-lines.h"
+#include "readers/symbols/symbols.h"
 #include "readers/trace/event-recorder.h"
 
 /* No object or range is this large, so sums of addresses and sizes cannot overflow. */
@@ -50,6 +51,7 @@ typedef struct {
 
   /* By their ids in the journal. Each has an element 0, which stands for none. */
   GArray *modules; /* const char *: the assembly's name */
+  GPtrArray *module_symbols;
   GArray *types;
   GArray *methods;
   GArray *stacks; /* TnStackId */
@@ -100,8 +102,8 @@ char *tn_journal_dup_text(TnJournalCursor *payload);
 /* journal-definitions.c */
 void tn_journal_init_definitions(TnJournal *self);
 void tn_journal_clear_definitions(TnJournal *self);
-TnJournalRecordReader tn_journal_read_module, tn_journal_read_type, tn_journal_read_method,
-    tn_journal_read_stack, tn_journal_read_site, tn_journal_read_thread,
+TnJournalRecordReader tn_journal_read_module, tn_journal_read_module_version, tn_journal_read_type,
+    tn_journal_read_method, tn_journal_read_stack, tn_journal_read_site, tn_journal_read_thread,
     tn_journal_read_thread_name, tn_journal_read_provider;
 TnJournalThread *tn_journal_get_thread(TnJournal *self, TnJournalCursor *payload);
 

@@ -1,6 +1,7 @@
-/* The lists of stacks, functions, modules, callers and changes. */
+/* The lists of stacks, functions, modules, callers, lines of source and changes. */
 #include <glib/gi18n.h>
 
+#include "analysis/source/source-listing.h"
 #include "analysis/stacks/callers.h"
 #include "analysis/stacks/comparison.h"
 #include "analysis/stacks/function-list.h"
@@ -23,6 +24,17 @@ static const TnOption names_option = {
 static const TnOption unchanged_option = {
     "unchanged", N_("Unchanged"),
     (const TnChoice[]){{"hide", N_("Only Changes")}, {"show", N_("Also Unchanged")}, {NULL}}};
+
+static const TnOption extent_option = {
+    "extent", N_("Extent"),
+    (const TnChoice[]){{"functions", N_("Only Functions")}, {"file", N_("Whole File")}, {NULL}}};
+static const TnOption folder_option = {"source-folder", N_("Source Folder")};
+
+static TnTable *new_source_table(const TnQuery *query, GError **error) {
+  return tn_source_listing_new_table(
+      query, tn_option_get_choice(&extent_option, query->selection) == 1,
+      tn_selection_get_option(query->selection, folder_option.key), error);
+}
 
 static TnTable *new_function_table(const TnQuery *query, GError **error) {
   return tn_function_list_new_table(query, TN_LABEL_FUNCTION, error);
@@ -64,7 +76,7 @@ const TnReport tn_report_functions = {
     N_("Which functions allocate, run or are called most?"),
     TN_SECTION_STACKS,
     40,
-    TN_REPORT_BY_MEASURE,
+    TN_REPORT_BY_CALLS,
     TN_CONTENTS_WITH_STACKS,
     .opens = "callers",
     .new_table = new_function_table,
@@ -77,11 +89,23 @@ const TnReport tn_report_callers = {
     N_("Who calls this function, and what does it call?"),
     TN_SECTION_STACKS,
     50,
-    TN_REPORT_BY_MEASURE,
+    TN_REPORT_BY_CALLS,
     TN_CONTENTS_WITH_STACKS,
     (const TnOption *const[]){&scope_option, NULL},
     .new_table = new_callers_table,
     .new_chart = new_callers_chart,
+};
+
+const TnReport tn_report_source = {
+    "source",
+    N_("Source"),
+    N_("What does the code of the busiest functions look like?"),
+    TN_SECTION_STACKS,
+    55,
+    TN_REPORT_BY_CALLS,
+    TN_CONTENTS_TO_COMPARE,
+    (const TnOption *const[]){&extent_option, &folder_option, NULL},
+    .new_table = new_source_table,
 };
 
 const TnReport tn_report_modules = {
@@ -90,7 +114,7 @@ const TnReport tn_report_modules = {
     N_("Which modules or classes allocate or run most?"),
     TN_SECTION_STACKS,
     60,
-    TN_REPORT_BY_MEASURE,
+    TN_REPORT_BY_CALLS,
     TN_CONTENTS_WITH_STACKS,
     (const TnOption *const[]){&unit_option, NULL},
     "functions",
@@ -115,7 +139,7 @@ const TnReport tn_report_compare = {
     N_("Which functions and types allocate or run more than in another recording?"),
     TN_SECTION_COMPARE,
     20,
-    TN_REPORT_BY_MEASURE | TN_REPORT_TAKES_BASELINE | TN_REPORT_NEEDS_BASELINE,
+    TN_REPORT_BY_CALLS | TN_REPORT_TAKES_BASELINE | TN_REPORT_NEEDS_BASELINE,
     TN_CONTENTS_TO_COMPARE,
     (const TnOption *const[]){&names_option, &unchanged_option, NULL},
     "compare-callers",
@@ -129,7 +153,7 @@ const TnReport tn_report_compare_callers = {
     N_("How did this function's callers and callees change?"),
     TN_SECTION_COMPARE,
     40,
-    TN_REPORT_BY_MEASURE | TN_REPORT_TAKES_BASELINE | TN_REPORT_NEEDS_BASELINE,
+    TN_REPORT_BY_CALLS | TN_REPORT_TAKES_BASELINE | TN_REPORT_NEEDS_BASELINE,
     TN_CONTENTS_TO_COMPARE,
     (const TnOption *const[]){&scope_option, NULL},
     .new_table = new_changed_callers_table,

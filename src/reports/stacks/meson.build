@@ -16,5 +16,6 @@ report_names += [
   'module_graph',
   'modules',
   'runtime_graph',
+  'source',
   'stacks',
 ]

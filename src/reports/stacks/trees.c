@@ -2,20 +2,22 @@
 #include <glib/gi18n.h>
 
 #include "analysis/stacks/call-tree.h"
+#include "analysis/stacks/counted-functions.h"
 #include "charts/stacks/flame-chart.h"
 #include "reports/report.h"
 #include "reports/stacks/needs.h"
 
-/* Each has two choices. */
 static const TnOption direction_option = {
     "direction", N_("Direction"),
     (const TnChoice[]){{"top-down", N_("Top Down")}, {"bottom-up", N_("Bottom Up")}, {NULL}}};
 static const TnOption threads_option = {
     "threads", N_("Threads"),
     (const TnChoice[]){{"together", N_("All Threads")}, {"apart", N_("By Thread")}, {NULL}}};
-static const TnOption leaves_option = {
-    "leaves", N_("Leaves"),
-    (const TnChoice[]){{"types", N_("With Types")}, {"functions", N_("Only Functions")}, {NULL}}};
+static const TnOption leaves_option = {"leaves", N_("Leaves"),
+                                       (const TnChoice[]){{"auto", N_("Usual Leaves")},
+                                                          {"types", N_("With Types")},
+                                                          {"functions", N_("Only Functions")},
+                                                          {NULL}}};
 static const TnOption recursion_option = {
     "recursion", N_("Recursion"),
     (const TnChoice[]){{"keep", N_("Keep Recursion")}, {"fold", N_("Fold Recursion")}, {NULL}}};
@@ -23,12 +25,20 @@ static const TnOption rows_option = {
     "rows", N_("Rows"),
     (const TnChoice[]){{"heaviest", N_("Heaviest Rows")}, {"all", N_("All Rows")}, {NULL}}};
 
+/* Types take no time, so beside it they are shown only on request. */
+static gboolean shows_types(const TnQuery *query) {
+  guint choice = tn_option_get_choice(&leaves_option, query->selection);
+  return choice == 1 ||
+         (choice == 0 &&
+          !tn_measure_is_filtered(tn_query_get_measure_time_first(query), query->recording));
+}
+
 static TnCallTreeSpec read_options(const TnQuery *query) {
   const TnSelection *selection = query->selection;
   return (TnCallTreeSpec){
       .bottom_up = tn_option_get_choice(&direction_option, selection) == 1,
       .by_thread = tn_option_get_choice(&threads_option, selection) == 1,
-      .types = tn_option_get_choice(&leaves_option, selection) == 0,
+      .types = shows_types(query),
       .folds_recursion = tn_option_get_choice(&recursion_option, selection) == 1,
       .companions = TRUE,
       .max_rows = tn_option_get_choice(&rows_option, selection) == 1 ? TN_CALL_TREE_MAX_ROWS
@@ -69,7 +79,7 @@ const TnReport tn_report_flame = {
     N_("Which calls weigh most, all in one picture?"),
     TN_SECTION_STACKS,
     20,
-    TN_REPORT_BY_MEASURE | TN_REPORT_CHART_FIRST,
+    TN_REPORT_BY_CALLS | TN_REPORT_CHART_FIRST,
     TN_CONTENTS_WITH_STACKS,
     tree_options,
     .new_table = new_flame_table,
@@ -82,7 +92,7 @@ const TnReport tn_report_call_tree = {
     N_("What did each call allocate and cost, with all that it called?"),
     TN_SECTION_STACKS,
     30,
-    TN_REPORT_BY_MEASURE,
+    TN_REPORT_BY_CALLS,
     TN_CONTENTS_WITH_STACKS,
     tree_options,
     .new_table = new_tree_table,
@@ -94,7 +104,7 @@ const TnReport tn_report_compare_tree = {
     N_("Along which calls do two recordings differ?"),
     TN_SECTION_COMPARE,
     30,
-    TN_REPORT_BY_MEASURE | TN_REPORT_TAKES_BASELINE | TN_REPORT_NEEDS_BASELINE,
+    TN_REPORT_BY_CALLS | TN_REPORT_TAKES_BASELINE | TN_REPORT_NEEDS_BASELINE,
     TN_CONTENTS_TO_COMPARE,
     (const TnOption *const[]){&direction_option, &leaves_option, &recursion_option, &rows_option,
                               NULL},

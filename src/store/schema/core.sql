@@ -34,6 +34,25 @@ CREATE TABLE functions (
   PRIMARY KEY (process, id)
 ) WITHOUT ROWID;
 
+-- The source files that portable PDBs name.
+CREATE TABLE source_files (
+  process INTEGER NOT NULL, id INTEGER PRIMARY KEY, path TEXT NOT NULL,
+  checksum TEXT                               -- "sha1:" or "sha256:" and hexadecimal digits
+);
+
+-- The lines of a function's statements. Overloads have a row each.
+CREATE TABLE function_lines (
+  process INTEGER, function INTEGER, file INTEGER, first_line INTEGER, last_line INTEGER NOT NULL,
+  PRIMARY KEY (process, function, file, first_line)
+) WITHOUT ROWID;
+
+-- The modules whose functions have no lines.
+CREATE TABLE symbol_gaps (
+  process INTEGER, module TEXT,
+  reason INTEGER NOT NULL,                    -- TnSymbolsGap
+  PRIMARY KEY (process, module)
+) WITHOUT ROWID;
+
 CREATE TABLE threads (
   process INTEGER, id INTEGER, os_id INTEGER, name TEXT,
   PRIMARY KEY (process, id)

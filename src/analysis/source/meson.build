@@ -1,0 +1,1 @@
+analysis_sources += files('source-index.c', 'source-listing.c', 'source-text.c')

@@ -1,0 +1,1 @@
+readers_sources += files('assembly-file.c', 'metadata.c', 'portable-pdb.c', 'symbols.c')

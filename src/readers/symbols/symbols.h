@@ -1,0 +1,17 @@
+/* Writes where functions stand in their source, while the assemblies that ran are still at hand.
+ * Whatever goes wrong costs only those lines, and is kept as the module's reason. */
+#pragma once
+
+#include "model/model.h"
+
+typedef struct TnModuleSymbols TnModuleSymbols;
+
+/* Reads nothing until it is given a method. */
+TnModuleSymbols *tn_module_symbols_new(TnModel *model, const char *name, const char *path);
+void tn_module_symbols_free(TnModuleSymbols *self);
+
+/* The MVID, without which no file is trusted to be the one that ran. */
+void tn_module_symbols_set_version(TnModuleSymbols *self, const guint8 *bytes, gsize size);
+
+/* `token` is a MethodDef. */
+void tn_module_symbols_add_method(TnModuleSymbols *self, guint32 token, TnFunctionId function);

@@ -1,0 +1,1 @@
+reports_sources += files('lifetimes.c', 'profiles.c', 'summaries.c')
