@@ -4,7 +4,7 @@
 c_tests = []
 python_tests = []
 
-foreach area : ['core', 'profiler', 'collector', 'remote', 'population', 'stacks', 'heap', 'traces', 'clrlog', 'window', 'calls']
+foreach area : ['core', 'profiler', 'collector', 'remote', 'population', 'stacks', 'heap', 'traces', 'clrlog', 'window', 'calls', 'callviews']
   subdir(area)
 endforeach
 
