@@ -96,6 +96,7 @@ typedef const union {
   TN_SLOT(2, release);
   TN_SLOT(3, close_enum, void *enumerator);
   TN_SLOT(6, enum_types, void **enumerator, TnToken *out, uint32_t capacity, uint32_t *count);
+  TN_SLOT(9, find_type, const TnChar16 *name, TnToken enclosing, TnToken *type);
   TN_SLOT(10, get_scope_props, TnChar16 *name, uint32_t capacity, uint32_t *length, TnGuid *mvid);
   TN_SLOT(12, get_type_props, TnToken type, TnChar16 *name, uint32_t capacity, uint32_t *length,
           uint32_t *flags, TnToken *extends);

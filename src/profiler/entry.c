@@ -11,6 +11,7 @@
 #include "profiler/metadata.h"
 #include "profiler/output.h"
 #include "profiler/recorder.h"
+#include "profiler/unseen-allocations.h"
 
 #include <stdio.h>
 
@@ -134,6 +135,12 @@ static TnResult on_compilation_start(void *self, TnFunctionId function) {
   return tn_code_on_compilation_start(self, function);
 }
 
+static TnResult on_precompiled_search(void *self, TnFunctionId function, int32_t *allowed) {
+  tn_calls_on_precompiled_search(self, function, allowed);
+  *allowed = *allowed && !tn_unseen_allocations_are_in(function);
+  return TN_S_OK;
+}
+
 static TnResult ignore(void) {
   return TN_S_OK;
 }
@@ -175,7 +182,7 @@ static TnResult create_instance(void *self, void *outer, const TnGuid *id, void 
   methods.dynamic_method_unloaded = tn_code_on_method_unload;
   methods.thread_name_changed = on_thread_name;
   methods.thread_destroyed = on_thread_end;
-  methods.precompiled_search_started = tn_calls_on_precompiled_search;
+  methods.precompiled_search_started = on_precompiled_search;
   methods.inlining = tn_calls_on_inlining;
   methods.unwind_started = tn_probes_on_unwind_start;
   methods.unwind_finished = tn_probes_on_unwind_end;

@@ -10,6 +10,7 @@
 #include "profiler/events.h"
 #include "profiler/output.h"
 #include "profiler/thread.h"
+#include "profiler/unseen-allocations.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -48,6 +49,8 @@ static bool set_event_mask(bool recording) {
   }
   if (recording && recorder.settings.allocations == TN_RECORD_ALLOCATIONS_EXACT)
     low |= TN_MONITOR_OBJECT_ALLOCATED | TN_MONITOR_JIT_COMPILATION;
+  if (recording && tn_unseen_allocations_exist())
+    low |= TN_MONITOR_CACHE_SEARCHES;
   if (recording && recorder.settings.calls)
     low |= TN_CALLS_EVENT_MASK;
   return TN_CALL(tn_clr, set_event_mask, low, high) >= 0;

@@ -124,3 +124,18 @@ def test_finalizers_handles_threads_and_code(known):
     assert handles == [{"made": 25, "surviving": 5}]
     names = {row["name"] for row in sql(known.recording, "SELECT name FROM threads")}
     assert {f"Worker {number}" for number in range(4)} <= names
+
+
+@pytest.mark.parametrize("version", dotnet.VERSIONS)
+def test_every_way_of_making_an_object_is_seen(version, journal):
+    subject.run(subject.command("Ways", version), output=journal, check_stacks=1)
+    recording = subject.imported(journal)
+    names = """Boxed BoxedOptimized FromNullable FromArray Activated FromNumber Combined Cloned
+               Generic Uninitialized Invoked Element[]""".split()
+    counts = subject.counts("allocations", recording)
+    # Two types also have the object that the others are made from.
+    assert {name: counts[f"Ways.{name}"] for name in names} == {
+        name: 1000 + (name in ("Combined", "Cloned")) for name in names}
+    (frames, _), = subject.stacks(recording, "Ways.FromNullable").items()
+    assert frames[0] == "Ways.Program.Box"
+    subject.check_agreement(recording, 12_000)

@@ -8,6 +8,7 @@
 #include "profiler/catalog.h"
 #include "profiler/map.h"
 #include "profiler/metadata.h"
+#include "profiler/method-code.h"
 #include "profiler/names.h"
 #include "profiler/output.h"
 
@@ -52,24 +53,17 @@ static void add_flag(Module *module, TnToken method, unsigned flag) {
     tn_output_abandon();
 }
 
+static void note_inliner(TnToken method, void *module) {
+  add_flag(module, method, INLINES_CHOSEN);
+}
+
 /* Precompiled code that has a copy of the method inside it must be compiled again too. */
 static void choose(TnToken method, void *data) {
   Module *module = data;
   add_flag(module, method, CHOSEN);
-  if (module->common_flags & INLINES_CHOSEN)
-    return;
-  TnModuleId id = module->instrumented.id;
-  TnUnknown *inliners = NULL;
-  int32_t incomplete = false;
-  if (TN_CALL(tn_clr, enum_inliners, id, id, method, &incomplete, &inliners) < 0 || incomplete)
+  if (!(module->common_flags & INLINES_CHOSEN) &&
+      !tn_method_code_visit_inliners(module->instrumented.id, method, note_inliner, module))
     module->common_flags |= INLINES_CHOSEN;
-  if (inliners == NULL)
-    return;
-  uintptr_t module_and_token[2];
-  uint32_t count = 0;
-  while (TN_CALL(inliners, next, 1, module_and_token, &count) == TN_S_OK)
-    add_flag(module, (TnToken)module_and_token[1], INLINES_CHOSEN);
-  TN_CALL(inliners, release);
 }
 
 static TnChoice decide_by_assembly(TnInstrumentedModule *module) {

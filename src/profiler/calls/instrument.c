@@ -3,9 +3,8 @@
 #include "profiler/calls/il.h"
 #include "profiler/calls/probes.h"
 #include "profiler/calls/signature.h"
+#include "profiler/method-code.h"
 #include "profiler/output.h"
-
-#include <string.h>
 
 enum { OPEN_FOR_WRITING = 1, IMPLEMENTATION_ASYNC = 0x2000, MAX_NAME_CHARS = 256 };
 
@@ -124,16 +123,6 @@ static bool add_locals(Job *job) {
   return added;
 }
 
-static bool install(Job *job, const TnBuffer *body) {
-  TnBodyAllocator *allocator = NULL;
-  if (TN_CALL(tn_clr, get_body_allocator, job->module->id, &allocator) < 0)
-    return false;
-  void *kept = TN_CALL(allocator, allocate, body->length);
-  TN_CALL(allocator, release);
-  return kept != NULL && TN_CALL(tn_clr, set_body, job->module->id, job->token,
-                                 memcpy(kept, body->data, body->length)) >= 0;
-}
-
 static void write_signature(const Job *job) {
   TnMetadata *metadata = job->module->metadata;
   TnBuffer parameters = {0};
@@ -174,7 +163,7 @@ static bool rewrite(Job *job, TnFunctionId function) {
   if (job->settings->trace_values)
     write_signature(job);
   bool done = !job->failed && tn_method_body_wrap(&job->body, wrapping, &body, &offsets) &&
-              install(job, &body);
+              tn_method_code_replace(job->module->id, job->token, body.data, body.length);
   /* This keeps the line numbers of the program's own stack traces right. The runtime copies it. */
   if (done)
     TN_CALL(tn_clr, set_offset_map, function, true, offsets.length / sizeof(TnClrOffsetPair),

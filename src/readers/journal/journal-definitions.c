@@ -83,6 +83,13 @@ void tn_journal_read_type(TnJournal *self, TnJournalCursor *payload) {
   g_array_append_val(self->types, type);
 }
 
+/* Native code before .NET 10, and no answer to who allocated: stacks leave these out. */
+static gboolean is_allocator(const char *name) {
+  return g_str_equal(name, "System.Runtime.CompilerServices.CastHelpers.Box") ||
+         (g_str_has_prefix(name, "System.RuntimeTypeHandle.") &&
+          strstr(name, "InternalAllocNoChecks") != NULL);
+}
+
 void tn_journal_read_method(TnJournal *self, TnJournalCursor *payload) {
   guint64 module_id = tn_journal_get_below(payload, self->modules->len);
   const char *module = g_array_index(self->modules, const char *, module_id);
@@ -93,7 +100,7 @@ void tn_journal_read_method(TnJournal *self, TnJournalCursor *payload) {
   g_autofree char *full_name = g_strconcat(class_name, has_class ? "." : "", name, NULL);
   TnJournalMethod method = {
       tn_model_intern_function(self->model, has_class ? class_name : NULL, name, NULL, module),
-      g_string_chunk_insert_const(self->texts, full_name)};
+      g_string_chunk_insert_const(self->texts, full_name), is_allocator(full_name)};
   g_array_append_val(self->methods, method);
   if (module != NULL)
     tn_module_symbols_add_method(self->module_symbols->pdata[module_id], token, method.id);
@@ -101,12 +108,13 @@ void tn_journal_read_method(TnJournal *self, TnJournalCursor *payload) {
 
 void tn_journal_read_stack(TnJournal *self, TnJournalCursor *payload) {
   guint64 distance = tn_journal_get_below(payload, (guint64)self->stacks->len + 1);
-  TnFunctionId function = TN_JOURNAL_GET(TnJournalMethod, self->methods, payload)->id;
+  const TnJournalMethod *method = TN_JOURNAL_GET(TnJournalMethod, self->methods, payload);
   payload->overrun |= distance == 0;
   if (payload->overrun)
     return;
   TnStackId caller = g_array_index(self->stacks, TnStackId, self->stacks->len - distance);
-  TnStackId stack = tn_model_intern_stack(self->model, caller, function);
+  TnStackId stack =
+      method->is_allocator ? caller : tn_model_intern_stack(self->model, caller, method->id);
   g_array_append_val(self->stacks, stack);
 }
 

@@ -23,6 +23,7 @@ typedef struct {
 typedef struct {
   TnFunctionId id;
   const char *full_name;
+  gboolean is_allocator;
 } TnJournalMethod;
 
 /* The model's sites have one size each, so of one whose size varies this is the last. */
