@@ -34,7 +34,7 @@ void tn_allocations_write_counts(void) {
   }
 }
 
-/* The id is 0 if the recording is over. */
+/* A sample has no `object` yet. All zeros if the recording is over. */
 __attribute__((noinline)) static TnCachedSite
 find_new_site(TnThread *thread, const TnFrameLink *link, TnObject object, TnClassId class) {
   atomic_fetch_add_explicit(&counts.walked, 1, memory_order_relaxed);
@@ -44,9 +44,13 @@ find_new_site(TnThread *thread, const TnFrameLink *link, TnObject object, TnClas
   TnWalkFrame top = tn_walk_name(&thread->walk);
   TnDefinition type = tn_catalog_get_type(class);
   TnCachedSite site = {.fingerprint = (uint32_t)top.fingerprint};
-  if (!(type.flags & (TN_JOURNAL_ARRAY | TN_JOURNAL_STRING)))
-    site.size_words = (uint32_t)tn_object_measure_words(object);
-  site.id = tn_catalog_get_site(type.id, top.stack, site.size_words);
+  if (object == NULL) {
+    site.sample = (TnSampleOrigin){type.id, top.stack};
+  } else {
+    if (!(type.flags & (TN_JOURNAL_ARRAY | TN_JOURNAL_STRING)))
+      site.size_words = (uint32_t)tn_object_measure_words(object);
+    site.id = tn_catalog_get_site(type.id, top.stack, site.size_words);
+  }
   if (!top.is_unverifiable)
     tn_site_cache_add(&thread->walk, link, thread->recording, class, site,
                       top.can_unload || (type.flags & TN_JOURNAL_COLLECTIBLE));
@@ -93,22 +97,37 @@ static inline void add_entry(TnThread *thread, TnCachedSite site, TnObject objec
     tn_thread_flush(thread);
 }
 
-/* The runtime cannot be suspended while this runs, so at a suspension every entry is complete. */
-TnResult tn_allocations_on_object(void *self, TnObject object, TnClassId class) {
+static inline TnThread *get_recorded_thread(void) {
   uint32_t recording = atomic_load_explicit(&active_recording, memory_order_acquire);
-  TnThread *thread = recording != 0 ? tn_thread_get(recording) : NULL;
-  if (thread == NULL)
-    return TN_S_OK;
-  const TnFrameLink *link = __builtin_frame_address(0);
-  const TnCachedSite *cached = tn_site_cache_find(&thread->walk, link, recording, class);
+  return recording != 0 ? tn_thread_get(recording) : NULL;
+}
+
+static inline TnCachedSite find_site(TnThread *thread, const TnFrameLink *link, TnObject object,
+                                     TnClassId class) {
+  const TnCachedSite *cached = tn_site_cache_find(&thread->walk, link, thread->recording, class);
   TnCallPause pause = cached == NULL ? tn_probes_pause() : NULL; /* A walk takes microseconds. */
   TnCachedSite site = cached != NULL ? *cached : find_new_site(thread, link, object, class);
   if (pause != NULL)
     tn_probes_resume(pause);
-  if (site.id == 0)
-    return TN_S_OK;
-  if (atomic_load_explicit(&is_checking, memory_order_relaxed))
+  if (atomic_load_explicit(&is_checking, memory_order_relaxed) && site.id != 0)
     check_site(site);
-  add_entry(thread, site, object);
+  return site;
+}
+
+bool tn_allocations_describe_sample(TnClassId class, TnSampleOrigin *out) {
+  TnThread *thread = get_recorded_thread();
+  if (thread != NULL)
+    *out = find_site(thread, __builtin_frame_address(0), NULL, class).sample;
+  return thread != NULL;
+}
+
+/* The runtime cannot be suspended while this runs, so at a suspension every entry is complete. */
+TnResult tn_allocations_on_object(void *self, TnObject object, TnClassId class) {
+  TnThread *thread = get_recorded_thread();
+  if (thread == NULL)
+    return TN_S_OK;
+  TnCachedSite site = find_site(thread, __builtin_frame_address(0), object, class);
+  if (site.id != 0)
+    add_entry(thread, site, object);
   return TN_S_OK;
 }

@@ -1,7 +1,13 @@
-/* Exact allocations: the callback that the runtime makes for every object. */
+/* The types and stacks of allocations: of every object, or of the runtime's samples. */
 #pragma once
 
 #include "profiler/clr.h"
+
+#include <stdbool.h>
+
+typedef struct {
+  uint32_t type, stack;
+} TnSampleOrigin;
 
 /* Allocations belong to `recording` from now on; with 0 they are ignored. */
 void tn_allocations_switch(uint32_t recording, bool check_stacks);
@@ -9,3 +15,5 @@ void tn_allocations_switch(uint32_t recording, bool check_stacks);
 void tn_allocations_write_counts(void);
 
 TnResult tn_allocations_on_object(void *self, TnObject object, TnClassId class);
+/* Call from the event. False if allocations are being ignored. */
+bool tn_allocations_describe_sample(TnClassId class, TnSampleOrigin *out);

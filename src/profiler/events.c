@@ -1,5 +1,6 @@
 #include "profiler/events.h"
 
+#include "profiler/allocations.h"
 #include "profiler/catalog.h"
 #include "profiler/event-providers.h"
 #include "profiler/output.h"
@@ -43,19 +44,10 @@ static void note_heap_stats(const TnEvent *event) {
   tn_recorder_note_heap_size(total);
 }
 
-static bool describe_sample(uint32_t recording, const TnEvent *event, uint32_t *type,
-                            uint32_t *stack) {
-  TnThread *thread = tn_recorder_is_paused() ? NULL : tn_thread_get(recording);
-  if (thread == NULL)
-    return false;
-  tn_walk_take(&thread->walk, __builtin_frame_address(0));
-  if (!tn_catalog_lock(recording))
-    return false;
+static bool describe_sample(const TnEvent *event, TnSampleOrigin *origin) {
   size_t class_offset = event->id == TN_EVENT_ALLOCATION_TICK ? 18 : 6;
-  *type = tn_catalog_get_type(tn_event_get(event, class_offset, 8)).id;
-  *stack = tn_walk_name(&thread->walk).stack;
-  tn_catalog_unlock();
-  return true;
+  return event->id == sample_event &&
+         tn_allocations_describe_sample(tn_event_get(event, class_offset, 8), origin);
 }
 
 static void write_finalization(uint32_t recording, const TnEvent *event, uint64_t time_ns) {
@@ -87,7 +79,7 @@ static void write_handle(uint32_t recording, const TnEvent *event, uint64_t time
 
 /* Returns whether the event is also to be written as it is. */
 static bool handle_runtime_event(uint32_t recording, const TnEvent *event, uint64_t time_ns,
-                                 uint32_t *type, uint32_t *stack) {
+                                 TnSampleOrigin *origin) {
   if (tn_snapshot_handle_event(event, time_ns))
     return false;
   switch (event->id) {
@@ -104,7 +96,7 @@ static bool handle_runtime_event(uint32_t recording, const TnEvent *event, uint6
     return true;
   case TN_EVENT_ALLOCATION_TICK:
   case TN_EVENT_ALLOCATION_SAMPLED:
-    return event->id == sample_event && describe_sample(recording, event, type, stack);
+    return describe_sample(event, origin);
   case TN_EVENT_SUSPEND_END:
     /* The reader must have every object before it hears which of them moved. */
     tn_output_lock();
@@ -127,12 +119,11 @@ TnResult tn_events_on_event(void *self, uintptr_t provider, uint32_t id, uint32_
   uint32_t recording = tn_recorder_get_current();
   uint64_t time_ns = tn_output_get_time_ns();
   uint32_t provider_id = TN_JOURNAL_PROVIDER_RUNTIME;
-  uint32_t type = 0;
-  uint32_t stack = 0;
+  TnSampleOrigin origin = {0};
   if (recording == 0 || size > TN_MAX_EVENT_SIZE)
     return TN_S_OK;
   if (tn_event_providers_is_runtime(provider)) {
-    if (!handle_runtime_event(recording, &event, time_ns, &type, &stack))
+    if (!handle_runtime_event(recording, &event, time_ns, &origin))
       return TN_S_OK;
   } else {
     if (!tn_catalog_lock(recording))
@@ -141,7 +132,8 @@ TnResult tn_events_on_event(void *self, uintptr_t provider, uint32_t id, uint32_
     tn_catalog_unlock();
   }
   tn_output_write(TN_RECORD_EVENT,
-                  TN_NUMBERS(time_ns, tn_os_get_thread_id(), provider_id, id, version, type, stack),
+                  TN_NUMBERS(time_ns, tn_os_get_thread_id(), provider_id, id, version, origin.type,
+                             origin.stack),
                   event.payload, size);
   return TN_S_OK;
 }

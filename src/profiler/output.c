@@ -9,7 +9,8 @@ enum {
   MAX_QUEUED_BLOCKS = 64,
   MAX_SPARE_BLOCKS = 4,
   SEND_INTERVAL_MS = 25,
-  SEND_INTERVAL_NS = SEND_INTERVAL_MS * 1000000,
+  LONG_SEND_INTERVAL_MS = 200,
+  NS_PER_MS = 1000000,
   MAX_NUMBERS = 10,
 };
 
@@ -30,6 +31,8 @@ static struct {
   TnOsStream stream;
   void (*gather)(void);
   uint64_t start_ns;
+  unsigned send_interval_ms;
+  bool is_hurried;
   Block *first, *last, *spare;
   size_t queued_blocks, spare_blocks;
 } output;
@@ -105,11 +108,12 @@ static void send_first_block(void) {
 
 static void *run_sender(void *unused) {
   tn_lock(&output.lock);
-  for (uint64_t gather_ns = SEND_INTERVAL_NS; is_open() || output.first != NULL;) {
-    if (is_open() && output.first == output.last)
-      tn_condition_wait(&output.has_work, &output.lock, SEND_INTERVAL_MS);
+  for (uint64_t gather_ns = 0; is_open() || output.first != NULL;) {
+    if (is_open() && output.first == output.last && !output.is_hurried)
+      tn_condition_wait(&output.has_work, &output.lock, output.send_interval_ms);
+    output.is_hurried &= output.first != output.last;
     if (tn_output_get_time_ns() >= gather_ns) {
-      gather_ns = tn_output_get_time_ns() + SEND_INTERVAL_NS;
+      gather_ns = tn_output_get_time_ns() + (uint64_t)output.send_interval_ms * NS_PER_MS;
       gather();
     }
     if (output.first != NULL)
@@ -134,6 +138,7 @@ bool tn_output_open(TnOsStream stream, const TnBuffer *process, void (*gather_th
     tn_condition_wait(&output.has_room, &output.lock, SEND_INTERVAL_MS);
   output.stream = stream;
   output.gather = gather_threads;
+  output.send_interval_ms = SEND_INTERVAL_MS;
   output.start_ns = tn_os_get_monotonic_ns();
   atomic_store(&output.abandoned, false);
   bool started = tn_os_start_thread("tenure-journal", run_sender);
@@ -164,7 +169,7 @@ void tn_output_close(bool complete) {
 }
 
 void tn_output_wait_until_sent(unsigned timeout_ms) {
-  uint64_t end_ns = tn_os_get_monotonic_ns() + (uint64_t)timeout_ms * 1000000;
+  uint64_t end_ns = tn_os_get_monotonic_ns() + (uint64_t)timeout_ms * NS_PER_MS;
   tn_lock(&output.lock);
   while (output.state != STATE_GONE && tn_os_get_monotonic_ns() < end_ns)
     tn_condition_wait(&output.has_room, &output.lock, SEND_INTERVAL_MS);
@@ -186,6 +191,19 @@ void tn_output_forget_after_fork(void) {
   if (output.state != STATE_GONE)
     tn_os_close(output.stream);
   memset(&output, 0, sizeof output);
+}
+
+void tn_output_send_seldom(void) {
+  tn_lock(&output.lock);
+  output.send_interval_ms = LONG_SEND_INTERVAL_MS;
+  tn_unlock(&output.lock);
+}
+
+void tn_output_send_now(void) {
+  tn_lock(&output.lock);
+  output.is_hurried = true;
+  tn_condition_wake_all(&output.has_work);
+  tn_unlock(&output.lock);
 }
 
 uint64_t tn_output_get_time_ns(void) {

@@ -19,6 +19,9 @@ void tn_output_abandon(void);
 /* Whether the journal is open and its reader is still there. */
 bool tn_output_is_alive(void);
 void tn_output_forget_after_fork(void);
+/* For a journal that has little to say, whose cost would lie in waking its sender and reader. */
+void tn_output_send_seldom(void);
+void tn_output_send_now(void);
 
 uint64_t tn_output_get_time_ns(void);
 

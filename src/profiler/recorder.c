@@ -108,6 +108,8 @@ bool tn_recorder_start(const TnSettings *settings, TnOsStream stream, bool at_la
     return false;
   }
   tn_output_write(TN_RECORD_MODE, TN_NUMBERS(recorder.settings.allocations, at_launch), NULL, 0);
+  if (recorder.settings.allocations != TN_RECORD_ALLOCATIONS_EXACT && !recorder.settings.calls)
+    tn_output_send_seldom();
   write_runtime_version();
   set_current(++recorder.count);
   tn_code_write_loaded_modules(recorder.current);
@@ -122,8 +124,7 @@ bool tn_recorder_start(const TnSettings *settings, TnOsStream stream, bool at_la
 static void close_journal(void) {
   tn_calls_switch(TN_CALLS_ABSENT);
   tn_allocations_switch(0, false);
-  if (recorder.settings.allocations == TN_RECORD_ALLOCATIONS_EXACT)
-    tn_allocations_write_counts();
+  tn_allocations_write_counts();
   tn_output_close(true);
 }
 
@@ -157,11 +158,13 @@ void tn_recorder_mark(const char *text) {
   tn_threads_gather();
   tn_output_write_locked(TN_RECORD_MARK, TN_NUMBERS(tn_output_get_time_ns()), text, strlen(text));
   tn_output_unlock();
+  tn_output_send_now();
 }
 
 bool tn_recorder_take_snapshot(TnSnapshotResult *out) {
   bool taken = tn_snapshot_take(recorder.current, recorder.settings.string_values, out) &&
                tn_output_is_alive();
+  tn_output_send_now();
   recorder.snapshot_count += taken;
   return taken;
 }

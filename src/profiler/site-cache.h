@@ -2,15 +2,21 @@
  *
  * The key is the class and the chain of frame pointers, which is quick to follow but misses some
  * return addresses. An entry lists the slots of those, and is a hit only if each still holds its
- * address. Lookups take no lock. Only allocation callbacks may use the cache, because the runtime
- * cannot be suspended during one. */
+ * address. Lookups take no lock. Only a thread that is allocating may use the cache, because the
+ * runtime cannot be suspended meanwhile. */
 #pragma once
 
+#include "profiler/allocations.h"
 #include "profiler/stack-walk.h"
 
 typedef struct {
-  uint32_t id;
-  uint32_t size_words; /* 0 for arrays and strings */
+  union {
+    struct {
+      uint32_t id;
+      uint32_t size_words; /* 0 for arrays and strings */
+    };
+    TnSampleOrigin sample; /* in a recording of samples */
+  };
   uint32_t fingerprint;
 } TnCachedSite;
 

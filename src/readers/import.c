@@ -62,6 +62,10 @@ void tn_import_explain_calls(TnImport *self, GStrvBuilder *sentences) {
     tn_call_trace_explain(self->group.call_trace, sentences);
 }
 
+void tn_import_set_unwatched(TnImport *self) {
+  self->group.unwatched = TRUE;
+}
+
 gboolean tn_import_read_file(TnImport *self, const char *path, gboolean follow,
                              GCancellable *cancellable, GError **error) {
   g_autoptr(GFile) file = g_file_new_for_path(path);

@@ -19,6 +19,10 @@ gboolean tn_import_trace_calls(TnImport *self, const char *path, const char *com
 /* Once finished: adds sentences on patterns that matched nothing, and on a trace that broke. */
 void tn_import_explain_calls(TnImport *self, GStrvBuilder *sentences);
 
+/* Call before reading if no window will show the live store: it is brought up to date less often,
+ * which leaves more of the processor to the program. */
+void tn_import_set_unwatched(TnImport *self);
+
 /* With `follow`, waits at the end of the file for more, until tn_import_stop. */
 gboolean tn_import_read_file(TnImport *self, const char *path, gboolean follow,
                              GCancellable *cancellable, GError **error);

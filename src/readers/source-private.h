@@ -7,6 +7,7 @@ typedef struct {
   TnStoreWriter *store;
   TnCallFilters *call_filters;
   TnCallTrace *call_trace;
+  gboolean unwatched;
   GMutex lock;
   GCond changed;
   GPtrArray *live_sources; /* under `lock`, as is `sync_request` */

@@ -12,6 +12,7 @@
 #define POLL_MS 20
 #define MIN_CHECKPOINT_GAP_US (400 * G_TIME_SPAN_MILLISECOND)
 #define CHECKPOINT_GAP_PER_COST 20
+#define UNWATCHED_SLOWDOWN 5
 /* More than a socket holds: past this, all that was waiting at a sync request has been read. */
 #define MAX_BYTES_IN_TRANSIT ((guint64)16 << 20)
 
@@ -46,6 +47,10 @@ static gboolean any_model_wants_checkpoint(TnSource *self) {
   return FALSE;
 }
 
+static int get_slowdown(const TnSource *self) {
+  return self->group->unwatched ? UNWATCHED_SLOWDOWN : 1;
+}
+
 static gboolean checkpoint(TnSource *self, GError **error) {
   gint64 start_us = g_get_monotonic_time();
   for (guint i = 0; i < self->models->len; i++)
@@ -54,7 +59,8 @@ static gboolean checkpoint(TnSource *self, GError **error) {
   gint64 end_us = g_get_monotonic_time();
   self->checkpoint_offset = self->offset;
   self->next_checkpoint_us =
-      end_us + MAX(MIN_CHECKPOINT_GAP_US, CHECKPOINT_GAP_PER_COST * (end_us - start_us));
+      end_us + get_slowdown(self) *
+                   MAX(MIN_CHECKPOINT_GAP_US, CHECKPOINT_GAP_PER_COST * (end_us - start_us));
   return TRUE;
 }
 
@@ -115,7 +121,7 @@ static gssize read_live(TnSource *self, GError **error) {
     if (ready)
       g_usleep((gulong)POLL_MS * 1000);
     else
-      wait_for_input(self, POLL_MS);
+      wait_for_input(self, get_slowdown(self) * POLL_MS);
   }
   return -1;
 }

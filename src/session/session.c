@@ -154,6 +154,8 @@ static TnSession *start_on_host(const TnRecordOptions *options, TnSessionFlags f
       error);
   if (self->import == NULL || !start_trace(self, options, error))
     return NULL;
+  if (flags & TN_SESSION_UNWATCHED)
+    tn_import_set_unwatched(self->import);
   Call call = begin_call(cancellable);
   self->collector = tn_collector_start(options, read_stream, self, call.cancel, &call.failure);
   return end_call(&call, self->collector != NULL, error) ? g_steal_pointer(&self) : NULL;

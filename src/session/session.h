@@ -20,6 +20,8 @@ typedef enum {
   TN_SESSION_TEMPORARY = 1 << 0,
   /* Print a process's failure on standard error as it happens: the program may run on for long. */
   TN_SESSION_PRINT_FAILURES = 1 << 1,
+  /* No window shows the recording while it grows. */
+  TN_SESSION_UNWATCHED = 1 << 2,
 } TnSessionFlags;
 
 /* `arguments` starts with run, attach or snapshot, and must outlive `options`. */

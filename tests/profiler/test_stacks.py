@@ -27,6 +27,13 @@ def test_powershell(journal, tmp_path):
     subject.check_agreement(subject.imported(journal), 200_000)
 
 
+def test_samples_of_a_web_server(journal):
+    server = dotnet.build(subject.PROGRAMS / "Server.cs", web=True)
+    subject.run([dotnet.host(), server, "30000"], output=journal, check_stacks=1,
+                allocations="sampled")
+    subject.check_agreement(subject.imported(journal), 500)
+
+
 def test_web_server_under_load(journal):
     server = dotnet.build(subject.PROGRAMS / "Server.cs", web=True)
     subject.run([dotnet.host(), server, "6000"], output=journal, check_stacks=1,
@@ -56,8 +63,9 @@ def test_code_that_unloads_keeps_its_own_names(journal, version):
 @pytest.mark.parametrize("version", dotnet.VERSIONS)
 def test_samples_have_stacks_and_estimate_the_bytes(journal, version):
     subject.run(subject.command("Target", version), output=journal, allocations="sampled",
-                input="mix 6000\n")
+                check_stacks=1, input="mix 6000\n")
     recording = subject.imported(journal)
+    subject.check_agreement(recording, 1000)
     assert report("summary", recording)["estimated"]
     found = {(row["type"], *row["frames"]): row["bytes"] for row in report("stacks", recording)}
     heavy = found["Target.Heavy", "Target.Program.MakeHeavy", "Target.Program.Main"]

@@ -24,7 +24,9 @@ static TnCollector *start(void *data, const TnRecordOptions *options, TnFailure 
   g_autoptr(GError) error = NULL;
   GCancellable *interrupt = options->verb == TN_VERB_SNAPSHOT ? tn_command_get_interrupt() : NULL;
   self->session = tn_session_start(
-      options, options->verb == TN_VERB_RUN ? TN_SESSION_PRINT_FAILURES : 0, interrupt, &error);
+      options,
+      TN_SESSION_UNWATCHED | (options->verb == TN_VERB_RUN ? TN_SESSION_PRINT_FAILURES : 0),
+      interrupt, &error);
   if (self->session != NULL)
     return tn_session_get_collector(self->session);
   fail_with(failure, error);
