@@ -3,7 +3,9 @@
 import os
 import re
 import subprocess
+import sys
 from dataclasses import dataclass, field
+from pathlib import Path
 
 OPTION = re.compile(r" +(?:(-\w), )?(--[\w-]+)(?:[ =](\S+))?(?: +(.*))?")
 CHOICES = re.compile(r"(?:Only |.*: )?([\w-]+(?:, [\w-]+)+)(?: or ([\w-]+)|, \.\.\.)(?: objects)?")
@@ -65,3 +67,9 @@ def read_commands(program: str) -> list[Command]:
         if command.synopsis.startswith(("KIND ", "FORMAT ")):
             command.kinds = _read_kinds(program, command)
     return commands
+
+
+def print_filled(template: str, parts: dict[str, str]) -> None:
+    """Prints the file, with each @KEY@ replaced by its part."""
+    text = Path(template).read_text(encoding="utf-8")
+    sys.stdout.buffer.write(re.sub(r"@([A-Z_]+)@", lambda key: parts[str(key[1])], text).encode())

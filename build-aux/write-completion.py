@@ -7,9 +7,8 @@ import os
 import re
 import shlex
 import sys
-from pathlib import Path
 
-from help_text import Command, Option, read_commands
+from help_text import Command, Option, print_filled, read_commands
 
 PLACEHOLDERS = {"OUT": "@file", "FILE": "@file", "INPUT": "@file", "FOLDER": "@folder"}
 ZSH_ACTIONS = {"@file": "_files", "@folder": "_files -/", "@pid": "_pids", "@text": " "}
@@ -71,14 +70,14 @@ def main(program: str, template: str) -> None:
         "FUNCTION": "_" + name.replace("-", "_"),
         "COMMANDS": shlex.join(f"{command.name}:{command.summary}" for command in commands),
         "COMMAND_CASES": "\n  ".join(
-            f"{command.name}) {format_case(command.options, describe_operands(command), commands)} ;;"
+            f"{command.name}) "
+            f"{format_case(command.options, describe_operands(command), commands)} ;;"
             for command in commands),
         "KIND_CASES": "\n  ".join(
             f"{command.name}/{kind.name}) {format_case(kind.options, [], commands)} ;;"
             for command in commands for kind in command.kinds if kind.options),
     }
-    text = Path(template).read_text(encoding="utf-8")
-    sys.stdout.buffer.write(re.sub(r"@([A-Z_]+)@", lambda match: parts[match[1]], text).encode())
+    print_filled(template, parts)
 
 
 if __name__ == "__main__":

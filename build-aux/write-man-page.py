@@ -4,9 +4,8 @@ import os
 import re
 import sys
 from collections.abc import Iterable
-from pathlib import Path
 
-from help_text import Command, Option, read_commands, read_options
+from help_text import Command, Option, print_filled, read_commands, read_options
 
 
 def escape(text: str) -> str:
@@ -44,10 +43,11 @@ def format_command(program: str, command: Command, filters: list[Option]) -> lis
 
 
 def find_filters(commands: list[Command]) -> list[Option]:
-    """The options that all commands with [filters] share."""
+    """The options that are common to all commands that filter."""
     lists = [command.options for command in commands
-             if "[filters]" in command.synopsis or command.name == "check"]
-    return [option for option in lists[0] if all(option in other for other in lists)] if lists else []
+             if any(option.name == "--type" for option in command.options)]
+    return [option for first in lists[:1] for option in first
+            if all(option in other for other in lists)]
 
 
 def main(program: str, template: str, version: str) -> None:
@@ -57,12 +57,12 @@ def main(program: str, template: str, version: str) -> None:
     parts = {
         "VERSION": [version],
         "SYNOPSIS": ["\n.br\n".join(format_usage(name, command) for command in commands)],
-        "COMMANDS": [line for command in commands for line in format_command(name, command, filters)],
+        "COMMANDS": [line for command in commands
+                     for line in format_command(name, command, filters)],
         "FILTERS": format_options(filters),
         "OPTIONS": format_options(read_options(program)),
     }
-    print(re.sub(r"@([A-Z]+)@", lambda match: "\n".join(parts[match[1]]),
-                 Path(template).read_text(encoding="ascii")), end="")
+    print_filled(template, {key: "\n".join(lines) for key, lines in parts.items()})
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@
 c_tests = []
 python_tests = []
 
-foreach area : ['core', 'profiler', 'collector', 'remote', 'population', 'stacks', 'heap', 'traces', 'clrlog', 'window', 'calls', 'callviews']
+foreach area : ['core', 'profiler', 'collector', 'remote', 'population', 'stacks', 'heap', 'traces', 'clrlog', 'window', 'calls', 'callviews', 'packages']
   subdir(area)
 endforeach
 

@@ -1,12 +1,12 @@
-/* How stacks look on x86-64. Under the System V convention, the runtime and nearly all the code
- * that it compiles link their frames through rbp. On Windows only our own callbacks do. */
+/* How stacks look on x86-64 and arm64. On Linux, the runtime and nearly all the code that it
+ * compiles link their frames through rbp or x29. On Windows only our own callbacks do. */
 #pragma once
 
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
 
-#ifndef __x86_64__
+#if !defined(__x86_64__) && !defined(__aarch64__)
 #error "The profiler library does not know this processor's stack frames"
 #endif
 
@@ -30,15 +30,25 @@ static inline TnFrame tn_frame_link_get_frame(const TnFrameLink *link) {
 /* The registers of a frame: a Windows-style CONTEXT, on every system. */
 enum {
   TN_CONTEXT_SIZE = 4096, /* more than any runtime's */
+#ifdef __aarch64__
+  TN_CONTEXT_CONTROL_AND_INTEGERS = 0x400003,
+  TN_CONTEXT_FLAGS_OFFSET = 0,
+  TN_CONTEXT_STACK_POINTER_OFFSET = 0x100,
+  TN_CONTEXT_FRAME_POINTER_OFFSET = 0xf0,
+  TN_CONTEXT_IP_OFFSET = 0x108,
+#else
+  TN_CONTEXT_CONTROL_AND_INTEGERS = 0x100003,
   TN_CONTEXT_FLAGS_OFFSET = 0x30,
   TN_CONTEXT_STACK_POINTER_OFFSET = 0x98,
   TN_CONTEXT_FRAME_POINTER_OFFSET = 0xa0,
   TN_CONTEXT_IP_OFFSET = 0xf8,
+#endif
 };
 
-/* Makes a zeroed context describe this frame. */
+/* Makes a zeroed context describe this frame. On arm64 the stack pointer may be too low, but the
+ * runtime unwinds from the frame pointer. */
 static inline void tn_context_set_frame(uint8_t *context, TnFrame frame) {
-  const uint32_t has_control_and_integers = 0x100003;
+  const uint32_t has_control_and_integers = TN_CONTEXT_CONTROL_AND_INTEGERS;
   const uintptr_t *stack_pointer = frame.slot + 1;
   memcpy(context + TN_CONTEXT_FLAGS_OFFSET, &has_control_and_integers, sizeof(uint32_t));
   memcpy(context + TN_CONTEXT_STACK_POINTER_OFFSET, &stack_pointer, sizeof(void *));
@@ -46,9 +56,8 @@ static inline void tn_context_set_frame(uint8_t *context, TnFrame frame) {
   memcpy(context + TN_CONTEXT_IP_OFFSET, frame.slot, sizeof(void *));
 }
 
-/* Where the return address lies of the call that a frame is making. */
-static inline const uintptr_t *tn_context_get_return_slot(const uint8_t *context) {
+static inline const uintptr_t *tn_context_get_stack_pointer(const uint8_t *context) {
   const uintptr_t *stack_pointer = NULL;
   memcpy((void *)&stack_pointer, context + TN_CONTEXT_STACK_POINTER_OFFSET, sizeof stack_pointer);
-  return stack_pointer - 1;
+  return stack_pointer;
 }

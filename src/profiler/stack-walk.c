@@ -8,7 +8,8 @@
 
 typedef struct {
   TnWalk *walk;
-  size_t candidates; /* remembered frames that the walk may still join */
+  size_t candidates;       /* remembered frames that the walk may still join */
+  const TnFrameLink *link; /* the outermost known to lie inside the frames to come, or NULL */
   bool joined;
 } Search;
 
@@ -40,12 +41,27 @@ static size_t count_intact_frames(TnWalk *self, const TnFrameLink *link) {
   return count;
 }
 
+/* Where the return address lies of the call that a frame is making. */
+static const uintptr_t *find_return_slot(Search *search, const uint8_t *context) {
+  const uintptr_t *stack_pointer = tn_context_get_stack_pointer(context);
+#ifdef __aarch64__
+  /* The callee saves it in its link, anywhere in its own frame. */
+  for (const TnFrameLink *next = search->link;
+       next != NULL && (const uintptr_t *)next < stack_pointer;
+       next = tn_frame_link_get_caller(next, search->walk->stack_high))
+    search->link = next;
+  return search->link != NULL ? &search->link->return_address : NULL;
+#else
+  return stack_pointer - 1;
+#endif
+}
+
 static TnResult visit_frame(TnFunctionId function, uintptr_t ip, uintptr_t frame_info,
                             uint32_t context_size, const uint8_t *context, void *data) {
   Search *search = data;
   if (function == 0)
     return TN_S_OK;
-  const uintptr_t *slot = context != NULL ? tn_context_get_return_slot(context) : NULL;
+  const uintptr_t *slot = context != NULL ? find_return_slot(search, context) : NULL;
   const TnWalkFrame *frames = tn_walk_get_frames(search->walk);
   while (search->candidates > 0 && frames[search->candidates - 1].slot < slot)
     search->candidates--;
@@ -139,7 +155,7 @@ static bool adopt_return_address(TnWalkFrame *frame) {
 
 static void take(TnWalk *self, const TnFrameLink *link, const uint8_t *start) {
   bool on_stack = tn_walk_has_link(self, link);
-  Search search = {self, on_stack ? count_intact_frames(self, link) : 0};
+  Search search = {self, on_stack ? count_intact_frames(self, link) : 0, on_stack ? link : NULL};
   TN_CALL(tn_clr, do_stack_snapshot, 0, visit_frame, TN_SNAPSHOT_REGISTER_CONTEXT, &search, start,
           start != NULL ? TN_CONTEXT_SIZE : 0);
   size_t count = 0;

@@ -25,7 +25,11 @@ def known(request, tmp_path_factory):
     done = subject.run(subject.command("Known", version),
                        env={**MODES[mode], "DOTNET_GCgen0size": "100000"},
                        output=journal, check_stacks=1, snapshot_at_exit=1)
-    flavour, collections, background, allocated = done.stdout.splitlines()
+    return read_known(version, mode, journal, done.stdout)
+
+
+def read_known(version, mode, journal, output):
+    flavour, collections, background, allocated = output.splitlines()
     recording = subject.imported(journal)
     stacks = {}
     for row in report("stacks", recording):

@@ -1,0 +1,1 @@
+from window.conftest import desktop, start  # noqa: F401

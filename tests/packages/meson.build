@@ -1,0 +1,1 @@
+python_tests += files('test_archives.py', 'test_help.py', 'test_installed.py')
