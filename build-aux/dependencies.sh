@@ -12,6 +12,7 @@ build_packages=(
 test_packages=(
   appstream at-spi2-core bash-completion bubblewrap chromium clang-format clang-tidy dbus
   desktop-file-utils git golang-go libglib2.0-bin man-db musl-tools python3-flake8 python3-gi
+  gcc-mingw-w64-x86-64-win32 wine wine64
   python3-jsonschema python3-mypy python3-pytest shared-mime-info shellcheck xdotool xvfb zsh
 )
 
@@ -24,6 +25,7 @@ install_for_tests() {
   install_packages "${build_packages[@]}" "${test_packages[@]}"
   provide_sdk
   provide_test_runtimes
+  provide_windows_runtimes
   provide_gcdump
   provide_speedscope
 }
@@ -110,6 +112,14 @@ provide_speedscope() {
   [[ -d $cache_dir/speedscope/node_modules/speedscope ]] ||
     { has npm && npm install --silent --prefix "$cache_dir/speedscope" speedscope@1.25.0 >&2; } ||
     say "speedscope could not be installed, so its test will be skipped"
+}
+
+provide_windows_runtimes() {
+  local major
+  for major in 8 9 10; do
+    install_from_conda "dotnet-windows-$major" --platform win-64 --no-deps "dotnet-runtime=$major" ||
+      say ".NET $major for Windows could not be installed, so its tests will be skipped"
+  done
 }
 
 provide_test_runtimes() {

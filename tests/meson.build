@@ -4,7 +4,7 @@
 c_tests = []
 python_tests = []
 
-foreach area : ['core', 'profiler', 'collector', 'remote', 'population', 'stacks', 'heap', 'traces', 'clrlog', 'window', 'calls', 'callviews', 'packages']
+foreach area : ['core', 'profiler', 'collector', 'remote', 'population', 'stacks', 'heap', 'traces', 'clrlog', 'window', 'windows', 'calls', 'callviews', 'packages']
   subdir(area)
 endforeach
 
@@ -41,7 +41,7 @@ foreach script : python_tests
   )
 endforeach
 
-foreach name : ['recording', 'snapshot', 'heap', 'clrlog', 'traces', 'views', 'stalls', 'calls']
+foreach name : ['recording', 'windows', 'snapshot', 'heap', 'clrlog', 'traces', 'views', 'stalls', 'calls']
   script = 'benchmarks' / name + '.py'
   if fs.exists(script)
     benchmark(name, python, args: files(script), env: test_env, timeout: 0, verbose: true)

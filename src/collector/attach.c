@@ -3,6 +3,7 @@
 #include "collector/library.h"
 #include "collector/text.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -74,6 +75,14 @@ static bool needs_library(const TnSettings *settings) {
          settings->string_values;
 }
 
+static void *discard_events(void *channel) {
+  char events[4096];
+  TnWait wait = {TN_WAIT_FOREVER, TN_CHANNEL_NONE};
+  while (tn_channel_read(*(TnChannel *)channel, events, sizeof events, wait) > 0)
+    continue;
+  return NULL;
+}
+
 /* Starting a session with this keyword forces a collection, which dumps the heap to every session
  * that listens. This one does not, so that all dumps go into the one stream. */
 static bool force_collection(const TnTarget *target, TnChannel cancel, TnFailure *failure) {
@@ -81,8 +90,15 @@ static bool force_collection(const TnTarget *target, TnChannel cancel, TnFailure
       .keywords = KEYWORD_HEAP_COLLECT, .level = LEVEL_INFORMATIONAL, .buffer_megabytes = 1};
   uint64_t session;
   TnChannel unused = tn_diagnostics_start_events(target, &request, &session, cancel, failure);
-  bool forced =
-      unused != TN_CHANNEL_NONE && tn_diagnostics_stop_events(target, session, cancel, failure);
+  if (unused == TN_CHANNEL_NONE)
+    return false;
+  /* On Windows a session does not stop until all that it has sent is read. */
+  pthread_t reader;
+  bool is_read = pthread_create(&reader, NULL, discard_events, &unused) == 0;
+  bool forced = tn_diagnostics_stop_events(target, session, cancel, failure);
+  tn_channel_cut(unused);
+  if (is_read)
+    pthread_join(reader, NULL);
   tn_channel_close(&unused);
   return forced;
 }

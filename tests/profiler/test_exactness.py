@@ -21,11 +21,14 @@ MODES = {
 def known(request, tmp_path_factory):
     version, mode = request.param
     journal = tmp_path_factory.mktemp("known") / "journal"
-    # A small first generation makes collections fall in the midst of everything.
-    done = subject.run(subject.command("Known", version),
-                       env={**MODES[mode], "DOTNET_GCgen0size": "100000"},
+    done = subject.run(subject.command("Known", version), env=get_variables(mode),
                        output=journal, check_stacks=1, snapshot_at_exit=1)
     return read_known(version, mode, journal, done.stdout)
+
+
+def get_variables(mode):
+    """A small first generation makes collections fall in the midst of everything."""
+    return {**MODES[mode], "DOTNET_GCgen0size": "100000"}
 
 
 def read_known(version, mode, journal, output):

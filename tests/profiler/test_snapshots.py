@@ -43,7 +43,11 @@ def test_roots_and_fields_are_named(stage, journal, version, attached):
     assert snapshot["resident_bytes"] == pytest.approx(resident_bytes, rel=0.2)
     assert snapshot["bytes"] * 0.9 < snapshot["committed_bytes"] < resident_bytes / 2
     assert sql(recording, "SELECT for_snapshot FROM collections") == [{"for_snapshot": 1}]
+    assert b"sssss" not in journal.read_bytes().replace(b"\0", b"")
+    check_planted(recording, version)
 
+
+def check_planted(recording, version):
     assert root(recording, "ByField") == ("static", "Target.Program.Held")
     assert root(recording, "Item") == ("static", "Target.Other.Held")
     assert root(recording, "ByBoxedStatic") == ("static", "Target.Program.Boxed")
@@ -65,7 +69,6 @@ def test_roots_and_fields_are_named(stage, journal, version, attached):
                           "GROUP BY hash)") == [{"n": 3000}]
     assert sql(recording, "SELECT count(*) AS n FROM objects WHERE part = 1 "
                           "AND generation = 5")[0]["n"] > 100
-    assert b"sssss" not in journal.read_bytes().replace(b"\0", b"")
 
 
 def test_string_values_on_request(journal):

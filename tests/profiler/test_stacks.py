@@ -47,7 +47,10 @@ def test_web_server_under_load(journal):
 def test_code_that_unloads_keeps_its_own_names(journal, version):
     subject.run(subject.command("Target", version), output=journal, check_stacks=1,
                 input=f"{subject.plugins_order(60)}\nemit 300\n", snapshot_interval_ms=20)
-    recording = subject.imported(journal)
+    check_unloaded_names(subject.imported(journal))
+
+
+def check_unloaded_names(recording):
     for space in ("First", "Second"):
         found = subject.stacks(recording, f"{space}.Part")
         assert {frames[0] for frames in found} == {f"{space}.Entry.Run"}
