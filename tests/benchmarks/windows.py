@@ -43,7 +43,7 @@ def find_variants(folder):
 
 def measure(command, variables):
     before, started = os.times(), time.perf_counter()
-    wine.run(*command, env=variables)
+    wine.run(*command, env={**wine.SAFE_VARIABLES, **variables})
     seconds = time.perf_counter() - started
     time.sleep(0.2)
     with contextlib.suppress(ChildProcessError):

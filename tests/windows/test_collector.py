@@ -16,7 +16,8 @@ def target_command(version=10):
 def start(stage, *before, version=10, env=None):
     """Target.cs, ready for orders, and its row of `ps`."""
     name = stage.temp.name
-    target = stage.start(*(before or ["wine"]), *target_command(version), name, env=env)
+    target = stage.start(*(before or ["wine"]), *target_command(version), name,
+                         env={**wine.SAFE_VARIABLES, **(env or {})})
     assert read_line(target.stdout).strip() == "ready"
     row, = (row for row in wine.processes() if row["command"].endswith(name))
     return target, row
@@ -90,7 +91,8 @@ def test_variables_alone_record_a_service_and_its_children(tmp_path):
     lines = wine.collect("env", "-o", "é-%p.tenure-journal", cwd=tmp_path).stdout.splitlines()
     variables = dict(line.split("=", 1) for line in lines)
     assert variables["CORECLR_PROFILER_PATH"] == wine.path(wine.LIBRARY)
-    wine.run("wine", *target_command(), env=variables, input="allocate 1\nchild 20\n")
+    wine.run("wine", *target_command(), env={**wine.SAFE_VARIABLES, **variables},
+             input="allocate 1\nchild 20\n")
     found = list(tmp_path.glob("é-*.tenure-journal"))
     assert sorted(items(path) for path in found) == [1, 20]
     assert all(report("summary", path)["complete"] for path in found)

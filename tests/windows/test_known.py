@@ -34,7 +34,9 @@ def test_allocations_collections_and_handles(journal, version, mode):
 
 @pytest.mark.parametrize("tiered", "10")
 def test_calls(journal, tiered):
-    record(journal, dotnet.build(calls.PROGRAMS / "Known.cs"), *test_counts.SCENARIOS,
+    # Collecting beside a thread in a tight loop hangs under Wine, even with no profiler.
+    scenarios = [name for name in test_counts.SCENARIOS if name != "Collect"]
+    record(journal, dotnet.build(calls.PROGRAMS / "Known.cs"), *scenarios,
            options=["--calls", "--allocations", "off"], env={"DOTNET_TieredCompilation": tiered})
     recording = subject.imported(journal)
     known = SimpleNamespace(recording=recording, paths=calls.paths(recording),
@@ -68,12 +70,7 @@ def test_frames_whose_size_varies(journal):
     subject.check_agreement(recording, 12_800)
 
 
-def test_compiler(journal, tmp_path):
-    references = [f"-r:{wine.path(option[3:])}"
-                  for option in dotnet.references(dotnet.framework(10)[1])]
-    (tmp_path / "references").write_text("\n".join(references))
-    # The compiler's precompiled code is for Linux, and all of it is compiled anew here.
-    record(journal, dotnet.csc()[1], "-nologo", "-nostdlib", "-unsafe", "-out:Known.dll",
-           "@references", wine.path(subject.PROGRAMS / "Known.cs"), cwd=tmp_path,
-           options=["--check-stacks"], env={"DOTNET_ROLL_FORWARD": "Major"})
-    subject.check_agreement(subject.imported(journal), 100_000)
+def test_json_and_linq(journal):
+    record(journal, dotnet.build(wine.SOURCE / "tests/benchmarks/workloads/Json.cs"), "60",
+           options=["--check-stacks"])
+    subject.check_agreement(subject.imported(journal), 200_000)

@@ -22,9 +22,9 @@ VARIABLES = {
     "WINEDEBUG": "-all",
     "WINEDLLOVERRIDES": "winemenubuilder.exe,winedbg.exe=",
     "LC_ALL": "C.UTF-8",
-    # Otherwise .NET 10 crashes here as it frees a dynamic method, with any event session open.
-    "DOTNET_EnableWriteXorExecute": "0",
 }
+# Otherwise .NET 10 can crash here with any event session open. `run` sets this by itself.
+SAFE_VARIABLES = {"DOTNET_EnableWriteXorExecute": "0"}
 
 
 def path(file):
@@ -40,7 +40,7 @@ def program(assembly, version=10):
 
 def run(*command, status=0, env=None, input="", **options):
     done = subprocess.run([str(part) for part in command], env={**os.environ, **(env or {})},
-                          input=input, capture_output=True, text=True, timeout=int(os.environ.get("TT", 120)), **options)
+                          input=input, capture_output=True, text=True, timeout=120, **options)
     assert done.returncode == status, done.stdout + done.stderr
     return done
 
