@@ -43,7 +43,7 @@ def test_calls_are_counted_as_the_source_makes_them(functions):
     expected = {"Rise<T>": 4, "Weights": 2, "Bake": 2, "Bake λ": 1500, "Bake λ2": 1500,
                 "Bake.Shape": 1500}
     assert {name: functions[OVEN + name]["calls"] for name in expected} == expected
-    assert not [name for name in functions if name and "__" in name]
+    assert not [name for name in functions if "__" in name]
 
 
 def test_time_is_running_or_blocked(functions):

@@ -116,6 +116,8 @@ static gboolean is_crowded_out(const Spec *spec, const TnProfile *profile, TnFig
     return FALSE;
   if (spec->rank != MAJOR || spec->family == OF_CALLS)
     return spec->rank != MAJOR;
+  if (profile->spec.compares && spec->family == OF_OBJECTS && spec->part == COUNT)
+    return TRUE;
   if (style == TN_FIGURES_BRIEF && spec->family != main_family && spec->family != OF_OBJECTS)
     return TRUE;
   return spec->scope != get_main_scope(style);

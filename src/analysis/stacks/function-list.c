@@ -63,10 +63,11 @@ static TnTable *new_table(const TnQuery *query, const TnProfileSpec *spec, TnCol
       tn_source_index_explain(index, label->module, table);
     if (!is_wanted(&figures, label, cells + 1, flags))
       continue;
-    tn_table_add_row(table, cells);
-    if (cells[0].text == NULL && tn_measure_is_filtered(spec->measure, query->recording))
-      tn_table_add_note(
-          table, _("The row without a name is what was allocated outside the counted methods."));
+    if (cells[0].text != NULL || !tn_measure_is_filtered(spec->measure, query->recording))
+      tn_table_add_row(table, cells);
+    else
+      tn_table_add_note(table, _("What was allocated outside the counted methods is left out; the "
+                                 "measure of allocations has it."));
   }
   tn_table_sort(table, 1 + figures.weight_cell, TRUE);
   return table;
