@@ -136,7 +136,10 @@ def test_finalizers_handles_threads_and_code(known):
 @pytest.mark.parametrize("version", dotnet.VERSIONS)
 def test_every_way_of_making_an_object_is_seen(version, journal):
     subject.run(subject.command("Ways", version), output=journal, check_stacks=1)
-    recording = subject.imported(journal)
+    check_ways(subject.imported(journal))
+
+
+def check_ways(recording):
     names = """Boxed BoxedOptimized FromNullable FromArray Activated FromNumber Combined Cloned
                Generic Uninitialized Invoked Element[]""".split()
     counts = subject.counts("allocations", recording)

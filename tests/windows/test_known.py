@@ -32,6 +32,13 @@ def test_allocations_collections_and_handles(journal, version, mode):
     test_exactness.test_finalizers_handles_threads_and_code(known)
 
 
+@pytest.mark.parametrize("version", dotnet.VERSIONS)
+def test_every_way_of_making_an_object_is_seen(journal, version):
+    record(journal, dotnet.build(subject.PROGRAMS / "Ways.cs"), version=version,
+           options=["--check-stacks"])
+    test_exactness.check_ways(subject.imported(journal))
+
+
 @pytest.mark.parametrize("tiered", "10")
 def test_calls(journal, tiered):
     # Collecting beside a thread in a tight loop hangs under Wine, even with no profiler.
