@@ -5,6 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from calls import known as calls, test_counts
+from callviews import test_control
 from profiler import subject, test_exactness, test_stacks
 from support import dotnet
 from support.tenure import report
@@ -65,6 +66,13 @@ def test_code_that_unloads_keeps_its_own_names(journal, version):
     record(journal, dotnet.build(subject.PROGRAMS / "Target.cs"), version=version,
            options=["--check-stacks", "--snapshot-every", "100ms"], input=f"{order}\nemit 300\n")
     test_stacks.check_unloaded_names(subject.imported(journal))
+
+
+def test_a_program_steers_its_own_recording(journal):
+    program = dotnet.build(test_control.LEGACY, *sorted(wine.SOURCE.glob("data/control/*.cs")))
+    assert record(journal, program, options=["--calls"]).splitlines() == [
+        "True True True", "True False False", "True True True", "done"]
+    test_control.check_marks_and_snapshot(journal)
 
 
 def test_frames_whose_size_varies(journal):

@@ -1,14 +1,17 @@
 """The command line and the window on Linux, recording a program for Windows."""
 
 import json
+import os
+import signal
 
-from collector.stage import read_line
+from collector.stage import descendants, read_line, wait_for
 from profiler import subject
 from support import dotnet
 from support.tenure import TENURE, report, tenure
 from window.conftest import desktop, sample, start  # noqa: F401
 from window.test_recording import count_receipts, show_heap_now
 from windows import wine
+from windows.test_collector import start as start_target
 
 
 def test_the_command_line_runs_and_steers(stage, tmp_path):
@@ -26,6 +29,23 @@ def test_the_command_line_runs_and_steers(stage, tmp_path):
     assert report("summary", recording)["complete"]
     assert subject.stacks(recording, "Target.Item") == {
         ("Target.Program.Allocate", "Target.Program.Main"): 123456}
+    assert subject.counts("heap", recording)["Target.Node"] == 1000
+
+
+def test_a_link_that_drops_leaves_a_recording_and_a_running_program(stage, tmp_path):
+    recording = tmp_path / "cut.tenure"
+    target, row = start_target(stage)
+    recorder = stage.start(TENURE, "attach", "--via", f"exec {wine.VIA}", row["pid"], "-o",
+                           recording)
+    assert "Recording process" in read_line(recorder.stderr)
+    target.tell("grow 1000")
+    tenure("snapshot", "--via", wine.VIA, row["pid"])
+    wait_for(lambda: tenure("report", "heap", recording, status=None).returncode == 0)
+    os.kill(descendants(recorder.pid)[0], signal.SIGKILL)
+    recorder.wait(60)
+    target.tell("allocate 1000000")
+    assert target.finish() == (0, "")
+    assert not report("summary", recording)["complete"]
     assert subject.counts("heap", recording)["Target.Node"] == 1000
 
 
