@@ -14,9 +14,10 @@ typedef struct {
   gpointer data;
 } Scan;
 
-/* Rounds down or up so that the errors of many rows cancel. */
-static guint64 estimate_count(guint64 bytes, guint64 size_bytes, guint64 row) {
-  double dither = (double)(row * 0x9e3779b97f4a7c15U >> 11) / (double)((guint64)1 << 53);
+/* Rounds down or up, as `seed` decides, so that the errors of many rows cancel. */
+static guint64 estimate_count(guint64 bytes, guint64 size_bytes, guint64 seed) {
+  double dither =
+      (double)((seed + size_bytes) * 0x9e3779b97f4a7c15U >> 11) / (double)((guint64)1 << 53);
   double count = size_bytes > 0 ? (double)bytes / (double)size_bytes + dither : 0;
   return (guint64)MIN(count, (double)G_MAXINT64);
 }
@@ -77,9 +78,12 @@ static gboolean scan_fact_block(const TnBulkBlock *shared_block, gpointer data, 
       guint64 count = columns[TN_FACTS_COUNT][row], amount = columns[TN_FACTS_AMOUNT][row];
       if (scan.kind == TN_FACT_CALL && is_resumption(filter.names, fact->site))
         count = 0;
-      fact++->weight = scan.kind == TN_FACT_SAMPLED_ALLOCATION
-                           ? (TnWeight){estimate_count(amount, size_bytes, row), amount, count}
-                           : (TnWeight){count, amount != 0 ? amount : count * size_bytes};
+      fact++->weight =
+          scan.kind == TN_FACT_SAMPLED_ALLOCATION
+              ? (TnWeight){estimate_count(amount, size_bytes,
+                                          filter.outline->ticks[fact->tick].time_ns / 1000000),
+                           amount, count}
+              : (TnWeight){count, amount != 0 ? amount : count * size_bytes};
     }
     if (fact > batch)
       scan.visit_facts(batch, fact - batch, scan.data);
@@ -140,8 +144,9 @@ static gboolean select_sample(const Scan *scan, const TnBulkBlock *block, gsize 
     return FALSE;
   guint64 size_bytes = scan->filter->names->sites[out->fact.site].size_bytes;
   guint64 n_covered = (out->address + size_bytes - 1) / stride - (out->address - 1) / stride;
-  out->fact.weight = (TnWeight){estimate_count(n_covered * stride, size_bytes, row),
-                                n_covered * stride, n_covered};
+  out->fact.weight =
+      (TnWeight){estimate_count(n_covered * stride, size_bytes, out->address / stride),
+                 n_covered * stride, n_covered};
   return TRUE;
 }
 

@@ -44,6 +44,10 @@ def describe(store):
                     "surviving-handles", "destroyed-handles", "compiled", "assemblies", "calls",
                     "blocked"):
         found[measure] = stacks(store, "--measure", measure)
+    if summary["estimated"]:
+        # Estimated counts are rounded row by row, and a log joins rows of one millisecond.
+        del found["summary"]["allocated_objects"]
+        found["allocated"] = unordered(report("stacks", store), "objects")
     for number in range(1, (summary["snapshots"] or 0) + 1):
         found[number] = (
             unordered(report("heap", store, "--snapshot", number)),
