@@ -104,6 +104,9 @@ class Tree:
             pending.extend(reversed(nodes[-1].children))
         return nodes
 
+    def get_window(self):
+        return Node(_call(self.bus, self.name, ROOT, ACCESSIBLE, "GetChildren")[0][1])
+
     def activate(self, node):
         return _call(self.bus, self.name, node.path, "org.a11y.atspi.Action", "DoAction",
                      GLib.Variant("(i)", (0,)))

@@ -121,7 +121,9 @@ class Window:
     def point(self, node, across=0.5, down=0.5):
         """The main window lies at the screen's origin: there is no window manager."""
         x, y, width, height = self.wait("a size", lambda: self.tree.measure(node))
-        return int(x + across * width), int(y + down * height)
+        # GTK 4.22 subtracts the window's border where it should add it, even for the window.
+        border = max(0, -self.tree.measure(self.tree.get_window())[0])
+        return int(x + 2 * border + across * width), int(y + 2 * border + down * height)
 
     def click(self, node, button=1, repeat=1):
         xdotool("mousemove", *self.point(node), "click", "--repeat", repeat, "--delay", 40, button)

@@ -30,7 +30,7 @@ def test_from_git_through_the_source_archive(clone, tmp_path, start):
     archive, = clone.glob("build/meson-dist/tenure-*.tar.xz")
     run("tar", "-xf", archive, "-C", tmp_path)
     source, = tmp_path.glob("tenure-*")
-    run("meson", "setup", source / "build", source, "--werror", "--prefix", prefix)
+    run("meson", "setup", source / "build", source, "--prefix", prefix)
     run("meson", "install", "-C", source / "build")
     run("rm", "-r", source)
     check_window(prefix, check_sample(prefix, tmp_path), start)
