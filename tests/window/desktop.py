@@ -107,6 +107,10 @@ class Window:
     def find(self, name, role=None, top=None):
         return self.wait(f"{role or 'something'} named {name}", lambda: self.look(name, role, top))
 
+    def find_menu(self):
+        """GTK 4.22 gives its items no names."""
+        self.find(lambda name: True, "menu item")
+
     def rows(self, title):
         """The texts of the cells of a view's first rows."""
         table = self.look(title, "tree table")

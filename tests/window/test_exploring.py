@@ -86,7 +86,7 @@ def test_sorting_by_keyboard_closes_the_details(types):
     types.keys("F6", "F6")
     types.find("Details")
     types.click(types.find("View Menu"))
-    types.find("Sort By")
+    types.find_menu()
     xdotool("key", "b", "sleep", 0.3, "key", "Down", "Down", "Return")
     expect_types(types, BRUSHES, PAGES, PAIRS)
     assert not types.look("Details")
@@ -94,7 +94,7 @@ def test_sorting_by_keyboard_closes_the_details(types):
 
 def test_context_menu_filters_to_a_row(types):
     types.click(types.find("App.Pair<b>&amp", "label"), button=3)
-    types.find("Filter to This")
+    types.find_menu()
     xdotool("key", "f")
     expect_types(types, PAIRS)
 

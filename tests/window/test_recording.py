@@ -56,7 +56,8 @@ def test_the_samples_leak_is_traced_to_its_method(start, sample):
     window.find("Details")
     window.press("Show Who Allocated")
     window.find("Chart: Allocation Graph", "image")
-    texts = window.wait("the answer", lambda: "Allocated By" in (seen := window.texts()) and seen)
+    texts = window.wait("the answer", lambda: "Shop.Checkout.IssueReceipt" in (
+        seen := window.texts()) and "Allocated By" in seen and seen)
     figures, method = texts[texts.index("Allocated By") + 1:][:2]
     assert method == "Shop.Checkout.IssueReceipt"
     assert figures.endswith("100.0%")

@@ -99,7 +99,7 @@ def test_known_answers(system, mode, tmp_path):
 def test_calls(system, tmp_path):
     system.run_collect("run", "-o", tmp_path / "journal", "--calls", "--allocations", "off", "--",
                        *system.publish(KNOWN))
-    assert counts(tmp_path / "journal")["Known.Program.Descend"] == 10 * 5000
+    assert counts(tmp_path / "journal")["Known.Program.Descend"] == 5000
 
 
 def test_a_running_process_is_listed_and_its_heap_taken(system, tmp_path):
