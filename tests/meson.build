@@ -41,7 +41,9 @@ foreach script : python_tests
   )
 endforeach
 
-foreach name : ['recording', 'windows', 'snapshot', 'heap', 'clrlog', 'traces', 'views', 'stalls', 'calls']
+executable('dense-recording', 'benchmarks/workloads/dense-recording.c', dependencies: model_dep)
+
+foreach name : ['recording', 'windows', 'snapshot', 'heap', 'clrlog', 'traces', 'views', 'calls']
   script = 'benchmarks' / name + '.py'
   if fs.exists(script)
     benchmark(name, python, args: files(script), env: test_env, timeout: 0, verbose: true)

@@ -39,66 +39,109 @@ G_ALWAYS_INLINE static inline gboolean select_fact(const Scan *scan, guint64 sit
   return TRUE;
 }
 
-/* Lists the rows from `first` whose time and site are selected, without a branch on either. */
-static guint preselect(const TnFilter *filter, const TnBulkBlock *block, guint first, guint *rows) {
-  const guint64 *sites = block->columns[TN_FACTS_SITE], *ticks = block->columns[TN_FACTS_TICK];
-  const guint8 *site_matches = filter->site_matches;
-  guint64 last_site = filter->names->n_sites - 1, start = filter->start_tick,
-          end = filter->end_tick;
-  guint n_rows = 0;
-  for (guint row = first, stop = MIN(first + BATCH_SIZE, block->n_rows); row < stop; row++) {
-    rows[n_rows] = row;
-    n_rows += (ticks[row] >= start) & (ticks[row] < end) & site_matches[MIN(sites[row], last_site)];
-  }
-  return n_rows;
-}
-
 /* An async method or an iterator is called once, however often its state machine is entered. */
 static gboolean is_resumption(const TnNames *names, TnSiteId site) {
   return names->functions[names->frames[names->sites[site].stack].function].continues;
 }
 
-static gboolean scan_fact_block(const TnBulkBlock *shared_block, gpointer data, GError **error) {
-  /* Of local copies, the compiler knows that writing a fact leaves them alone. */
-  const TnFilter filter = *((const Scan *)data)->filter;
+static inline TnWeight weigh(const Scan *scan, guint64 site, guint64 count, guint64 amount) {
+  const TnNames *names = scan->filter->names;
+  if (scan->kind == TN_FACT_CALL)
+    return (TnWeight){is_resumption(names, site) ? 0 : count, amount};
+  return (TnWeight){count, amount != 0 ? amount : count * names->sites[site].size_bytes};
+}
+
+/* Lists the rows from `first` that pass the tests that are hard to predict, without a branch. */
+G_ALWAYS_INLINE static inline guint preselect(const Scan *scan, const TnBulkBlock *block,
+                                              guint first, guint *rows) {
+  const TnFilter *filter = scan->filter;
+  const guint64 *const *columns = block->columns;
+  guint64 last_site = filter->names->n_sites - 1, start = filter->start_tick;
+  guint64 n_ticks = MAX(filter->end_tick, start) - start;
+  guint n_rows = 0;
+  for (guint row = first, stop = MIN(first + BATCH_SIZE, block->n_rows); row < stop; row++) {
+    guint passes = (columns[TN_FACTS_TICK][row] - start < n_ticks) &
+                   filter->site_matches[MIN(columns[TN_FACTS_SITE][row], last_site)];
+    if (filter->thread >= 0)
+      passes &= columns[TN_FACTS_THREAD][row] == (guint64)filter->thread;
+    if (filter->generation >= 0)
+      passes &= columns[TN_FACTS_GENERATION][row] == (guint64)filter->generation;
+    if (scan->only_unended)
+      passes &= columns[TN_FACTS_END_TICK][row] - 1 >= (guint64)filter->end_tick - 1;
+    rows[n_rows] = row;
+    n_rows += passes;
+  }
+  /* The stream of rows keeps pushing the sites out of the cache. */
+  for (guint i = 0; i < n_rows; i++)
+    __builtin_prefetch(&filter->names->sites[MIN(columns[TN_FACTS_SITE][rows[i]], last_site)]);
+  return n_rows;
+}
+
+/* Whether only the time and the site decide. */
+static gboolean is_plain(const Scan *scan) {
+  const TnFilter *filter = scan->filter;
+  return !scan->only_unended && scan->kind != TN_FACT_SAMPLED_ALLOCATION && filter->thread < 0 &&
+         filter->generation < 0 && filter->fate < 0 && filter->min_age_ns == G_MININT64 &&
+         filter->max_age_ns == G_MAXINT64;
+}
+
+G_ALWAYS_INLINE static inline void scan_fact_rows(const TnBulkBlock *shared_block,
+                                                  const Scan *shared_scan, gboolean plain) {
+  /* Of local copies, the compiler knows that writing a fact leaves them alone; and it drops the
+   * tests of those that are set to constants. */
+  TnFilter filter = *shared_scan->filter;
+  const TnNames names = *filter.names;
+  const TnOutline outline = *filter.outline;
   const TnBulkBlock block = *shared_block;
-  Scan scan = *(const Scan *)data;
+  Scan scan = *shared_scan;
   scan.filter = &filter;
+  filter.names = &names;
+  filter.outline = &outline;
+  if (plain) {
+    scan.only_unended = FALSE;
+    filter.thread = filter.generation = filter.fate = -1;
+    filter.min_age_ns = G_MININT64;
+    filter.max_age_ns = G_MAXINT64;
+  }
   const guint64 *const *columns = block.columns;
+  guint rows[BATCH_SIZE] = {0};
   for (guint first = 0; first < block.n_rows; first += BATCH_SIZE) {
-    guint rows[BATCH_SIZE] = {0};
     TnFact batch[BATCH_SIZE], *fact = batch;
-    for (guint i = 0, n_rows = preselect(&filter, &block, first, rows); i < n_rows; i++) {
+    for (guint i = 0, n_rows = preselect(&scan, &block, first, rows); i < n_rows; i++) {
       guint row = rows[i];
-      if (!select_fact(&scan, columns[TN_FACTS_SITE][row], columns[TN_FACTS_THREAD][row],
-                       columns[TN_FACTS_TICK][row], columns[TN_FACTS_END_TICK][row],
-                       columns[TN_FACTS_GENERATION][row], fact))
+      guint64 site = columns[TN_FACTS_SITE][row];
+      if (!select_fact(&scan, site, columns[TN_FACTS_THREAD][row], columns[TN_FACTS_TICK][row],
+                       columns[TN_FACTS_END_TICK][row], columns[TN_FACTS_GENERATION][row], fact))
         continue;
-      guint64 size_bytes = filter.names->sites[fact->site].size_bytes;
       guint64 count = columns[TN_FACTS_COUNT][row], amount = columns[TN_FACTS_AMOUNT][row];
-      if (scan.kind == TN_FACT_CALL && is_resumption(filter.names, fact->site))
-        count = 0;
-      fact++->weight =
-          scan.kind == TN_FACT_SAMPLED_ALLOCATION
-              ? (TnWeight){estimate_count(amount, size_bytes,
-                                          filter.outline->ticks[fact->tick].time_ns / 1000000),
-                           amount, count}
-              : (TnWeight){count, amount != 0 ? amount : count * size_bytes};
+      fact->weight = !plain && scan.kind == TN_FACT_SAMPLED_ALLOCATION
+                         ? (TnWeight){estimate_count(amount, names.sites[site].size_bytes,
+                                                     outline.ticks[fact->tick].time_ns / 1000000),
+                                      amount, count}
+                         : weigh(&scan, site, count, amount);
+      fact++;
     }
     if (fact > batch)
       scan.visit_facts(batch, fact - batch, scan.data);
   }
+}
+
+static gboolean scan_fact_block(const TnBulkBlock *block, gpointer scan, GError **error) {
+  if (is_plain(scan))
+    scan_fact_rows(block, scan, TRUE);
+  else
+    scan_fact_rows(block, scan, FALSE);
   return TRUE;
 }
 
 static gboolean scan_table(Scan *scan, const TnBulkTable *table, guint part, TnBulkVisit visit,
                            GError **error) {
   const TnFilter *filter = scan->filter;
-  gboolean is_ranged = visit == scan_fact_block &&
-                       (filter->start_tick > 0 || filter->end_tick < filter->outline->n_ticks);
-  return tn_bulk_scan_range(scan->query->recording, table, part, TN_FACTS_TICK, filter->start_tick,
-                            is_ranged ? filter->end_tick : 0, visit, scan, scan->query->cancellable,
-                            error);
+  TnTickRange range = {filter->start_tick, filter->end_tick,
+                       scan->only_unended ? filter->end_tick : 0};
+  return range.start >= range.end ||
+         tn_bulk_scan_range(scan->query->recording, table, part, &range, visit, scan,
+                            scan->query->cancellable, error);
 }
 
 static gboolean scan_both_parts(Scan *scan, const TnBulkTable *table, TnBulkVisit visit,
@@ -214,24 +257,94 @@ static gboolean selects_by_address(const TnSelection *selection, TnMeasure measu
           tn_selection_has(selection, TN_FACET_MAX_ADDRESS));
 }
 
+static const TnFactKind kinds[TN_N_MEASURES] = {
+    [TN_MEASURE_ALLOCATED] = TN_FACT_ALLOCATION,
+    [TN_MEASURE_LIVE] = TN_FACT_ALLOCATION,
+    [TN_MEASURE_SNAPSHOT] = TN_FACT_RESIDENT,
+    [TN_MEASURE_RELOCATED] = TN_FACT_RELOCATION,
+    [TN_MEASURE_FINALIZED] = TN_FACT_CRITICAL_FINALIZATION,
+    [TN_MEASURE_CRITICAL_FINALIZED] = TN_FACT_CRITICAL_FINALIZATION,
+    [TN_MEASURE_HANDLES] = TN_FACT_HANDLE,
+    [TN_MEASURE_SURVIVING_HANDLES] = TN_FACT_HANDLE,
+    [TN_MEASURE_DESTROYED_HANDLES] = TN_FACT_HANDLE_FREE,
+    [TN_MEASURE_COMPILED] = TN_FACT_COMPILATION,
+    [TN_MEASURE_ASSEMBLIES] = TN_FACT_ASSEMBLY_LOAD,
+    [TN_MEASURE_CALLS] = TN_FACT_CALL,
+    [TN_MEASURE_CPU_SAMPLES] = TN_FACT_CPU_SAMPLE,
+    [TN_MEASURE_BLOCKED] = TN_FACT_BLOCKED,
+};
+
+static gboolean scan_measure(Scan *scan, TnMeasure measure, GError **error) {
+  const TnQuery *query = scan->query;
+  if (measure == TN_MEASURE_SNAPSHOT)
+    return scan_table(scan, &tn_fact_tables[scan->kind], tn_query_get_snapshot(query, NULL)->number,
+                      scan_fact_block, error);
+  return scan_kind(scan, scan->kind, error) &&
+         (measure != TN_MEASURE_FINALIZED || scan_kind(scan, TN_FACT_FINALIZATION, error));
+}
+
+static void add_facts(const TnFact *facts, gsize n_facts, gpointer data) {
+  TnWeight *by_site = data;
+  for (gsize i = 0; i < n_facts; i++)
+    tn_weight_add(&by_site[facts[i].site], &facts[i].weight);
+}
+
+typedef struct {
+  const Scan *scan;
+  gint64 sign;
+} Totals;
+
+static gboolean add_total_block(const TnBulkBlock *block, gpointer data, GError **error) {
+  const Totals *totals = data;
+  const TnFilter *filter = totals->scan->filter;
+  TnWeight *by_site = totals->scan->data;
+  for (guint row = 0; row < block->n_rows; row++) {
+    guint64 site = block->columns[TN_TOTALS_SITE][row];
+    if (site >= filter->names->n_sites || !filter->site_matches[site])
+      continue;
+    TnWeight weight = weigh(totals->scan, site, block->columns[TN_TOTALS_COUNT][row],
+                            block->columns[TN_TOTALS_AMOUNT][row]);
+    by_site[site].count += weight.count * totals->sign;
+    by_site[site].amount += weight.amount * totals->sign;
+  }
+  return TRUE;
+}
+
+static gboolean add_totals(const Scan *scan, TnTick before, gint64 sign, GError **error) {
+  return before == 0 || tn_bulk_scan(scan->query->recording, &tn_total_tables[scan->kind], before,
+                                     TN_BULK_ALL_COLUMNS, add_total_block, &(Totals){scan, sign},
+                                     scan->query->cancellable, error);
+}
+
+static gboolean scan_ticks(const Scan *whole, TnTick start, TnTick end, GError **error) {
+  TnFilter filter = *whole->filter;
+  Scan scan = *whole;
+  scan.filter = &filter;
+  filter.start_tick = start;
+  filter.end_tick = end;
+  return scan_kind(&scan, scan.kind, error);
+}
+
+/* The difference of the outermost totals within the time range, and the facts beyond them. */
+static gboolean add_up_with_totals(Scan *scan, GError **error) {
+  g_autoptr(GArray) ticks =
+      tn_bulk_list_parts(scan->query->recording, &tn_total_tables[scan->kind], error);
+  if (ticks == NULL)
+    return FALSE;
+  TnTick start = scan->filter->start_tick, end = scan->filter->end_tick;
+  TnTick first = start == 0 ? 0 : end, last = 0;
+  for (guint i = 0; i < ticks->len && g_array_index(ticks, guint, i) <= end; i++) {
+    last = g_array_index(ticks, guint, i);
+    first = last >= start ? MIN(first, last) : first;
+  }
+  if (first >= last)
+    return scan_kind(scan, scan->kind, error);
+  return add_totals(scan, last, 1, error) && add_totals(scan, first, -1, error) &&
+         scan_ticks(scan, start, first, error) && scan_ticks(scan, last, end, error);
+}
+
 gboolean tn_facts_scan(const TnQuery *query, TnMeasure measure, TnFactVisit visit, gpointer data,
                        GError **error) {
-  static const TnFactKind kinds[TN_N_MEASURES] = {
-      [TN_MEASURE_ALLOCATED] = TN_FACT_ALLOCATION,
-      [TN_MEASURE_LIVE] = TN_FACT_ALLOCATION,
-      [TN_MEASURE_SNAPSHOT] = TN_FACT_RESIDENT,
-      [TN_MEASURE_RELOCATED] = TN_FACT_RELOCATION,
-      [TN_MEASURE_FINALIZED] = TN_FACT_CRITICAL_FINALIZATION,
-      [TN_MEASURE_CRITICAL_FINALIZED] = TN_FACT_CRITICAL_FINALIZATION,
-      [TN_MEASURE_HANDLES] = TN_FACT_HANDLE,
-      [TN_MEASURE_SURVIVING_HANDLES] = TN_FACT_HANDLE,
-      [TN_MEASURE_DESTROYED_HANDLES] = TN_FACT_HANDLE_FREE,
-      [TN_MEASURE_COMPILED] = TN_FACT_COMPILATION,
-      [TN_MEASURE_ASSEMBLIES] = TN_FACT_ASSEMBLY_LOAD,
-      [TN_MEASURE_CALLS] = TN_FACT_CALL,
-      [TN_MEASURE_CPU_SAMPLES] = TN_FACT_CPU_SAMPLE,
-      [TN_MEASURE_BLOCKED] = TN_FACT_BLOCKED,
-  };
   Scan scan = {query, .kind = kinds[measure], .visit_facts = visit, .data = data};
   if (selects_by_address(query->selection, measure))
     return tn_objects_scan(query, measure, visit_as_facts, &scan, error);
@@ -239,12 +352,15 @@ gboolean tn_facts_scan(const TnQuery *query, TnMeasure measure, TnFactVisit visi
   if (filter == NULL)
     return FALSE;
   scan.filter = filter;
-  if (measure == TN_MEASURE_SNAPSHOT)
-    return scan_table(&scan, &tn_fact_tables[scan.kind], tn_query_get_snapshot(query, NULL)->number,
-                      scan_fact_block, error);
   scan.only_unended = measure == TN_MEASURE_LIVE || measure == TN_MEASURE_SURVIVING_HANDLES;
   if (measure == TN_MEASURE_ALLOCATED && !(filter->outline->contents & TN_CONTENTS_ALLOCATIONS))
-    return scan_kind(&scan, TN_FACT_SAMPLED_ALLOCATION, error);
-  return scan_kind(&scan, kinds[measure], error) &&
-         (measure != TN_MEASURE_FINALIZED || scan_kind(&scan, TN_FACT_FINALIZATION, error));
+    scan.kind = TN_FACT_SAMPLED_ALLOCATION;
+  if (visit == add_facts && tn_total_tables[scan.kind].name != NULL && is_plain(&scan))
+    return add_up_with_totals(&scan, error);
+  return scan_measure(&scan, measure, error);
+}
+
+gboolean tn_facts_add_up(const TnQuery *query, TnMeasure measure, TnWeight *by_site,
+                         GError **error) {
+  return tn_facts_scan(query, measure, add_facts, by_site, error);
 }

@@ -91,6 +91,10 @@ typedef void (*TnFactVisit)(const TnFact *facts, gsize n_facts, gpointer data);
 gboolean tn_facts_scan(const TnQuery *query, TnMeasure measure, TnFactVisit visit, gpointer data,
                        GError **error);
 
+/* Adds the selected facts to `by_site`, from the stored totals as far as those can answer. */
+gboolean tn_facts_add_up(const TnQuery *query, TnMeasure measure, TnWeight *by_site,
+                         GError **error);
+
 /* An object of a snapshot, or one alive at the end of the time range. Before the recording's end
  * those are a sample, and `weight` is an estimate of what each stands for. */
 typedef struct {

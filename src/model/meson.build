@@ -9,6 +9,7 @@ model_sources = files(
   'objects.c',
   'range-map.c',
   'tally.c',
+  'totals.c',
 )
 model_deps = [store_dep]
 subdir('heap')

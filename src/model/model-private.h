@@ -35,6 +35,11 @@ typedef struct {
   guint64 bytes;
 } TnCensus;
 
+typedef struct {
+  GArray *by_site; /* of TnTallySum; allocations keep theirs in TnSiteState */
+  guint64 n_rows;  /* of facts, since the totals were last written */
+} TnTotals;
+
 struct TnModel {
   TnStoreWriter *store;
   guint process;
@@ -84,6 +89,7 @@ struct TnModel {
 
   TnTally tallies[TN_N_FACT_KINDS];
   TnTickTally *added[TN_N_FACT_KINDS]; /* by tn_model_add_fact; NULL until then */
+  TnTotals totals[TN_N_FACT_KINDS];
   TnBulkWriter *facts[TN_N_FACT_KINDS];
   TnBulkWriter *frame_rows, *site_rows, *tick_rows, *sample_rows, *range_rows;
 };
@@ -128,6 +134,12 @@ static inline TnGeneration tn_model_get_generation(TnModel *self, TnRangeMap *ra
 void tn_model_init_collections(TnModel *self);
 void tn_model_clear_collections(TnModel *self);
 void tn_model_write_ranges(TnModel *self, gboolean always);
+
+/* totals.c */
+/* Writes what tn_model_add_fact has added up. */
+void tn_model_drain_added(TnModel *self, TnFactKind kind);
+/* Call as a tick begins. Before the run has `finished`, it writes only those that are due. */
+void tn_model_write_totals(TnModel *self, gboolean finished);
 
 /* handles.c */
 void tn_model_write_live_handles(TnModel *self);

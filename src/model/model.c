@@ -60,6 +60,7 @@ void tn_model_free(TnModel *self) {
   for (TnFactKind kind = 0; kind < TN_N_FACT_KINDS; kind++) {
     tn_tally_clear(&self->tallies[kind]);
     g_free(self->added[kind]);
+    g_clear_pointer(&self->totals[kind].by_site, g_array_unref);
   }
   g_hash_table_unref(self->handles);
   tn_model_clear_collections(self);
@@ -112,12 +113,13 @@ void tn_model_open_tick(TnModel *self) {
     if (kind != TN_FACT_RESIDENT && self->tallies[kind].keys.n_keys > 0)
       tn_tally_drain(&self->tallies[kind], self->facts[kind]);
     if (self->added[kind] != NULL)
-      tn_tick_tally_drain(self->added[kind], self->tick, self->facts[kind]);
+      tn_model_drain_added(self, kind);
   }
   self->tick++;
   self->tick_start_ns = MAX(self->now_ns, self->tick_start_ns + 1);
   write_tick(self);
   tn_model_write_ranges(self, FALSE);
+  tn_model_write_totals(self, FALSE);
 }
 
 /* Ticks lengthen as the run does, so that their number grows only with its logarithm. */
@@ -145,15 +147,9 @@ void tn_model_add_fact(TnModel *self, TnFactKind kind, TnThreadId thread, TnSite
   TnTickTally *tally = self->added[kind];
   tn_tick_tally_add(tally, site, thread, count, amount);
   if (G_UNLIKELY(tally->n_rows == TN_TICK_TALLY_ROWS))
-    tn_tick_tally_drain(tally, self->tick, self->facts[kind]);
+    tn_model_drain_added(self, kind);
   if (kind == TN_FACT_SAMPLED_ALLOCATION)
     self->allocated_bytes += amount;
-}
-
-static void write_site_totals(TnModel *self) {
-  g_autoptr(TnBulkWriter) totals = tn_model_new_writer(self, &tn_table_site_totals, 0);
-  for (TnSiteId site = 0; site < self->sites.n_keys; site++)
-    tn_bulk_writer_append(totals, (guint64[]){site, self->site_states[site].n_allocated});
 }
 
 static gboolean write_checkpoint(TnModel *self, gboolean finished, GError **error) {
@@ -165,7 +161,7 @@ static gboolean write_checkpoint(TnModel *self, gboolean finished, GError **erro
   tn_model_write_live_handles(self);
   if (finished) {
     tn_model_write_ranges(self, TRUE);
-    write_site_totals(self);
+    tn_model_write_totals(self, TRUE);
   }
   for_each_writer(self, tn_bulk_writer_flush);
   tn_store_write(self->store,

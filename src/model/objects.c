@@ -56,6 +56,7 @@ static guint32 take_free_cohort(TnModel *self) {
 
 static void start_cohort(TnModel *self, TnSiteId site, TnThreadId thread) {
   guint32 id = take_free_cohort(self);
+  self->totals[TN_FACT_ALLOCATION].n_rows++;
   self->cohorts[id] = (TnCohort){site, thread, self->tick};
   TnSiteState *state = &self->site_states[site];
   state->cohort = id;

@@ -13,7 +13,7 @@ typedef struct {
 struct TnBlockDecoder {
   ZSTD_DCtx *context;
   guint64 *columns[TN_BULK_MAX_COLUMNS];
-  guint8 plane[TN_BULK_BLOCK_ROWS];
+  guint8 *planes; /* one after another, as many as a value has bytes */
 };
 
 static void free_encoder(gpointer data) {
@@ -44,28 +44,41 @@ static void take_differences(guint64 *values, gsize n_rows) {
   }
 }
 
-static void add_up_differences(guint64 *values, gsize n_rows) {
-  guint64 sum = 0;
-  for (gsize row = 0; row < n_rows; row++) {
-    sum += (values[row] >> 1) ^ (0 - (values[row] & 1));
-    values[row] = sum;
-  }
-}
-
 static void extract_plane(guint8 *restrict plane, const guint64 *restrict values, gsize n_rows,
                           guint shift) {
   for (gsize row = 0; row < n_rows; row++)
     plane[row] = (guint8)(values[row] >> shift);
 }
 
-static void merge_plane(guint64 *restrict values, const guint8 *restrict plane, gsize n_rows,
-                        guint shift) {
-  if (shift == 0)
-    for (gsize row = 0; row < n_rows; row++)
-      values[row] = plane[row];
+G_ALWAYS_INLINE static inline void merge_width(guint64 *restrict values,
+                                               const guint8 *restrict planes, gsize n_rows,
+                                               guint width, gboolean differences) {
+  guint64 sum = 0;
+  for (gsize row = 0; row < n_rows; row++) {
+    guint64 value = 0;
+#pragma GCC unroll 8
+    for (gsize byte = 0; byte < width; byte++)
+      value |= (guint64)planes[byte * n_rows + row] << 8 * byte;
+    sum += (value >> 1) ^ (0 - (value & 1));
+    values[row] = differences ? sum : value;
+  }
+}
+
+/* Each common width gets a loop of its own, which writes a value once. */
+G_ALWAYS_INLINE static inline void merge_planes(guint64 *values, const guint8 *planes, gsize n_rows,
+                                                guint width, gboolean differences) {
+  if (width == 1)
+    merge_width(values, planes, n_rows, 1, differences);
+  else if (width == 2)
+    merge_width(values, planes, n_rows, 2, differences);
+  else if (width == 3)
+    merge_width(values, planes, n_rows, 3, differences);
+  else if (width == 4)
+    merge_width(values, planes, n_rows, 4, differences);
+  else if (width == 6) /* an address */
+    merge_width(values, planes, n_rows, 6, differences);
   else
-    for (gsize row = 0; row < n_rows; row++)
-      values[row] |= (guint64)plane[row] << shift;
+    merge_width(values, planes, n_rows, width, differences);
 }
 
 void tn_block_encode_column(GByteArray *block, guint64 *values, guint n_rows,
@@ -98,6 +111,7 @@ void tn_block_encode_column(GByteArray *block, guint64 *values, guint n_rows,
 TnBlockDecoder *tn_block_decoder_new(void) {
   TnBlockDecoder *self = g_new0(TnBlockDecoder, 1);
   self->context = ZSTD_createDCtx();
+  self->planes = g_malloc(sizeof(guint64) * TN_BULK_BLOCK_ROWS);
   return self;
 }
 
@@ -105,12 +119,13 @@ void tn_block_decoder_free(TnBlockDecoder *self) {
   ZSTD_freeDCtx(self->context);
   for (guint column = 0; column < TN_BULK_MAX_COLUMNS; column++)
     g_free(self->columns[column]);
+  g_free(self->planes);
   g_free(self);
 }
 
-/* Steps over a column's frames, decoding them unless `values` is NULL. */
+/* Steps over a column's frames, decompressing them if they are `wanted`. */
 static const guint8 *read_planes(TnBlockDecoder *self, const guint8 *data, const guint8 *end,
-                                 guint width, guint64 *values, guint n_rows) {
+                                 guint width, gboolean wanted, gsize n_rows) {
   for (guint byte = 0; byte < width; byte++) {
     guint32 length;
     if ((gsize)(end - data) < sizeof length)
@@ -120,11 +135,9 @@ static const guint8 *read_planes(TnBlockDecoder *self, const guint8 *data, const
     data += sizeof length;
     if (length > (gsize)(end - data))
       return NULL;
-    if (values != NULL) {
-      if (ZSTD_decompressDCtx(self->context, self->plane, n_rows, data, length) != n_rows)
-        return NULL;
-      merge_plane(values, self->plane, n_rows, 8 * byte);
-    }
+    if (wanted && ZSTD_decompressDCtx(self->context, self->planes + byte * n_rows, n_rows, data,
+                                      length) != n_rows)
+      return NULL;
     data += length;
   }
   return data;
@@ -142,13 +155,15 @@ gboolean tn_block_decode(TnBlockDecoder *self, const guint8 *data, gsize length,
     guint width = header & ~DIFFERENCES;
     gboolean wanted = width > 0 && (column_mask >> column & 1);
     if (wanted && self->columns[column] == NULL)
-      self->columns[column] = g_new0(guint64, TN_BULK_BLOCK_ROWS);
-    guint64 *values = wanted ? self->columns[column] : NULL;
-    data = width <= sizeof(guint64) ? read_planes(self, data, end, width, values, n_rows) : NULL;
+      self->columns[column] = g_new(guint64, TN_BULK_BLOCK_ROWS);
+    guint64 *values = self->columns[column];
+    data = width <= sizeof(guint64) ? read_planes(self, data, end, width, wanted, n_rows) : NULL;
     if (data == NULL)
       return FALSE;
     if (wanted && (header & DIFFERENCES))
-      add_up_differences(values, n_rows);
+      merge_planes(values, self->planes, n_rows, width, TRUE);
+    else if (wanted)
+      merge_planes(values, self->planes, n_rows, width, FALSE);
     block->columns[column] = wanted ? values : zeros;
   }
   return TRUE;

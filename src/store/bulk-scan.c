@@ -1,14 +1,14 @@
 #include "store/block.h"
 #include "store/recording-private.h"
 
+#define N_JOBS 3
 #define SETTLED_BLOCKS                                                                             \
-  " FROM bulk_blocks WHERE process = ?1 AND provisional = 0 AND name = ?2 AND part = ?3"           \
-  " AND id <= ?4 ORDER BY id"
+  " FROM bulk_blocks WHERE process = ?1 AND provisional = 0 AND name = ?2 AND id <= ?3"
 
 typedef struct {
   guint column_mask;
-  guint range_column;
-  guint64 min, max; /* a `max` of 0 means no range */
+  TnTickRange range;
+  int range_column; /* if not -1, it is decoded first, to see whether the rest are needed */
 } Request;
 
 /* One block on its way from the file to the visitor. */
@@ -22,20 +22,20 @@ typedef struct {
   GAsyncQueue *done; /* while another thread decodes it */
 } Job;
 
-/* A second thread decodes each full block while the one before is visited. */
+/* Other threads decode full blocks while an earlier one is visited. */
 typedef struct {
   TnRecording *recording;
   TnBulkVisit visit;
   gpointer data;
   guint64 n_rows_visited;
-  Job jobs[2];
+  Job jobs[N_JOBS];
   guint n_blocks;
 } Scan;
 
 static gboolean has_value_in_range(const TnBulkBlock *block, const Request *request) {
   const guint64 *values = block->columns[request->range_column];
   for (guint row = 0; row < block->n_rows; row++)
-    if (values[row] >= request->min && values[row] < request->max)
+    if (values[row] >= request->range.start && values[row] < request->range.end)
       return TRUE;
   return FALSE;
 }
@@ -49,10 +49,10 @@ static gboolean decode_columns(Job *job, guint column_mask) {
 static void decode(gpointer data, gpointer unused) {
   Job *job = data;
   const Request *request = job->request;
-  guint first_mask = request->max > 0 ? 1U << request->range_column : 0;
+  guint first_mask = request->range_column >= 0 ? 1U << request->range_column : 0;
   job->skipped = first_mask != 0 &&
                  (!decode_columns(job, first_mask) || !has_value_in_range(&job->block, request));
-  const guint64 *first = job->block.columns[request->range_column];
+  const guint64 *first = job->block.columns[MAX(request->range_column, 0)];
   if (!job->skipped && decode_columns(job, request->column_mask & ~first_mask) && first_mask != 0)
     job->block.columns[request->range_column] = first;
   if (job->done != NULL)
@@ -84,7 +84,7 @@ static gboolean finish_job(Scan *scan, Job *job, GError **error) {
 static gboolean add_block(Scan *scan, gint64 n_rows, const guint8 *bytes, gsize length,
                           GError **error) {
   static GOnce pool = G_ONCE_INIT;
-  Job *job = &scan->jobs[scan->n_blocks++ % 2];
+  Job *job = &scan->jobs[scan->n_blocks++ % N_JOBS];
   if (job->decoder == NULL) {
     job->decoder = tn_block_decoder_new();
     job->bytes = g_byte_array_new();
@@ -98,7 +98,7 @@ static gboolean add_block(Scan *scan, gint64 n_rows, const guint8 *bytes, gsize 
   } else {
     decode(job, NULL);
   }
-  return finish_job(scan, &scan->jobs[scan->n_blocks % 2], error);
+  return finish_job(scan, &scan->jobs[scan->n_blocks % N_JOBS], error);
 }
 
 static gboolean add_row(sqlite3_stmt *row, gpointer data, GError **error) {
@@ -122,10 +122,14 @@ static gboolean is_of(const TnProvisionalBlock *block, const TnBulkTable *table,
 static gboolean scan_blocks(TnRecording *recording, const TnBulkTable *table, guint part,
                             const Request *request, TnBulkVisit visit, gpointer data,
                             GCancellable *cancellable, GError **error) {
-  g_auto(Scan) scan = {recording, visit, data, .jobs = {{request}, {request}}};
+  g_auto(Scan) scan = {recording, visit, data, .jobs = {{request}, {request}, {request}}};
+  const TnTickRange *range = &request->range;
   if (!tn_recording_select(recording, add_row, &scan, cancellable, error,
-                           "SELECT n_rows, data" SETTLED_BLOCKS, "sil", table->name, part,
-                           recording->last_block))
+                           "SELECT n_rows, data" SETTLED_BLOCKS " AND part = ?4"
+                           " AND ifnull(max_tick >= ?5 AND min_tick < ?6, 1)"
+                           " AND ifnull(max_end_tick >= ?7, 1) ORDER BY id",
+                           "slilll", table->name, recording->last_block, part, (gint64)range->start,
+                           (gint64)range->end, (gint64)range->min_end))
     return FALSE;
   for (guint i = 0; i < recording->provisional_blocks->len; i++) {
     TnProvisionalBlock *block =
@@ -134,21 +138,40 @@ static gboolean scan_blocks(TnRecording *recording, const TnBulkTable *table, gu
         !add_block(&scan, block->n_rows, block->bytes, block->length, error))
       return FALSE;
   }
-  return finish_job(&scan, &scan.jobs[(scan.n_blocks + 1) % 2], error);
+  for (guint i = 1; i < N_JOBS; i++)
+    if (!finish_job(&scan, &scan.jobs[(scan.n_blocks + i) % N_JOBS], error))
+      return FALSE;
+  return TRUE;
 }
 
 gboolean tn_bulk_scan(TnRecording *recording, const TnBulkTable *table, guint part,
                       guint column_mask, TnBulkVisit visit, gpointer data,
                       GCancellable *cancellable, GError **error) {
-  return scan_blocks(recording, table, part, &(Request){column_mask}, visit, data, cancellable,
-                     error);
+  return scan_blocks(recording, table, part, &(Request){column_mask, {0, G_MAXUINT32}, -1}, visit,
+                     data, cancellable, error);
 }
 
 gboolean tn_bulk_scan_range(TnRecording *recording, const TnBulkTable *table, guint part,
-                            guint column, guint64 min, guint64 max, TnBulkVisit visit,
-                            gpointer data, GCancellable *cancellable, GError **error) {
-  return scan_blocks(recording, table, part, &(Request){TN_BULK_ALL_COLUMNS, column, min, max},
-                     visit, data, cancellable, error);
+                            const TnTickRange *range, TnBulkVisit visit, gpointer data,
+                            GCancellable *cancellable, GError **error) {
+  gboolean is_narrow = range->start > 0 || range->end < recording->outline.n_ticks;
+  Request request = {TN_BULK_ALL_COLUMNS, *range,
+                     is_narrow ? tn_bulk_table_find_column(table, "tick") : -1};
+  return scan_blocks(recording, table, part, &request, visit, data, cancellable, error);
+}
+
+static gboolean add_part(sqlite3_stmt *row, gpointer parts, GError **error) {
+  guint part = CLAMP(sqlite3_column_int64(row, 0), 0, G_MAXUINT);
+  g_array_append_val(parts, part);
+  return TRUE;
+}
+
+GArray *tn_bulk_list_parts(TnRecording *recording, const TnBulkTable *table, GError **error) {
+  g_autoptr(GArray) parts = g_array_new(FALSE, FALSE, sizeof(guint));
+  gboolean done = tn_recording_select(recording, add_part, parts, NULL, error,
+                                      "SELECT DISTINCT part" SETTLED_BLOCKS " ORDER BY part", "sl",
+                                      table->name, recording->last_block);
+  return done ? g_steal_pointer(&parts) : NULL;
 }
 
 static gboolean count_block(sqlite3_stmt *row, gpointer data, GError **error) {
@@ -166,6 +189,6 @@ gboolean tn_bulk_count_rows(TnRecording *recording, const TnBulkTable *table, gu
       *out_rows += CLAMP(block->n_rows, 0, TN_BULK_BLOCK_ROWS);
   }
   return tn_recording_select(recording, count_block, out_rows, NULL, error,
-                             "SELECT n_rows" SETTLED_BLOCKS, "sil", table->name, part,
-                             recording->last_block);
+                             "SELECT n_rows" SETTLED_BLOCKS " AND part = ?4", "sli", table->name,
+                             recording->last_block, part);
 }

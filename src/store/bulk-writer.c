@@ -11,13 +11,23 @@ struct TnBulkWriter {
   gboolean provisional;
   guint n_columns;
   guint difference_mask;
+  int tick_column, end_tick_column;
   gsize n_rows;
   guint64 *values;
   /* The block before, which another thread encodes while this one fills. */
   gsize n_full_rows;
   guint64 *full_values;
   GThread *encoder;
+  gint64 min_tick, max_tick, max_end_tick;
 };
+
+int tn_bulk_table_find_column(const TnBulkTable *self, const char *name) {
+  g_auto(GStrv) columns = g_strsplit(self->columns, " ", -1);
+  for (int i = 0; columns[i] != NULL; i++)
+    if (g_str_equal(columns[i] + (columns[i][0] == '+'), name))
+      return i;
+  return -1;
+}
 
 TnBulkWriter *tn_bulk_writer_new(TnStoreWriter *store, guint process, const TnBulkTable *table,
                                  guint part) {
@@ -27,6 +37,8 @@ TnBulkWriter *tn_bulk_writer_new(TnStoreWriter *store, guint process, const TnBu
   for (; columns[self->n_columns] != NULL; self->n_columns++)
     self->difference_mask |= (guint)(columns[self->n_columns][0] == '+') << self->n_columns;
   g_assert(self->n_columns <= TN_BULK_MAX_COLUMNS);
+  self->tick_column = tn_bulk_table_find_column(table, "tick");
+  self->end_tick_column = tn_bulk_table_find_column(table, "end_tick");
   self->values = g_new(guint64, (gsize)self->n_columns * COLUMN_STRIDE);
   tn_store_write(store, "INSERT OR IGNORE INTO bulk_tables VALUES (?, replace(?, '+', ''))", "ss",
                  table->name, table->columns);
@@ -37,8 +49,27 @@ void tn_bulk_writer_set_provisional(TnBulkWriter *self) {
   self->provisional = TRUE;
 }
 
+static void find_bounds(const TnBulkWriter *self, int column, gint64 *out_min, gint64 *out_max) {
+  *out_min = *out_max = TN_UNKNOWN;
+  if (column < 0)
+    return;
+  const guint64 *ticks = self->full_values + (gsize)column * COLUMN_STRIDE;
+  TnTick min = G_MAXUINT32, max = 0;
+  for (gsize row = 0; row < self->n_full_rows; row++) {
+    min = MIN(min, (TnTick)ticks[row]);
+    max = MAX(max, (TnTick)ticks[row]);
+  }
+  *out_min = min;
+  *out_max = max;
+}
+
 static gpointer encode(gpointer data) {
-  const TnBulkWriter *self = data;
+  TnBulkWriter *self = data;
+  gint64 min_end_tick;
+  find_bounds(self, self->tick_column, &self->min_tick, &self->max_tick);
+  find_bounds(self, self->end_tick_column, &min_end_tick, &self->max_end_tick);
+  if (min_end_tick == 0)
+    self->max_end_tick = TN_UNKNOWN;
   GByteArray *block = g_byte_array_new();
   for (gsize column = 0; column < self->n_columns; column++)
     tn_block_encode_column(block, self->full_values + column * COLUMN_STRIDE, self->n_full_rows,
@@ -51,9 +82,10 @@ static void store_full_block(TnBulkWriter *self) {
     return;
   g_autoptr(GByteArray) block =
       self->encoder != NULL ? g_thread_join(g_steal_pointer(&self->encoder)) : encode(self);
-  tn_store_write(self->store, "INSERT INTO bulk_blocks VALUES (NULL, ?, ?, ?, ?, ?, ?)", "isiiib",
-                 self->process, self->table->name, self->part, self->provisional,
-                 (int)self->n_full_rows, block->data, (gsize)block->len);
+  tn_store_write(self->store, "INSERT INTO bulk_blocks VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                 "isiiilllb", self->process, self->table->name, self->part, self->provisional,
+                 (int)self->n_full_rows, self->min_tick, self->max_tick, self->max_end_tick,
+                 block->data, (gsize)block->len);
   self->n_full_rows = 0;
 }
 

@@ -16,6 +16,9 @@ typedef struct {
   const char *columns;
 } TnBulkTable;
 
+/* The number of the column, or -1. */
+int tn_bulk_table_find_column(const TnBulkTable *self, const char *name);
+
 typedef struct TnBulkWriter TnBulkWriter;
 
 /* `part` divides a table within a process: by snapshot, say. */
@@ -45,11 +48,19 @@ gboolean tn_bulk_scan(TnRecording *recording, const TnBulkTable *table, guint pa
                       guint column_mask, TnBulkVisit visit, gpointer data,
                       GCancellable *cancellable, GError **error);
 
-/* The same with all columns, but it may pass over a block that has no value from `min` up to `max`
- * in `column`. A `max` of 0 passes over none. */
+/* The rows whose `tick` is from `start` up to `end`, and that did not end before `min_end`. */
+typedef struct {
+  TnTick start, end, min_end;
+} TnTickRange;
+
+/* The same with all columns, but it may pass over a block that has no row in `range`, and so gives
+ * no `first_row`. */
 gboolean tn_bulk_scan_range(TnRecording *recording, const TnBulkTable *table, guint part,
-                            guint column, guint64 min, guint64 max, TnBulkVisit visit,
-                            gpointer data, GCancellable *cancellable, GError **error);
+                            const TnTickRange *range, TnBulkVisit visit, gpointer data,
+                            GCancellable *cancellable, GError **error);
+
+/* The table's settled parts in rising order, as an array of guint. */
+GArray *tn_bulk_list_parts(TnRecording *recording, const TnBulkTable *table, GError **error);
 
 gboolean tn_bulk_count_rows(TnRecording *recording, const TnBulkTable *table, guint part,
                             guint64 *out_rows, GError **error);

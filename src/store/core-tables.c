@@ -1,16 +1,22 @@
 #include "store/core-tables.h"
 
 #define FACT_COLUMNS "site thread +tick +end_tick generation count amount"
+#define TOTAL_COLUMNS "+site count amount"
 
 const TnBulkTable tn_table_frames = {"frames", "+id +parent function"};
 const TnBulkTable tn_table_sites = {"sites", "+id type +stack size_bytes"};
 const TnBulkTable tn_table_ticks = {"ticks", "+id +time_ns +allocated_bytes +heap_bytes"};
-const TnBulkTable tn_table_site_totals = {"site_totals", "+site count"};
 const TnBulkTable tn_table_objects = {"objects", "+address site thread +tick generation"};
 const TnBulkTable tn_table_heap_ranges = {"heap_ranges",
                                           "+tick +address used_bytes reserved_bytes generation"};
 const TnBulkTable tn_table_address_samples = {
     "address_samples", "+address site thread +tick +since_tick +end_tick generation stride"};
+
+const TnBulkTable tn_total_tables[TN_N_FACT_KINDS] = {
+    [TN_FACT_ALLOCATION] = {"allocation_totals", TOTAL_COLUMNS},
+    [TN_FACT_CALL] = {"call_totals", TOTAL_COLUMNS},
+    [TN_FACT_BLOCKED] = {"blocked_totals", TOTAL_COLUMNS},
+};
 
 const TnBulkTable tn_fact_tables[TN_N_FACT_KINDS] = {
     [TN_FACT_ALLOCATION] = {"allocations", FACT_COLUMNS},

@@ -23,9 +23,10 @@ enum {
   TN_FACTS_AMOUNT,
 };
 
-/* The allocations of the whole run by site, written when it ends. Rows are ids in order. */
-extern const TnBulkTable tn_table_site_totals;
-enum { TN_TOTALS_SITE, TN_TOTALS_COUNT };
+/* Running totals by site, of the facts before tick `part`: at the end, and as often before as
+ * keeps them a small share of the file. Only the kinds with most facts have a `name` here. */
+extern const TnBulkTable tn_total_tables[TN_N_FACT_KINDS];
+enum { TN_TOTALS_SITE, TN_TOTALS_COUNT, TN_TOTALS_AMOUNT };
 
 /* Parts of the tables that are not divided by snapshot. Open rows, such as those of objects still
  * alive, are replaced at each checkpoint. */

@@ -111,6 +111,62 @@ static void test_short_names(void) {
   }
 }
 
+/* Millisecond m has one object of each of N_SITES sizes, and a call of m ns at each. The objects of
+ * each hundred milliseconds are freed together. That fills many blocks and running totals. */
+enum { N_SITES = 1000, N_MILLISECONDS = 900 };
+
+static TnRecording *make_dense_recording(void) {
+  TnModel *model =
+      scratch_model_new(TN_CONTENTS_ALLOCATIONS | TN_CONTENTS_SURVIVAL | TN_CONTENTS_CALL_TIMES);
+  TnStackId stack = 0;
+  TnFunctionId function = tn_model_intern_function(model, "Shop", "Recur", NULL, NULL);
+  TnSiteId objects[N_SITES], calls[N_SITES];
+  for (guint64 i = 0; i < N_SITES; i++) {
+    stack = tn_model_intern_stack(model, stack, function);
+    objects[i] = tn_model_intern_site(model, 0, 8 * (i + 1), stack);
+    calls[i] = tn_model_intern_site(model, 0, 0, stack);
+  }
+  guint64 address = 0x1000;
+  for (gint64 ms = 0; ms < N_MILLISECONDS; ms++) {
+    tn_model_set_time(model, ms * MILLISECOND);
+    for (guint64 i = 0; i < N_SITES; address += 8 * ++i) {
+      tn_model_allocate(model, 0, objects[i], address);
+      tn_model_add_fact(model, TN_FACT_CALL, 0, calls[i], 1, ms);
+    }
+    if (ms % 100 == 99)
+      tn_model_free_range(model, 0, address);
+  }
+  return scratch_model_finish(model);
+}
+
+static TnWeight weigh(const TnQuery *query, TnMeasure measure) {
+  g_autoptr(TnWeights) weights = tn_weights_new(query, measure, NULL);
+  g_assert_nonnull(weights);
+  return weights->total;
+}
+
+static void test_ranges_of_many_facts(void) {
+  static const gint64 edges_ms[] = {0, 1, 150, 262, 263, 264, 526, 650, 789, 899, N_MILLISECONDS};
+  g_autoptr(TnRecording) recording = make_dense_recording();
+  g_autoptr(TnSelection) selection = tn_selection_new();
+  TnQuery query = {recording, NULL, selection};
+  tn_selection_set(selection, TN_FACET_MAX_SIZE, 32);
+  for (gsize first = 0; first < G_N_ELEMENTS(edges_ms); first++) {
+    for (gsize last = first; last < G_N_ELEMENTS(edges_ms); last++) {
+      gint64 from = edges_ms[first], to = edges_ms[last];
+      tn_selection_set(selection, TN_FACET_START_NS, from * MILLISECOND);
+      tn_selection_set(selection, TN_FACET_END_NS, to * MILLISECOND);
+      g_assert_cmpuint(weigh(&query, TN_MEASURE_ALLOCATED).amount, ==, (to - from) * (8 + 16 + 24));
+      TnWeight calls = weigh(&query, TN_MEASURE_CALLS);
+      g_assert_cmpuint(calls.count, ==, (to - from) * N_SITES);
+      g_assert_cmpuint(calls.amount, ==, (to - from) * (to + from - 1) / 2 * N_SITES);
+      if (to < N_MILLISECONDS)
+        g_assert_cmpuint(weigh(&query, TN_MEASURE_LIVE).count, ==,
+                         3 * (to - MAX(from, to - to % 100)));
+    }
+  }
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -119,5 +175,6 @@ int main(int argc, char **argv) {
   }
   g_test_add_func("/selection/absent-is-not-zero", test_absent_is_not_zero);
   g_test_add_func("/selection/short-names", test_short_names);
+  g_test_add_func("/selection/ranges-of-many-facts", test_ranges_of_many_facts);
   return g_test_run();
 }

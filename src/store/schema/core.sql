@@ -93,6 +93,8 @@ CREATE TABLE bulk_blocks (
   process INTEGER NOT NULL, name TEXT NOT NULL, part INTEGER NOT NULL,
   provisional INTEGER NOT NULL,               -- the next checkpoint replaces it
   n_rows INTEGER NOT NULL,
+  min_tick INTEGER, max_tick INTEGER,         -- NULL if the table has no `tick`
+  max_end_tick INTEGER,                       -- NULL if any row has not ended
   data BLOB NOT NULL
 );
 CREATE INDEX bulk_blocks_by_table ON bulk_blocks (process, provisional, name, part);
