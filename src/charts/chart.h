@@ -68,7 +68,11 @@ void tn_chart_copy_view(TnChart *self, const TnChart *older);
  * text, brings the next into view. */
 guint tn_chart_find(TnChart *self, const char *text);
 
-/* The format follows the name: .svg, .png or .pdf. */
+/* A cairo recording surface of the chart, which no longer depends on it. */
+cairo_surface_t *tn_chart_record(TnChart *self, int width, int height, const TnPalette *palette);
+/* Any thread may call. The format follows the name: .svg, .png or .pdf. */
+gboolean tn_chart_save_recorded(cairo_surface_t *recorded, const char *path, GError **error);
+/* Both steps at once. */
 gboolean tn_chart_save(TnChart *self, const char *path, int width, int height,
                        const TnPalette *palette, GError **error);
 

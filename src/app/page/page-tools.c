@@ -125,17 +125,40 @@ static void save_table(gpointer owner, const char *path) {
                     g_memdup2(&output, sizeof output));
 }
 
+typedef struct {
+  cairo_surface_t *recorded;
+  char *path;
+} Image;
+
+static gboolean write_image(gpointer data, GCancellable *cancellable, GError **error) {
+  const Image *image = data;
+  return tn_chart_save_recorded(image->recorded, image->path, error);
+}
+
+static void on_image_written(gpointer owner, gpointer data, const GError *error) {
+  tn_announce_saved(owner, ((const Image *)data)->path, error);
+}
+
+static void clear_image(gpointer data) {
+  Image *image = data;
+  cairo_surface_destroy(image->recorded);
+  g_free(image->path);
+}
+
 /* At the size on screen, so that the picture is what the user sees. */
 static void save_image(gpointer owner, const char *path) {
+  static const TnJobKind kind = {write_image, on_image_written, clear_image};
   TnReportPage *self = owner;
   GtkWidget *widget = GTK_WIDGET(self->chart_view);
   TnPalette palette = tn_palette_for_window();
-  g_autoptr(GError) error = NULL;
   if (!shows_chart(self))
     return;
-  tn_chart_save(tn_chart_view_get_chart(self->chart_view), path, gtk_widget_get_width(widget),
-                gtk_widget_get_height(widget), &palette, &error);
-  tn_announce_saved(self, path, error);
+  Image image = {tn_chart_record(tn_chart_view_get_chart(self->chart_view),
+                                 gtk_widget_get_width(widget), gtk_widget_get_height(widget),
+                                 &palette),
+                 g_strdup(path)};
+  tn_activity_start(self->activities, _("Saving the chart"), &kind, self,
+                    g_memdup2(&image, sizeof image));
 }
 
 static void choose_output(TnReportPage *self, const char *title, const char *suffix,

@@ -24,27 +24,33 @@ static cairo_surface_t *new_surface(const char *path, int width, int height, GBy
   return surface;
 }
 
-gboolean tn_chart_save(TnChart *self, const char *path, int width, int height,
-                       const TnPalette *palette, GError **error) {
-  if (MIN(width, height) < 1 || MAX(width, height) > MAX_SIDE) {
-    g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
-                _("A picture's width and height must be from 1 to %d"), MAX_SIDE);
-    return FALSE;
-  }
+cairo_surface_t *tn_chart_record(TnChart *self, int width, int height, const TnPalette *palette) {
+  cairo_surface_t *recorded = cairo_recording_surface_create(
+      CAIRO_CONTENT_COLOR_ALPHA, &(cairo_rectangle_t){0, 0, width, height});
+  double shown_width = self->width;
+  double shown_height = self->height;
+  cairo_t *cr = cairo_create(recorded);
+  tn_chart_set_size(self, width, height);
+  tn_chart_draw(self, cr, palette);
+  tn_chart_set_size(self, shown_width, shown_height);
+  cairo_destroy(cr);
+  return recorded;
+}
+
+gboolean tn_chart_save_recorded(cairo_surface_t *recorded, const char *path, GError **error) {
+  cairo_rectangle_t extents = {0};
+  cairo_recording_surface_get_extents(recorded, &extents);
   g_autoptr(GByteArray) bytes = g_byte_array_new();
-  cairo_surface_t *surface = new_surface(path, width, height, bytes);
+  cairo_surface_t *surface = new_surface(path, (int)extents.width, (int)extents.height, bytes);
   if (surface == NULL) {
     g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_FILENAME,
                 _("%s: a picture's name must end in .svg, .png or .pdf"), path);
     return FALSE;
   }
 
-  double shown_width = self->width;
-  double shown_height = self->height;
   cairo_t *cr = cairo_create(surface);
-  tn_chart_set_size(self, width, height);
-  tn_chart_draw(self, cr, palette);
-  tn_chart_set_size(self, shown_width, shown_height);
+  cairo_set_source_surface(cr, recorded, 0, 0);
+  cairo_paint(cr);
   cairo_status_t status = cairo_status(cr);
   cairo_destroy(cr);
   if (status == CAIRO_STATUS_SUCCESS && cairo_surface_get_type(surface) == CAIRO_SURFACE_TYPE_IMAGE)
@@ -60,4 +66,17 @@ gboolean tn_chart_save(TnChart *self, const char *path, int width, int height,
     return FALSE;
   }
   return g_file_set_contents(path, (const char *)bytes->data, bytes->len, error);
+}
+
+gboolean tn_chart_save(TnChart *self, const char *path, int width, int height,
+                       const TnPalette *palette, GError **error) {
+  if (MIN(width, height) < 1 || MAX(width, height) > MAX_SIDE) {
+    g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
+                _("A picture's width and height must be from 1 to %d"), MAX_SIDE);
+    return FALSE;
+  }
+  cairo_surface_t *recorded = tn_chart_record(self, width, height, palette);
+  gboolean saved = tn_chart_save_recorded(recorded, path, error);
+  cairo_surface_destroy(recorded);
+  return saved;
 }
