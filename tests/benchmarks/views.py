@@ -1,82 +1,214 @@
-"""The time of every report and chart, on a small recording and a large one.
+"""Every report and export, by command and in the window, on an input and on one ten times as large.
 
-"report" and "picture" are whole commands, by the clock. The rest are CPU times inside one process,
-as the window spends them: building the view, building it again for a quarter of the time and some
-of the types, and one frame of 1400 by 800 pixels while zooming and panning. What views share, such
-as the names and the heap graph, counts in the first that needs it.
+Times are milliseconds; ! marks one past its target.
+  command, CPU, MB   one whole `tenure` command: by the clock, in CPU time, and its peak memory
+  window             from choosing the view until the window falls idle
+  stall              the most CPU time that the main thread spends between two answers on the bus
+  select, move       building the view again for some types and a quarter of the time; then for
+                     another quarter
+  frame, slowest     CPU time to draw 1400 by 800 pixels while zooming and panning
+  CPU x, MB x        growth from the smaller input; ! if that is faster than the input's own
+In the window and after it, what views share counts in the first that needs it.
 """
 
 import argparse
+import os
+import re
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+sys.path[0] = str(Path(__file__).resolve().parents[1])
 
 from support import dotnet  # noqa: E402
-from support.tenure import BUILD, SOURCE, report, tenure  # noqa: E402
+from support.tenure import BUILD, SOURCE, TENURE, report, tenure  # noqa: E402
+from window.accessibility import Gio, GLib  # noqa: E402
+from window.desktop import APP_ID, Desktop, Window  # noqa: E402
 
-# In milliseconds.
-TARGETS = {"report": 500, "picture": 500, "build": 500, "select": 100, "frame": 16, "slowest": 50}
+COLUMNS = ("command", "CPU", "MB", "window", "stall", "select", "move", "frame", "slowest")
+TARGETS = {"command": 500, "window": 500, "stall": 50, "select": 100, "move": 100, "frame": 16,
+           "slowest": 50}
+SUMMARY_TARGET = 300
+NOISE = {"CPU": 50, "MB": 20}  # growth by less is never marked
+GROWTH_MARGIN = 1.3
+QUIET_SECONDS = 0.1
+MAX_LOGGED_ALLOCATIONS = 30_000_000  # a log takes some 35 bytes for each
 
 
-def record(allocations, folder):
+def make_dense(scale, out):
+    """Made without a runtime: 32,768 sites, and a fact for every two allocations or calls."""
+    subprocess.run([BUILD / "tests/dense-recording", str(scale * 10_000_000), out], check=True)
+
+
+def record(out, *command):
+    tenure("run", "-o", out, "--snapshot-at-exit", "--", *command, timeout=None)
+
+
+def make_churn(scale, out):
+    """A real program with few sites, which keeps one object in 200."""
     program = dotnet.build(SOURCE / "tests/population/Churn.cs")
-    out = folder / f"{allocations}.tenure"
-    tenure("run", "-o", out, "--snapshot-at-exit", "--", dotnet.host(), program, allocations,
-           timeout=None)
-    return out
+    record(out, dotnet.host(), program, scale * 10_000_000)
 
 
-def best_ms(*arguments):
-    times = []
-    while len(times) < 3 and sum(times) < 1:
-        started = time.perf_counter()
-        tenure(*arguments)
-        times.append(time.perf_counter() - started)
-    return min(times) * 1000
+def make_compiler(scale, out):
+    """The C# compiler, with its many deep stacks, on copies of the sample program."""
+    sources = []
+    for copy in range(scale * 20):
+        for original in SOURCE.glob("data/sample/*.cs"):
+            sources.append(out.parent / f"{copy}{original.name}")
+            sources[-1].write_text(re.sub(r"\bShop\b", f"Shop{copy}", original.read_text()))
+    record(out, *dotnet.csc(), "-nologo", "-nostdlib", "-target:library", f"-out:{out}.dll",
+           *dotnet.references(dotnet.framework(10)[1]), *sources)
 
 
-def measure(recording, folder):
-    """The milliseconds for each of TARGETS, by report; below 0 where there is no such thing."""
+INPUTS = {"dense": make_dense, "churn": make_churn, "compiler": make_compiler}
+
+
+def list_names(command):
+    return re.findall(r"^  (?!all )(\S+)  ", tenure(command, status=None).stdout, re.MULTILINE)
+
+
+def time_command(*arguments):
+    """None if it fails, as it does when the recording lacks what it needs."""
+    started = time.perf_counter()
+    process = subprocess.Popen([TENURE, *arguments], stdout=subprocess.DEVNULL,
+                               stderr=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    assert os.WIFEXITED(status), arguments
+    figures = {"command": (time.perf_counter() - started) * 1000,
+               "CPU": (usage.ru_utime + usage.ru_stime) * 1000, "MB": usage.ru_maxrss / 977}
+    return figures if status == 0 else None
+
+
+def time_commands(recording, allocations, folder):
+    rows = {name: time_command("report", name, recording) for name in list_names("report")}
+    for name in list_names("export"):
+        if name != "clr-log" or allocations <= MAX_LOGGED_ALLOCATIONS:
+            out = folder / f"export.{name}"
+            chart = ["--chart", "flame"] if name in ("svg", "png", "pdf") else []
+            rows[f"export {name}"] = time_command("export", name, recording, "-o", out, *chart)
+            out.unlink(missing_ok=True)
+    return {name: figures for name, figures in rows.items() if figures}
+
+
+def cpu_ms(pid, threads):
+    total = 0
+    for stat in Path(f"/proc/{pid}/task").glob(f"{threads}/schedstat"):
+        try:
+            total += int(stat.read_text().split()[0])
+        except OSError:  # the thread has ended
+            pass
+    return total / 1e6
+
+
+def watch(window, action, parameter):
+    bus, pid = Gio.bus_get_sync(Gio.BusType.SESSION), window.process.pid
+
+    def call(method, arguments):
+        bus.call_sync(APP_ID, f"/{APP_ID.replace('.', '/')}/window/1", "org.gtk.Actions", method,
+                      arguments, None, 0, -1, None)
+
+    longest, before, busy = 0, cpu_ms(pid, pid), cpu_ms(pid, "*")
+    started = quiet_since = time.monotonic()
+    call("Activate", GLib.Variant("(sava{sv})", (action, [parameter], {})))
+    while time.monotonic() - quiet_since < QUIET_SECONDS:
+        time.sleep(0.004)
+        call("Describe", GLib.Variant("(s)", ("back",)))
+        now, everything = cpu_ms(pid, pid), cpu_ms(pid, "*")
+        longest, before = max(longest, now - before), now
+        if abs(everything - busy) > 2:
+            quiet_since = time.monotonic()
+        busy = everything
+    return {"window": (quiet_since - started) * 1000, "stall": longest}
+
+
+def time_window(recording, rows, folder):
+    """Opening the file counts as the summary."""
+    window = Window(folder)
+    try:
+        rows["summary"] |= watch(window, "open-path", GLib.Variant.new_bytestring(bytes(recording)))
+        for name in rows:
+            if name != "summary" and not name.startswith("export "):
+                rows[name] |= watch(window, "show-view", GLib.Variant("s", name))
+        status = Path(f"/proc/{window.process.pid}/status").read_text()
+        rows["window, all views"] = {"MB": int(re.search(r"VmHWM:\s*(\d+)", status)[1]) / 977}
+        window.quit()
+    finally:
+        window.kill()
+
+
+def time_selections(recording, rows):
     lines = subprocess.run([BUILD / "tests/population/frame-times", recording], check=True,
                            capture_output=True, text=True).stdout.splitlines()
-    figures = {}
-    for name, *inside in map(str.split, lines):
-        picture = -1
-        if float(inside[-1]) >= 0:
-            picture = best_ms("export", "png", recording, "--chart", name, "--force", "-o",
-                              folder / "chart.png")
-        figures[name] = [best_ms("report", name, recording), picture, *map(float, inside)]
-    return figures
+    for name, *times in map(str.split, lines):
+        rows.setdefault(name, {}).update(
+            (column, ms) for column, ms in zip(COLUMNS[-4:], map(float, times)) if ms >= 0)
 
 
-def show(recording, figures, smallest):
-    allocations = report("summary", recording)["allocated_objects"] or 0
-    print(f"\n{recording.name}: {allocations:,} allocations, "
-          f"{recording.stat().st_size / 1e6:.1f} MB; milliseconds, with ! past the target")
-    print(f"{'':18}" + "".join(f"{title:>9} " for title in TARGETS) + "  build / first's")
-    for name, times in figures.items():
-        cells = (f"{ms:9.1f}{'!' if ms > target else ' '}" if ms >= 0 else " " * 10
-                 for ms, target in zip(times, TARGETS.values()))
-        growth = f"{times[2] / max(smallest[name][2], 0.1):8.1f}" if name in smallest else ""
-        print(f"{name:18}{''.join(cells)}{growth}", flush=True)
+def format_figure(name, column, figures):
+    if column not in figures:
+        return " " * 9
+    target = TARGETS.get(column, float("inf"))
+    if column in ("command", "window") and name == "summary":
+        target = SUMMARY_TARGET
+    late = figures[column] > target and not name.startswith("export ")
+    return f"{figures[column]:8.0f}{'!' if late else ' '}"
+
+
+def format_growth(column, figures, smaller, job_growth):
+    if column not in figures or column not in smaller:
+        return " " * 9
+    allowed = smaller[column] * job_growth * GROWTH_MARGIN + NOISE[column]
+    return f"{figures[column] / smaller[column]:8.1f}{'!' if figures[column] > allowed else ' '}"
+
+
+def measure(recordings, folder):
+    """Each recording is compared with the first."""
+    first = first_allocations = None
+    for recording in recordings:
+        allocations = report("summary", recording)["allocated_objects"] or 1
+        rows = time_commands(recording, allocations, folder)
+        time_window(recording, rows, folder)
+        time_selections(recording, rows)
+        job_growth = allocations / (first_allocations or allocations)
+        print(f"\n{recording.name}: {allocations:,} allocations ({job_growth:.1f} x), "
+              f"{recording.stat().st_size / 1e6:.1f} MB")
+        titles = COLUMNS + (("CPU x", "MB x") if first else ())
+        print(f"{'':19}" + "".join(f"{title:>8} " for title in titles))
+        for name, figures in rows.items():
+            cells = [format_figure(name, column, figures) for column in COLUMNS]
+            cells += [format_growth(column, figures, (first or {}).get(name, {}), job_growth)
+                      for column in NOISE]
+            print(f"{name:19}{''.join(cells)}".rstrip(), flush=True)
+        first, first_allocations = first or rows, first_allocations or allocations
+
+
+def make_pair(name, folder):
+    for scale in (1, 10):
+        out = folder / f"{name}-{scale}.tenure"
+        INPUTS[name](scale, out)
+        yield out
+        out.unlink()
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__,
+                                     formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("recordings", type=Path, nargs="*", help=".tenure files to use instead")
-    parser.add_argument("--allocations", type=int, nargs="*", default=[1_000_000, 100_000_000])
+    parser.add_argument("--inputs", nargs="+", choices=INPUTS, default=list(INPUTS))
     arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        smallest = {}
-        for recording in arguments.recordings or (record(n, folder) for n in arguments.allocations):
-            figures = measure(recording, folder)
-            show(recording, figures, smallest)
-            smallest = smallest or figures
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        desktop = Desktop(folder, "1280x800")
+        try:
+            if arguments.recordings:
+                measure([path.resolve() for path in arguments.recordings], folder)
+            for name in () if arguments.recordings else arguments.inputs:
+                measure(make_pair(name, folder), folder)
+        finally:
+            desktop.close()
 
 
 if __name__ == "__main__":

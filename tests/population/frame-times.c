@@ -1,6 +1,7 @@
-/* For each report that a .tenure file can feed, prints its name and the CPU milliseconds to build
- * it, to build it again for a selection, and to draw a frame while zooming and panning (the median,
- * then the slowest). The last three are -1 where they do not apply. */
+/* For each report that a .tenure file can feed, prints its name; the milliseconds by the clock to
+ * build it again for some types and a time range, and then for another range; and the CPU
+ * milliseconds to draw a frame while zooming and panning (the median, then the slowest). Each is
+ * -1 where it does not apply. */
 #include <stdio.h>
 #include <time.h>
 
@@ -18,11 +19,11 @@ static double get_cpu_ms(void) {
 
 /* Returns the time taken, or -1 if the report fails. */
 static double build(const TnReport *report, const TnQuery *query, TnChart **out_chart) {
-  double start_ms = get_cpu_ms();
+  gint64 start_us = g_get_monotonic_time();
   g_autoptr(TnTable) table = tn_report_run(report, query, NULL);
   if (table != NULL && report->new_chart != NULL)
     *out_chart = report->new_chart(query, table, NULL);
-  return table != NULL ? get_cpu_ms() - start_ms : -1;
+  return table != NULL ? (double)(g_get_monotonic_time() - start_us) / 1e3 : -1;
 }
 
 static int compare_times(const void *first, const void *second) {
@@ -58,18 +59,23 @@ static void time_report(const TnReport *report, TnRecording *recording) {
   TnQuery query = {recording, NULL, selection};
   g_autoptr(TnChart) chart = NULL;
   g_autoptr(TnChart) narrowed = NULL;
-  double build_ms = tn_report_is_available(report, &query) ? build(report, &query, &chart) : -1;
-  if (build_ms < 0)
+  g_autoptr(TnChart) moved = NULL;
+  if (!tn_report_is_available(report, &query) || build(report, &query, &chart) < 0)
     return;
   gint64 duration_ns = tn_recording_get_outline(recording)->duration_ns;
   tn_selection_set(selection, TN_FACET_START_NS, duration_ns / 4);
   tn_selection_set(selection, TN_FACET_END_NS, duration_ns / 2);
   tn_selection_add_pattern(selection, TN_FACET_TYPE, "System.*");
+  /* A pattern of its own keeps the report from reusing what the one before it found. */
+  tn_selection_add_pattern(selection, TN_FACET_TYPE, report->name);
   double select_ms = build(report, &query, &narrowed);
+  tn_selection_set(selection, TN_FACET_START_NS, duration_ns / 2);
+  tn_selection_set(selection, TN_FACET_END_NS, duration_ns / 4 * 3);
+  double move_ms = build(report, &query, &moved);
   double frames_ms[N_FRAMES] = {[N_FRAMES / 2] = -1, [N_FRAMES - 1] = -1};
   if (chart != NULL)
     time_frames(chart, frames_ms);
-  printf("%s %.1f %.1f %.1f %.1f\n", report->name, build_ms, select_ms, frames_ms[N_FRAMES / 2],
+  printf("%s %.1f %.1f %.1f %.1f\n", report->name, select_ms, move_ms, frames_ms[N_FRAMES / 2],
          frames_ms[N_FRAMES - 1]);
 }
 
