@@ -116,8 +116,8 @@ static void test_short_names(void) {
 enum { N_SITES = 1000, N_MILLISECONDS = 900 };
 
 static TnRecording *make_dense_recording(void) {
-  TnModel *model =
-      scratch_model_new(TN_CONTENTS_ALLOCATIONS | TN_CONTENTS_SURVIVAL | TN_CONTENTS_CALL_TIMES);
+  TnModel *model = scratch_model_new(TN_CONTENTS_ALLOCATIONS | TN_CONTENTS_SURVIVAL |
+                                     TN_CONTENTS_CALLS | TN_CONTENTS_CALL_TIMES);
   TnStackId stack = 0;
   TnFunctionId function = tn_model_intern_function(model, "Shop", "Recur", NULL, NULL);
   TnSiteId objects[N_SITES], calls[N_SITES];

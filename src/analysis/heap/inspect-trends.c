@@ -162,6 +162,11 @@ gboolean tn_inspect_large_object_churn(TnInspector *self, GError **error) {
   tn_selection_set(selection, TN_FACET_MIN_SIZE,
                    MAX(tn_selection_get(selection, TN_FACET_MIN_SIZE, 0), LARGE_OBJECT_BYTES));
   TnQuery query = {self->query->recording, NULL, selection, self->query->cancellable};
+  /* The totals are far quicker than the facts, and most often leave nothing to look for. */
+  g_autoptr(TnWeights) large = tn_weights_new(&query, TN_MEASURE_ALLOCATED, error);
+  if (large == NULL || large->total.count < MIN_CHURNED_OBJECTS ||
+      large->total.amount < MIN_CHURNED_BYTES)
+    return large != NULL;
   g_autofree TnWeight *by_type = g_new0(TnWeight, names->n_types);
   g_autoptr(TnAllocators) allocators = tn_allocators_new(names);
   Churn churn = {names, by_type, allocators};

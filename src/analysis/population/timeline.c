@@ -48,6 +48,51 @@ static void count_changes(const TnFact *facts, gsize n_facts, gpointer data) {
   }
 }
 
+/* The last scan of a recording, which serves again while only the time range changes. */
+typedef struct {
+  GMutex lock;
+  TnSelection *selection;
+  Change *changes;
+} LastScan;
+
+static gpointer new_last_scan(TnRecording *recording, gpointer data, GCancellable *cancellable,
+                              GError **error) {
+  LastScan *self = g_atomic_rc_box_new0(LastScan);
+  g_mutex_init(&self->lock);
+  return self;
+}
+
+static void forget_scan(LastScan *self) {
+  g_clear_pointer(&self->selection, tn_selection_free);
+  g_clear_pointer(&self->changes, g_free);
+}
+
+static void clear_last_scan(gpointer data) {
+  LastScan *self = data;
+  forget_scan(self);
+  g_mutex_clear(&self->lock);
+}
+
+static gboolean scan_changes(const TnQuery *query, Change *changes, GError **error) {
+  LastScan *last = tn_recording_derive(query->recording, "timeline", new_last_scan, clear_last_scan,
+                                       NULL, query->cancellable, error);
+  if (last == NULL)
+    return FALSE;
+  gsize size = tn_recording_get_outline(query->recording)->n_ticks * sizeof *changes;
+  g_mutex_lock(&last->lock);
+  gboolean done = last->selection != NULL && tn_selection_equal(last->selection, query->selection);
+  if (done) {
+    memcpy(changes, last->changes, size);
+  } else if ((done = tn_facts_scan(query, TN_MEASURE_ALLOCATED, count_changes, changes, error))) {
+    forget_scan(last);
+    last->selection = tn_selection_copy(query->selection);
+    last->changes = g_memdup2(changes, size);
+  }
+  g_mutex_unlock(&last->lock);
+  g_atomic_rc_box_release_full(last, clear_last_scan);
+  return done;
+}
+
 static void read_changes(const TnOutline *outline, Change *changes) {
   const TnTickInfo *ticks = outline->ticks;
   guint32 last = outline->n_ticks - 1;
@@ -96,7 +141,7 @@ static gboolean add_allocations(TnTimeline *self, const TnQuery *query, TnTimeli
   TnQuery whole = {query->recording, NULL, selection, query->cancellable};
   if (!self->allocated_is_narrowed)
     read_changes(self->outline, changes);
-  else if (!tn_facts_scan(&whole, TN_MEASURE_ALLOCATED, count_changes, changes, error))
+  else if (!scan_changes(&whole, changes, error))
     return FALSE;
   follow_changes(self, changes);
   if (!(flags & TN_TIMELINE_BY_TYPE) || !self->heap_is_followed)
