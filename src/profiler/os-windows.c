@@ -93,7 +93,8 @@ uint64_t tn_os_read_thread_clock_ns(TnOsThreadClock clock) {
   ULONG64 ticks = 0;
   if (!QueryThreadCycleTime((HANDLE)clock, &ticks))
     return 0;
-  return (uint64_t)((double)ticks / tn_clock_get_ticks_per_ns());
+  double rate = tn_clock_get_ticks_per_ns(); /* 0 until it has been measured */
+  return rate > 0 ? (uint64_t)((double)ticks / rate) : ticks;
 }
 
 void tn_os_close_thread_clock(TnOsThreadClock clock) {

@@ -73,6 +73,9 @@ def test_a_program_steers_its_own_recording(journal):
     assert record(journal, program, options=["--calls"]).splitlines() == [
         "True True True", "True False False", "True True True", "done"]
     test_control.check_marks_and_snapshot(journal)
+    # Wine does not count a thread's cycles. Where it does, waiting for a snapshot is not running.
+    send, = (row for row in report("functions", journal) if row["function"].endswith(".Send"))
+    assert all(value != 0 for key, value in send.items() if "blocked" in key)
 
 
 def test_frames_whose_size_varies(journal):

@@ -31,10 +31,18 @@ static struct {
   TnMap modules;
 } calls;
 
+static bool lacks_thread_clock(void) {
+  TnOsThreadClock clock = tn_os_open_thread_clock();
+  bool lacks = tn_os_read_thread_clock_ns(clock) == 0;
+  tn_os_close_thread_clock(clock);
+  return lacks;
+}
+
 void tn_calls_start(const TnSettings *settings, uint32_t recording) {
   calls.settings = settings;
   calls.recording = recording;
-  tn_output_write(TN_RECORD_CALL_MODE, TN_NUMBERS(settings->trace_calls), NULL, 0);
+  tn_output_write(TN_RECORD_CALL_MODE, TN_NUMBERS(settings->trace_calls, lacks_thread_clock()),
+                  NULL, 0);
   tn_filter_init(settings);
   tn_probes_init(recording, settings->trace_calls);
 }

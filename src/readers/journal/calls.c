@@ -12,10 +12,12 @@ typedef struct {
 } Path;
 
 void tn_journal_read_call_mode(TnJournal *self, TnJournalCursor *payload) {
-  tn_model_declare(self->model, TN_CONTENTS_CALLS | TN_CONTENTS_FILTERED_CALLS |
-                                    TN_CONTENTS_CALL_TIMES | TN_CONTENTS_BLOCKED_TIMES);
+  tn_model_declare(self->model,
+                   TN_CONTENTS_CALLS | TN_CONTENTS_FILTERED_CALLS | TN_CONTENTS_CALL_TIMES);
   if (tn_journal_get_number(payload) != 0 && self->call_trace != NULL && self->call_lines == NULL)
     self->call_lines = tn_call_lines_new(self->call_trace, self->pid);
+  if (payload->next == payload->end || tn_journal_get_number(payload) == 0)
+    tn_model_declare(self->model, TN_CONTENTS_BLOCKED_TIMES);
 }
 
 void tn_journal_read_call_switch(TnJournal *self, TnJournalCursor *payload) {
