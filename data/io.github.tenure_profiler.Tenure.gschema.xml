@@ -28,6 +28,10 @@
     <key name="folder" type="s">
       <default>''</default>
     </key>
+    <!-- The command that reaches tenure-collect; empty for this machine. -->
+    <key name="via" type="s">
+      <default>''</default>
+    </key>
     <!-- 0 is every one, 1 a sample and 2 none. -->
     <key name="allocations" type="u">
       <range min="0" max="2"/>

@@ -41,6 +41,9 @@ static gboolean add_up(Summary *self, const TnQuery *query, TnMeasure measure, G
   } else {
     tn_facts_scan(query, measure, add_facts, &self->totals[measure], &failure);
   }
+  if (measure == TN_MEASURE_LIVE &&
+      tn_recording_get_property(query->recording, TN_PROPERTY_JOINED_LATE) != NULL)
+    self->totals[measure] = (TnWeight){TN_UNKNOWN, TN_UNKNOWN};
   if (g_error_matches(failure, TN_ERROR, TN_ERROR_ABSENT)) {
     self->totals[measure] = (TnWeight){TN_UNKNOWN, TN_UNKNOWN};
     g_clear_error(&failure);

@@ -19,13 +19,6 @@ static gboolean follow_input(TnImport *import, const char *path, GError **error)
   return done;
 }
 
-static gboolean read_inputs(TnImport *import, char **paths, GError **error) {
-  for (; *paths != NULL; paths++)
-    if (!tn_import_read_file(import, *paths, FALSE, tn_command_get_interrupt(), error))
-      return FALSE;
-  return TRUE;
-}
-
 static gboolean print_losses(TnImport *import, GError **error) {
   g_autoptr(TnRecording) recording = tn_import_open_recording(import, TN_UNKNOWN, error);
   if (recording != NULL)
@@ -63,11 +56,11 @@ static int run_import(int argc, char **argv, GError **error) {
   tn_command_get_interrupt();
   g_autoptr(TnImport) import =
       tn_import_new(output, (force ? TN_STORE_REPLACE : 0) | (follow ? TN_STORE_LIVE : 0), error);
-  gboolean done = import != NULL &&
-                  tn_import_trace_calls(import, trace_path, trace_command, force, error) &&
-                  (follow ? follow_input(import, arguments[1], error)
-                          : read_inputs(import, arguments + 1, error)) &&
-                  tn_import_finish(import, error) && print_losses(import, error);
+  gboolean done =
+      import != NULL && tn_import_trace_calls(import, trace_path, trace_command, force, error) &&
+      (follow ? follow_input(import, arguments[1], error)
+              : tn_import_read_files(import, arguments + 1, tn_command_get_interrupt(), error)) &&
+      tn_import_finish(import, error) && print_losses(import, error);
   return done ? TN_EXIT_DONE : TN_EXIT_FAILED;
 }
 

@@ -1,13 +1,16 @@
 #include "collector/journal-files.h"
 
 #include "collector/console.h"
+#include "collector/link.h"
 #include "collector/output-name.h"
 #include "collector/text.h"
 #include "journal/format.h"
 #include "journal/path.h"
+#include "journal/segments.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -31,14 +34,23 @@ static bool fail_to_write(const char *path, TnFailure *failure) {
 
 bool tn_journal_files_open(TnJournalFiles *self, const char *program,
                            const TnRecordOptions *options, TnFailure *failure) {
-  *self = (TnJournalFiles){
-      .program = program, .force = options->force, .lock = PTHREAD_MUTEX_INITIALIZER};
+  *self = (TnJournalFiles){.program = program,
+                           .max_bytes = options->settings.max_bytes,
+                           .force = options->force,
+                           .lock = PTHREAD_MUTEX_INITIALIZER};
   tn_output_name_choose(options, TN_JOURNAL_EXTENSION, self->path);
   self->first = open_file(self->path, O_CREAT | O_EXCL);
   self->created = self->first != NULL;
   if (self->first == NULL && errno == EEXIST && self->force)
     self->first = open_file(self->path, 0);
-  return self->first != NULL || fail_to_write(self->path, failure);
+  if (self->max_bytes == 0)
+    return self->first != NULL || fail_to_write(self->path, failure);
+  /* Segments have names of their own, so that was only to try the folder. */
+  bool is_writable = self->first != NULL || errno == EEXIST || fail_to_write(self->path, failure);
+  tn_journal_files_close(self, false, NULL);
+  self->first = NULL;
+  self->created = false;
+  return is_writable;
 }
 
 /* Said at once, since the program may run on for long. */
@@ -73,20 +85,96 @@ static bool read_head(const TnStream *stream, uint8_t *buffer, size_t *size, TnF
                         stream->target.pid);
 }
 
-static FILE *take_file(TnJournalFiles *self, uint32_t pid, char *path, size_t size) {
+/* Returns whether it is the first process. */
+static bool take_name(TnJournalFiles *self, uint32_t pid, char *path, size_t size) {
   pthread_mutex_lock(&self->lock);
+  bool is_first = self->count++ == 0;
+  pthread_mutex_unlock(&self->lock);
+  const char *extension = tn_path_find_extension(self->path);
+  if (is_first)
+    tn_text_copy(path, size, self->path);
+  else
+    snprintf(path, size, "%.*s.%u%s", (int)(extension - self->path), self->path, pid, extension);
+  return is_first;
+}
+
+static FILE *take_file(TnJournalFiles *self, uint32_t pid, char *path, size_t size) {
+  if (!take_name(self, pid, path, size))
+    return open_file(path, O_CREAT | (self->force ? O_TRUNC : O_EXCL));
   FILE *file = self->first;
   self->first = NULL;
-  self->count++;
-  pthread_mutex_unlock(&self->lock);
-  tn_text_copy(path, size, self->path);
-  if (file != NULL) /* EINVAL is a pipe or a device, with nothing to empty. */
-    return ftruncate(fileno(file), 0) == 0 || errno == EINVAL ? file : NULL;
-  const char *extension = strrchr(tn_path_get_base_name(self->path), '.');
-  if (extension == NULL)
-    extension = self->path + strlen(self->path);
-  snprintf(path, size, "%.*s.%u%s", (int)(extension - self->path), self->path, pid, extension);
-  return open_file(path, O_CREAT | (self->force ? O_TRUNC : O_EXCL));
+  /* EINVAL is a pipe or a device, with nothing to empty. */
+  return ftruncate(fileno(file), 0) == 0 || errno == EINVAL ? file : NULL;
+}
+
+static intptr_t create_segment(const char *path, bool *exists) {
+  int file = open(path, O_WRONLY | O_CLOEXEC | O_CREAT | O_EXCL, 0600);
+  *exists = file < 0 && errno == EEXIST;
+  return file;
+}
+
+static bool write_segment(intptr_t file, const void *data, size_t size) {
+  return tn_link_write_all((int)file, data, size);
+}
+
+static void close_segment(intptr_t file) {
+  close((int)file);
+}
+
+static void remove_segment(const char *path) {
+  unlink(path);
+}
+
+static void describe_segments(const TnJournalFiles *self, const TnSegments *segments) {
+  const TnSegmentsState *state = tn_segments_get_state(segments);
+  char first[TN_SEGMENT_PATH_SIZE];
+  char dropped[80] = "";
+  tn_segments_format_path(segments, state->first, first);
+  if (state->first > 1)
+    snprintf(dropped, sizeof dropped, "; dropped the first %" PRIu64 " to keep to the size cap",
+             state->first - 1);
+  if (state->first == state->last)
+    tn_console_say(self->program, "Wrote %s%s", first, dropped);
+  else
+    tn_console_say(self->program, "Wrote %" PRIu64 " segments, starting with %s%s",
+                   state->last - state->first + 1, first, dropped);
+  if (state->omitted_snapshots > 0)
+    tn_console_say(self->program, "Snapshots left out as too large for the size cap: %" PRIu64,
+                   state->omitted_snapshots);
+}
+
+static bool copy_to_segments(TnJournalFiles *self, const TnStream *stream, uint8_t *buffer,
+                             size_t size, TnFailure *failure) {
+  static const TnSegmentFiles files = {create_segment, write_segment, close_segment,
+                                       remove_segment};
+  if (stream->is_nettrace)
+    return tn_failure_set(
+        failure, TN_FAILURE_UNSUPPORTED,
+        "A recording through EventPipe cannot keep to --max-size; use --duration");
+  char path[TN_PATH_SIZE + 16];
+  take_name(self, stream->target.pid, path, sizeof path);
+  bool exists;
+  TnSegments *segments = tn_segments_new(path, self->max_bytes, &files, &exists);
+  if (exists) { /* Another recording began in the same second. */
+    sleep(1);
+    segments = tn_segments_new(path, self->max_bytes, &files, &exists);
+  }
+  if (segments == NULL)
+    return fail_to_write(path, failure);
+  ptrdiff_t got = (ptrdiff_t)size;
+  while (got > 0 && tn_segments_write(segments, buffer, (size_t)got))
+    got = tn_channel_read(stream->channel, buffer, BUFFER_SIZE,
+                          (TnWait){TN_WAIT_FOREVER, TN_CHANNEL_NONE});
+  if (tn_segments_get_state(segments)->is_overrun)
+    tn_failure_set(failure, TN_FAILURE_OTHER,
+                   "Stopped recording process %u: its names and stacks, or one collection, need a "
+                   "larger --max-size",
+                   stream->target.pid);
+  else if (got > 0)
+    fail_to_write(path, failure);
+  describe_segments(self, segments);
+  tn_segments_free(segments);
+  return got <= 0;
 }
 
 static bool copy_stream(TnChannel channel, uint8_t *buffer, size_t size, FILE *file) {
@@ -97,12 +185,16 @@ static bool copy_stream(TnChannel channel, uint8_t *buffer, size_t size, FILE *f
   return fclose(file) == 0 && copied;
 }
 
-void tn_journal_files_write(const TnStream *stream, void *self) {
+void tn_journal_files_write(const TnStream *stream, void *data) {
+  TnJournalFiles *self = data;
   TnFailure failure = {TN_FAILURE_OTHER, "Out of memory"};
   uint8_t *buffer = malloc(BUFFER_SIZE);
   size_t size = 0;
   if (buffer == NULL || !read_head(stream, buffer, &size, &failure)) {
     note_failure(self, &failure, buffer == NULL);
+  } else if (self->max_bytes != 0) {
+    if (!copy_to_segments(self, stream, buffer, size, &failure))
+      note_failure(self, &failure, true);
   } else {
     char path[TN_PATH_SIZE + 16];
     FILE *file = take_file(self, stream->target.pid, path, sizeof path);
@@ -123,6 +215,8 @@ bool tn_journal_files_close(TnJournalFiles *self, bool keep, TnFailure *failure)
     return false;
   if (self->lost_data || self->count == 0)
     return tn_failure_set(failure, TN_FAILURE_OTHER, "%s", ""); /* The cause has been said. */
+  if (self->max_bytes != 0)
+    return true;
   if (self->count == 1)
     tn_console_say(self->program, "Wrote %s", self->path);
   else

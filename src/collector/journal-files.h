@@ -8,6 +8,7 @@
 typedef struct {
   const char *program; /* Starts each message. */
   char path[TN_PATH_SIZE];
+  uint64_t max_bytes; /* For each process; 0 for no cap. With one, segments replace each file. */
   bool force;
   bool created;         /* `path` was not there before. */
   pthread_mutex_t lock; /* For the rest. */
@@ -20,7 +21,7 @@ bool tn_journal_files_open(TnJournalFiles *self, const char *program,
                            const TnRecordOptions *options, TnFailure *failure);
 
 /* A TnStreamReader. */
-void tn_journal_files_write(const TnStream *stream, void *self);
+void tn_journal_files_write(const TnStream *stream, void *data);
 
 /* With `keep`, says what was written. Returns whether there is a whole recording. */
 bool tn_journal_files_close(TnJournalFiles *self, bool keep, TnFailure *failure);

@@ -12,23 +12,8 @@
 #define CODE_LINE(field) code_line(self, (field), sizeof(field))
 
 void tn_message_clear(TnMessage *self) {
-  free(self->data);
+  tn_bytes_clear(&self->bytes);
   *self = (TnMessage){0};
-}
-
-static void append(TnMessage *self, const void *data, size_t size) {
-  if (self->size + size > self->capacity) {
-    size_t capacity = 2 * (self->size + size);
-    uint8_t *grown = realloc(self->data, capacity);
-    self->cursor.overrun |= grown == NULL;
-    if (grown == NULL)
-      return;
-    self->data = grown;
-    self->capacity = capacity;
-  }
-  if (size > 0)
-    memcpy(self->data + self->size, data, size);
-  self->size += size;
 }
 
 uint64_t tn_message_code_number(TnMessage *self, uint64_t value, uint64_t most) {
@@ -37,8 +22,7 @@ uint64_t tn_message_code_number(TnMessage *self, uint64_t value, uint64_t most) 
     self->cursor.overrun |= value > most;
     return value > most ? 0 : value;
   }
-  uint8_t bytes[TN_JOURNAL_MAX_NUMBER_SIZE];
-  append(self, bytes, (size_t)(tn_journal_put_number(bytes, value) - bytes));
+  tn_bytes_put_number(&self->bytes, value);
   return value;
 }
 
@@ -48,7 +32,8 @@ const char *tn_message_code_text(TnMessage *self, const char *text) {
     TnJournalCursor bytes = tn_journal_get_bytes(&self->cursor);
     return bytes.end > bytes.next && bytes.end[-1] == '\0' ? (const char *)bytes.next : NULL;
   }
-  append(self, text, tn_message_code_number(self, text != NULL ? strlen(text) + 1 : 0, 0));
+  tn_bytes_append(&self->bytes, text,
+                  tn_message_code_number(self, text != NULL ? strlen(text) + 1 : 0, 0));
   return text;
 }
 
@@ -110,7 +95,7 @@ static char *const *code_words(TnMessage *self, char *const *words) {
   size_t count = 0;
   while (words != NULL && words[count] != NULL)
     count++;
-  CODE(count, self->size);
+  CODE(count, self->bytes.size);
   char **read = self->is_received ? calloc(count + 1, sizeof *read) : NULL;
   self->cursor.overrun |= self->is_received && read == NULL;
   for (size_t index = 0; index < count; index++) {
@@ -178,7 +163,8 @@ bool tn_link_send(TnLinkWriter *self, TnLinkKind kind, uint32_t id, const void *
 }
 
 bool tn_link_send_message(TnLinkWriter *self, TnMessage *message) {
-  bool sent = tn_link_send(self, message->kind, message->id, message->data, message->size);
+  bool sent = !message->bytes.is_spoilt && tn_link_send(self, message->kind, message->id,
+                                                        message->bytes.data, message->bytes.size);
   tn_message_clear(message);
   return sent;
 }
@@ -207,7 +193,10 @@ bool tn_link_receive(TnLinkRead read, void *source, TnMessage *message) {
     free(data);
     return false;
   }
-  *message = (TnMessage){header[0], header[1],           data,
-                         header[2], .is_received = true, .cursor = {data, data + header[2], false}};
+  *message = (TnMessage){header[0],
+                         header[1],
+                         {data, header[2]},
+                         .is_received = true,
+                         .cursor = {data, data + header[2], false}};
   return true;
 }

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "collector/collector.h"
-#include "journal/format.h"
+#include "journal/bytes.h"
 
 #define TN_LINK_VERB "serve"
 #define TN_LINK_GREETING "\x02tenure-collect link "
@@ -54,11 +54,9 @@ typedef enum {
 typedef struct {
   TnLinkKind kind;
   uint32_t id;
-  uint8_t *data;
-  size_t size;
-  size_t capacity;
+  TnBytes bytes;
   bool is_received;
-  TnJournalCursor cursor; /* `overrun` also notes a lack of memory. */
+  TnJournalCursor cursor;
 } TnMessage;
 
 void tn_message_clear(TnMessage *self);

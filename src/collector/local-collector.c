@@ -6,6 +6,7 @@
 #include "collector/text.h"
 #include "collector/variables.h"
 #include "journal/control.h"
+#include "journal/program.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -255,7 +256,7 @@ static bool choose(TnCollector *base, uint32_t pid, TnTarget *target, TnFailure 
     return false;
   size_t index = 0;
   while (index + 1 < count &&
-         (pid != 0 ? targets[index].pid != pid : tn_target_is_build_tool(&targets[index])))
+         (pid != 0 ? targets[index].pid != pid : tn_program_is_build_tool(targets[index].name)))
     index++;
   *target = targets[index];
   free(targets);

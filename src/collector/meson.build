@@ -49,6 +49,7 @@ collector_dep = declare_dependency(
     'options.c',
     'output-name.c',
     'providers.c',
+    'settings-file.c',
     'streams.c',
     'target.c',
     'text.c',

@@ -1,7 +1,9 @@
 #include "collector/options.h"
 
 #include "collector/providers.h"
+#include "collector/settings-file.h"
 #include "collector/text.h"
+#include "journal/segments.h"
 
 #include <stddef.h>
 #include <stdlib.h>
@@ -46,6 +48,10 @@ static const Option OPTIONS[] = {
     {"output", 'o', ENV, KIND_TEXT, FIELD(output), "OUT", "The journal to write; %p is the pid"},
     {"force", 'f', RUN | ATTACH | SNAPSHOT, KIND_SWITCH, FIELD(force), NULL,
      "Replace OUT if it exists"},
+    {"max-size", 0, RUN | ATTACH | ENV, KIND_BYTES, FIELD(settings.max_bytes), "SIZE",
+     "Keep only the newest SIZE of each journal (tenure-collect, env)"},
+    {"settings", 0, RUN | ATTACH | SNAPSHOT | ENV, KIND_TEXT, FIELD(settings_path), "FILE",
+     "Read options from FILE, as lines of NAME = VALUE"},
     {"gui", 0, RUN | ATTACH | SNAPSHOT, KIND_SWITCH, FIELD(gui), NULL, "Record in the window"},
     {"via", 0, RUN | ATTACH | SNAPSHOT | CONTROL | PS, KIND_TEXT, FIELD(via), "COMMAND",
      "Use tenure-collect through COMMAND, such as 'ssh HOST'"},
@@ -185,6 +191,18 @@ static const Option *find_option(TnVerb verb, const char *argument, const char *
   return NULL;
 }
 
+static bool apply_option(TnRecordOptions *self, const Option *option, const char *value,
+                         TnFailure *failure) {
+  char *field = (char *)self + option->offset;
+  if (option->kind == KIND_PROVIDER)
+    return tn_providers_add(field, sizeof self->settings.providers, value, failure);
+  if (option->kind == KIND_PROVIDER_FILE)
+    return tn_providers_add_file(field, sizeof self->settings.providers, value, failure);
+  return store_value(option, value, field) ||
+         tn_failure_set(failure, TN_FAILURE_USAGE, "--%s takes %s, and not \"%s\"", option->name,
+                        option->value != NULL ? option->value : "no value", value);
+}
+
 /* Moves `*next` past the option and its value. */
 static bool parse_option(TnRecordOptions *self, char *const **next, TnFailure *failure) {
   const char *argument = *(*next)++;
@@ -198,14 +216,40 @@ static bool parse_option(TnRecordOptions *self, char *const **next, TnFailure *f
       return tn_failure_set(failure, TN_FAILURE_USAGE, "%s needs %s", argument, option->value);
     value = *(*next)++;
   }
-  char *field = (char *)self + option->offset;
-  if (option->kind == KIND_PROVIDER)
-    return tn_providers_add(field, sizeof self->settings.providers, value, failure);
-  if (option->kind == KIND_PROVIDER_FILE)
-    return tn_providers_add_file(field, sizeof self->settings.providers, value, failure);
-  return store_value(option, value, field) ||
-         tn_failure_set(failure, TN_FAILURE_USAGE, "--%s takes %s, and not \"%s\"", option->name,
-                        option->value != NULL ? option->value : "no value", value);
+  return apply_option(self, option, value, failure);
+}
+
+static bool apply_setting(TnRecordOptions *self, char *name, char *value, TnFailure *failure) {
+  tn_text_lower(name);
+  char argument[64];
+  snprintf(argument, sizeof argument, "--%s", name);
+  const char *unused;
+  const Option *option = find_option(self->verb, argument, &unused);
+  if (option == NULL || option->offset == FIELD(settings_path))
+    return tn_failure_set(failure, TN_FAILURE_USAGE, "%s has no setting \"%s\"",
+                          VERBS[self->verb].name, name);
+  if (value != NULL && (option->kind == KIND_SWITCH || option->kind == KIND_MODE))
+    tn_text_lower(value);
+  if (option->kind != KIND_SWITCH)
+    return apply_option(self, option, value != NULL ? value : "", failure);
+  bool is_on = value == NULL || is_choice("yes|true|on|1", value);
+  *(bool *)((char *)self + option->offset) = is_on;
+  return is_on || is_choice("no|false|off|0", value) ||
+         tn_failure_set(failure, TN_FAILURE_USAGE, "%s takes yes or no, and not \"%s\"", name,
+                        value);
+}
+
+static bool apply_settings_file(TnRecordOptions *self, const char *path, TnFailure *failure) {
+  if (!tn_settings_file_read(path, self->settings_text, sizeof self->settings_text, failure))
+    return false;
+  int line = 0;
+  TnFailure cause;
+  for (char *text = self->settings_text, *name, *value;
+       tn_settings_file_next(&text, &line, &name, &value);)
+    if (!apply_setting(self, name, value, &cause))
+      return tn_failure_set(failure, TN_FAILURE_USAGE, "%s, line %d: %s", path, line,
+                            cause.message);
+  return true;
 }
 
 static bool parse_pid(TnRecordOptions *self, const char *text, TnFailure *failure) {
@@ -250,11 +294,7 @@ static void imply_calls(TnRecordOptions *self) {
       settings->trace_calls || *settings->include != '\0' || *settings->exclude != '\0';
 }
 
-bool tn_record_options_parse(TnRecordOptions *self, char *const *arguments, TnFailure *failure) {
-  *self = (TnRecordOptions){.verb = find_verb(*arguments)};
-  if (self->verb == TN_N_VERBS)
-    return tn_failure_set(failure, TN_FAILURE_USAGE, "There is no command \"%s\"; see --help",
-                          *arguments);
+static bool parse_arguments(TnRecordOptions *self, char *const *arguments, TnFailure *failure) {
   bool needs_pid = (1U << self->verb & (ATTACH | SNAPSHOT | CONTROL)) != 0;
   bool in_options = true;
   char *const *next = arguments + 1;
@@ -279,6 +319,23 @@ bool tn_record_options_parse(TnRecordOptions *self, char *const *arguments, TnFa
     return fail_with_synopsis(self->verb, "No process id", failure);
   imply_calls(self);
   return parse_rest(self, next, failure);
+}
+
+bool tn_record_options_parse(TnRecordOptions *self, char *const *arguments, TnFailure *failure) {
+  *self = (TnRecordOptions){.verb = find_verb(*arguments)};
+  if (self->verb == TN_N_VERBS)
+    return tn_failure_set(failure, TN_FAILURE_USAGE, "There is no command \"%s\"; see --help",
+                          *arguments);
+  if (!parse_arguments(self, arguments, failure))
+    return false;
+  const char *path = self->settings_path;
+  if (path != NULL && !self->help) { /* The command line wins over the file. */
+    *self = (TnRecordOptions){.verb = self->verb};
+    if (!apply_settings_file(self, path, failure) || !parse_arguments(self, arguments, failure))
+      return false;
+  }
+  return self->settings.max_bytes == 0 || self->settings.max_bytes >= TN_SEGMENTS_LEAST_CAP_BYTES ||
+         tn_failure_set(failure, TN_FAILURE_USAGE, "--max-size takes 1MB or more");
 }
 
 void tn_record_options_print_help(TnVerb verb, const char *program, FILE *out) {

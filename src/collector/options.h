@@ -42,6 +42,9 @@ typedef struct {
   const char *action; /* control: one of those in the synopsis. */
   char *const *words; /* control: a mark's text, or on or off; NULL-terminated. */
   const char *format; /* ps, env: NULL for the usual one. */
+
+  const char *settings_path;
+  char settings_text[16384]; /* That file's, into which other fields may point. */
 } TnRecordOptions;
 
 #define TN_SYNOPSIS_RUN "[OPTION...] -- COMMAND..."

@@ -182,10 +182,10 @@ static void answer_about_process(TnMessage *request, TnMessage *reply) {
 
 /* Tenure sends the next only after the reply, so these come one at a time. */
 static void answer_input(const TnMessage *request, TnMessage *reply) {
-  if (request->size == 0)
+  if (request->bytes.size == 0)
     tn_relay_end_input(&server.relay);
   else
-    tn_link_write_all(server.relay.input, request->data, request->size);
+    tn_link_write_all(server.relay.input, request->bytes.data, request->bytes.size);
   tn_message_code_outcome(reply, true, NULL);
 }
 

@@ -28,16 +28,6 @@ void tn_target_append(TnTarget **targets, size_t *count, const TnTarget *target)
   *targets = grown;
 }
 
-bool tn_target_is_build_tool(const TnTarget *target) {
-  static const char *const TOOLS[] = {"dotnet", "MSBuild", "VBCSCompiler",  "csc",         "fsc",
-                                      "rzc",    "vstest",  "datacollector", "dotnet-watch"};
-  size_t length = strcspn(target->name, ".");
-  for (size_t index = 0; index < sizeof TOOLS / sizeof *TOOLS; index++)
-    if (strlen(TOOLS[index]) == length && strncmp(target->name, TOOLS[index], length) == 0)
-      return true;
-  return false;
-}
-
 const char *tn_target_describe_access(const TnTarget *target) {
   static const char *const WORDS[] = {
       [TN_TARGET_READY] = "ready",

@@ -68,9 +68,6 @@ bool tn_target_read(const TnTarget *target, TnChannel channel, void *data, size_
 /* Explains the errno of a failed exchange with the process. Returns false. */
 bool tn_target_fail(const TnTarget *target, int error_number, TnFailure *failure);
 
-/* Whether it is a part of the SDK, such as the compiler that `dotnet run` starts. */
-bool tn_target_is_build_tool(const TnTarget *target);
-
 /* A word or two for a list: "ready", "no permission". */
 const char *tn_target_describe_access(const TnTarget *target);
 

@@ -1,6 +1,6 @@
 #include "collector/text.h"
 
-#include "journal/path.h"
+#include "journal/program.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -52,19 +52,17 @@ void tn_text_flatten(char *text) {
   }
 }
 
+void tn_text_lower(char *text) {
+  for (; *text != '\0'; text++)
+    if (*text >= 'A' && *text <= 'Z')
+      *text = (char)(*text - 'A' + 'a');
+}
+
 void tn_text_name_program(const char *arguments, size_t size, char *out, size_t out_size) {
-  const char *program = tn_path_get_base_name(arguments);
-  const char *end = arguments + size;
-  const char *next = arguments + strlen(arguments) + 1;
-  /* In `dotnet test Tests.dll` the program is not Tests. */
-  bool is_host = (strcmp(program, "dotnet") == 0 || strcmp(program, "dotnet.exe") == 0) &&
-                 next < end &&
-                 (*next == '-' || strcmp(next, "exec") == 0 || tn_text_has_suffix(next, ".dll"));
-  while (is_host && next < end && !tn_text_has_suffix(next, ".dll"))
-    next += strlen(next) + 1;
-  tn_text_copy(out, out_size, is_host && next < end ? tn_path_get_base_name(next) : program);
-  if (tn_text_has_suffix(out, ".dll") || tn_text_has_suffix(out, ".exe"))
-    out[strlen(out) - strlen(".dll")] = '\0';
+  size_t length;
+  tn_text_copy(out, out_size, tn_program_find_name(arguments, size, &length));
+  if (length < strlen(out))
+    out[length] = '\0';
 }
 
 /* Not strtod, which would read "0.5" differently from one locale to the next. */

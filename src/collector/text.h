@@ -12,11 +12,13 @@ bool tn_text_has_suffix(const char *text, const char *suffix);
 /* Copies as much as fits, without splitting a UTF-8 sequence. Returns whether all of it did. */
 bool tn_text_copy(char *out, size_t size, const char *text);
 
+/* ASCII letters only. */
+void tn_text_lower(char *text);
+
 /* Replaces control characters and what is not UTF-8, so that any text stays text, on one line. */
 void tn_text_flatten(char *text);
 
-/* Names the program of a command line, whose arguments lie one after the other, each ended by a
- * zero: "Shop" for /opt/Shop and for `dotnet /opt/Shop.dll`. */
+/* Copies what tn_program_find_name finds. */
 void tn_text_name_program(const char *arguments, size_t size, char *out, size_t out_size);
 
 /* "500MB", "1.5 GiB", "4096". */

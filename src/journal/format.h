@@ -29,8 +29,10 @@ typedef enum {
   /* A sentence (text) that says why recording could not start, such as an unsupported runtime.
    * It comes second, and nothing follows. The program runs on. */
   TN_RECORD_FAILURE = 2,
-  TN_RECORD_END = 3,      /* time; the last record of a complete journal */
-  TN_RECORD_MODE = 4,     /* TnRecordAllocations, 1 if the recording began with the process */
+  TN_RECORD_END = 3, /* time; the last record of a complete journal */
+  /* TnRecordAllocations, 1 if the recording began with the process; in a segment after the first,
+   * also its number and the time at which it begins */
+  TN_RECORD_MODE = 4,
   TN_RECORD_PROPERTY = 5, /* key (text), value (text) */
   TN_RECORD_TIME = 6,     /* time; all that was allocated before it is in earlier records */
   TN_RECORD_MARK = 7,     /* time, text */
@@ -78,7 +80,22 @@ typedef enum {
   TN_RECORD_CALL_EVENT = 47,       /* time, thread, TnCallEvent, depth, method, values (bytes) */
   TN_RECORD_SIGNATURE = 48,        /* method, TnElement, parameters (bytes): TnElement, name */
   TN_RECORD_UNCOUNTED_METHOD = 49, /* method */
+
+  TN_RECORD_SEGMENT_END = 60, /* time; the journal goes on in the next segment */
+  TN_RECORD_OMISSION = 61,    /* TnOmission: what a size cap had no room for */
 } TnRecordKind;
+
+typedef enum { TN_OMITTED_SNAPSHOT, TN_OMITTED_REST } TnOmission;
+
+/* Whether later records depend on it, so that every later segment must repeat it. Those about
+ * threads are recap.c's concern. */
+static inline bool tn_journal_record_lasts(uint64_t kind) {
+  return (kind >= TN_RECORD_MODULE && kind <= TN_RECORD_SITE) ||
+         (kind >= TN_RECORD_PROVIDER && kind <= TN_RECORD_MODULE_VERSION) ||
+         kind == TN_RECORD_PROPERTY || kind == TN_RECORD_LAYOUT || kind == TN_RECORD_CALL_MODE ||
+         kind == TN_RECORD_CALL_PATTERN || kind == TN_RECORD_CALL_NAMES ||
+         kind == TN_RECORD_SIGNATURE || kind == TN_RECORD_UNCOUNTED_METHOD;
+}
 
 enum {
   TN_JOURNAL_WORD_SIZE = 8,

@@ -1,7 +1,13 @@
 for_windows = host_machine.system() == 'windows'
 
 journal_dep = declare_dependency(
-  link_with: static_library('tenure-journal', 'control.c', 'settings.c',
+  link_with: static_library('tenure-journal',
+    'bytes.c',
+    'control.c',
+    'program.c',
+    'recap.c',
+    'segments.c',
+    'settings.c',
     for_windows ? ['pipe-windows.c', 'system-windows.c'] : [],
     include_directories: src_include,
     gnu_symbol_visibility: 'hidden',

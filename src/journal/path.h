@@ -23,3 +23,9 @@ static inline const char *tn_path_get_base_name(const char *path) {
     path = separator + 1;
   return path;
 }
+
+/* With its dot; the end of `path` if it has none. */
+static inline const char *tn_path_find_extension(const char *path) {
+  const char *dot = strrchr(tn_path_get_base_name(path), '.');
+  return dot != NULL ? dot : path + strlen(path);
+}

@@ -15,6 +15,7 @@ static const struct {
 } fields[] = {
     {TN_SETTING_SOCKET, KIND_TEXT, offsetof(TnSettings, socket_path)},
     {TN_SETTING_OUTPUT, KIND_TEXT, offsetof(TnSettings, output_path)},
+    {TN_SETTING_MAX_BYTES, KIND_NUMBER, offsetof(TnSettings, max_bytes)},
     {TN_SETTING_PROVIDERS, KIND_TEXT, offsetof(TnSettings, providers)},
     {TN_SETTING_ALLOCATIONS, KIND_ALLOCATIONS, offsetof(TnSettings, allocations)},
     {TN_SETTING_PAUSED, KIND_SWITCH, offsetof(TnSettings, paused)},

@@ -25,6 +25,8 @@
  * is never replaced: ".PID" goes before the extension instead. With neither setting the profiler
  * loads, opens its control socket and waits for a `record` command. */
 #define TN_SETTING_OUTPUT "TENURE_OUTPUT"
+/* With a file: write segments, and remove the oldest to stay under this many bytes. 0 is no cap. */
+#define TN_SETTING_MAX_BYTES "TENURE_MAX_BYTES"
 /* exact (the default), sampled or off. In a process that was not launched with exact allocations,
  * exact means sampled. */
 #define TN_SETTING_ALLOCATIONS "TENURE_ALLOCATIONS"
@@ -76,6 +78,7 @@ typedef struct {
   bool calls, trace_calls, trace_values;
   uint64_t snapshot_interval_ms;
   uint64_t snapshot_heap_bytes;
+  uint64_t max_bytes;
 } TnSettings;
 
 /* Applies one NAME=VALUE. Returns false if the name is known and the value is not valid for it. */

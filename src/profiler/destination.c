@@ -1,6 +1,7 @@
 #include "profiler/destination.h"
 
 #include "journal/path.h"
+#include "journal/program.h"
 #include "profiler/output.h"
 #include "profiler/thread.h"
 
@@ -10,6 +11,10 @@
 
 enum { MAX_ATTEMPTS = 1000, COMMAND_LINE_SIZE = 8192 };
 
+/* Under a size cap, what stands behind the stream that was just opened, until its journal begins.
+ */
+static TnSegments *opened_segments;
+
 /* Later attempts put ".PID", and then ".PID-2" and so on, before the extension. */
 static void format_path(TnBuffer *out, const char *pattern, int attempt) {
   char pid[24];
@@ -17,9 +22,9 @@ static void format_path(TnBuffer *out, const char *pattern, int attempt) {
   (void)snprintf(pid, sizeof pid, "%" PRIu64, tn_os_get_pid());
   if (attempt > 0)
     (void)snprintf(suffix, sizeof suffix, attempt > 1 ? ".%s-%d" : ".%s", pid, attempt);
-  const char *extension = strrchr(tn_path_get_base_name(pattern), '.');
+  const char *extension = tn_path_find_extension(pattern);
   for (const char *at = pattern;; at++) {
-    if (at == extension || (extension == NULL && *at == '\0'))
+    if (at == extension)
       tn_buffer_append_string(out, suffix);
     if (at[0] == '%' && at[1] == 'p') {
       tn_buffer_append_string(out, pid);
@@ -32,6 +37,15 @@ static void format_path(TnBuffer *out, const char *pattern, int attempt) {
   }
 }
 
+static TnOsStream create(const char *path, uint64_t max_bytes, bool *exists) {
+  static const TnSegmentFiles files = {tn_os_create_file, tn_os_write, tn_os_close,
+                                       tn_os_remove_file};
+  if (max_bytes == 0)
+    return tn_os_create_file(path, exists);
+  opened_segments = tn_segments_new(path, max_bytes, &files, exists);
+  return opened_segments != NULL ? TN_OUTPUT_IN_SEGMENTS : TN_OS_NO_STREAM;
+}
+
 TnOsStream tn_destination_open(const TnSettings *settings) {
   if (*settings->socket_path != '\0')
     return tn_os_connect(settings->socket_path);
@@ -41,26 +55,10 @@ TnOsStream tn_destination_open(const TnSettings *settings) {
   for (int attempt = 0; exists && attempt < MAX_ATTEMPTS; attempt++) {
     path.length = 0;
     format_path(&path, settings->output_path, attempt);
-    stream = tn_os_create_file((const char *)path.data, &exists);
+    stream = create((const char *)path.data, settings->max_bytes, &exists);
   }
   tn_buffer_free(&path);
   return stream;
-}
-
-/* `dotnet exec /opt/shop.dll` is called shop. */
-static void append_process_name(TnBuffer *out, const char *arguments, size_t size) {
-  static const char extension[] = ".dll";
-  const char *program = tn_path_get_base_name(arguments);
-  for (size_t at = 0; strcmp(program, "dotnet") == 0 && at < size;
-       at += strlen(arguments + at) + 1) {
-    const char *name = tn_path_get_base_name(arguments + at);
-    size_t length = strlen(name);
-    if (length > strlen(extension) && strcmp(name + length - strlen(extension), extension) == 0) {
-      tn_buffer_append(out, name, length - strlen(extension));
-      return;
-    }
-  }
-  tn_buffer_append_string(out, program);
 }
 
 bool tn_destination_begin_journal(TnOsStream stream) {
@@ -69,7 +67,9 @@ bool tn_destination_begin_journal(TnOsStream stream) {
   TnBuffer payload = {0};
   TnBuffer name = {0};
   tn_buffer_put_number(&payload, tn_os_get_pid());
-  append_process_name(&name, arguments, size);
+  size_t name_length;
+  const char *program = tn_program_find_name(arguments, size, &name_length);
+  tn_buffer_append(&name, program, name_length);
   tn_buffer_move_text(&payload, &name);
   for (size_t i = 0; i + 1 < size; i++) {
     if (arguments[i] == '\0')
@@ -77,7 +77,8 @@ bool tn_destination_begin_journal(TnOsStream stream) {
   }
   tn_buffer_put_string(&payload, arguments);
   tn_buffer_put_number(&payload, tn_os_get_wall_clock_us());
-  bool opened = tn_output_open(stream, &payload, tn_threads_gather);
+  bool opened = tn_output_open(stream, opened_segments, &payload, tn_threads_gather);
+  opened_segments = NULL;
   tn_buffer_free(&payload);
   tn_buffer_free(&name);
   return opened;

@@ -285,6 +285,10 @@ TnOsStream tn_os_create_file(const char *path, bool *exists) {
   return file;
 }
 
+void tn_os_remove_file(const char *path) {
+  unlink(path);
+}
+
 /* Only our own threads write, and they block SIGPIPE and SIGXFSZ. */
 bool tn_os_write(TnOsStream stream, const void *data, size_t size) {
   for (size_t done = 0; done < size;) {

@@ -29,6 +29,7 @@ static struct {
   State state;
   atomic_bool abandoned;
   TnOsStream stream;
+  TnSegments *segments; /* if not NULL, in place of the stream */
   void (*gather)(void);
   uint64_t start_ns;
   unsigned send_interval_ms;
@@ -85,6 +86,18 @@ static void gather(void) {
   tn_output_write_locked(TN_RECORD_TIME, TN_NUMBERS(time_ns), NULL, 0);
 }
 
+static bool write_out(const void *data, size_t size) {
+  return output.segments != NULL ? tn_segments_write(output.segments, data, size)
+                                 : tn_os_write(output.stream, data, size);
+}
+
+static void close_out(void) {
+  if (output.segments != NULL)
+    tn_segments_free(output.segments);
+  else
+    tn_os_close(output.stream);
+}
+
 /* Unlocks while it sends. */
 static void send_first_block(void) {
   Block *block = output.first;
@@ -92,7 +105,7 @@ static void send_first_block(void) {
   if (output.first == NULL)
     output.last = NULL;
   tn_unlock(&output.lock);
-  if (!atomic_load(&output.abandoned) && !tn_os_write(output.stream, block->data, block->length))
+  if (!atomic_load(&output.abandoned) && !write_out(block->data, block->length))
     tn_output_abandon();
   tn_lock(&output.lock);
   output.queued_blocks--;
@@ -119,7 +132,7 @@ static void *run_sender(void *unused) {
     if (output.first != NULL)
       send_first_block();
   }
-  tn_os_close(output.stream);
+  close_out();
   output.state = STATE_GONE;
   tn_condition_wake_all(&output.has_room);
   tn_unlock(&output.lock);
@@ -127,7 +140,8 @@ static void *run_sender(void *unused) {
   return NULL;
 }
 
-bool tn_output_open(TnOsStream stream, const TnBuffer *process, void (*gather_threads)(void)) {
+bool tn_output_open(TnOsStream stream, TnSegments *segments, const TnBuffer *process,
+                    void (*gather_threads)(void)) {
   tn_lock(&output.lock);
   if (!output.has_conditions) {
     tn_condition_init(&output.has_work);
@@ -137,6 +151,7 @@ bool tn_output_open(TnOsStream stream, const TnBuffer *process, void (*gather_th
   while (output.state != STATE_GONE)
     tn_condition_wait(&output.has_room, &output.lock, SEND_INTERVAL_MS);
   output.stream = stream;
+  output.segments = segments;
   output.gather = gather_threads;
   output.send_interval_ms = SEND_INTERVAL_MS;
   output.start_ns = tn_os_get_monotonic_ns();
@@ -149,7 +164,7 @@ bool tn_output_open(TnOsStream stream, const TnBuffer *process, void (*gather_th
     append_header(TN_RECORD_PROCESS, process->length);
     append(process->data, process->length);
   } else {
-    tn_os_close(stream);
+    close_out();
   }
   tn_unlock(&output.lock);
   return started;
@@ -182,13 +197,13 @@ void tn_output_abandon(void) {
 
 bool tn_output_is_alive(void) {
   tn_lock(&output.lock);
-  bool alive = is_open() && !tn_os_is_hung_up(output.stream);
+  bool alive = is_open() && (output.segments != NULL || !tn_os_is_hung_up(output.stream));
   tn_unlock(&output.lock);
   return alive;
 }
 
 void tn_output_forget_after_fork(void) {
-  if (output.state != STATE_GONE)
+  if (output.state != STATE_GONE && output.segments == NULL)
     tn_os_close(output.stream);
   memset(&output, 0, sizeof output);
 }

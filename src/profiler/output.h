@@ -3,13 +3,18 @@
  * then on and the control thread is woken to stop the recording. */
 #pragma once
 
+#include "journal/segments.h"
 #include "profiler/buffer.h"
 #include "profiler/os.h"
 
-/* Takes over `stream`, once the last journal has gone, and begins with the payload `process`.
- * `gather` is called with the output locked, often and at the end, to add what threads have kept
- * back. */
-bool tn_output_open(TnOsStream stream, const TnBuffer *process, void (*gather)(void));
+/* Stands for a stream where there are segments instead. */
+enum { TN_OUTPUT_IN_SEGMENTS = -2 };
+
+/* Takes over `stream` or `segments`, once the last journal has gone, and begins with the payload
+ * `process`. `gather` is called with the output locked, often and at the end, to add what threads
+ * have kept back. */
+bool tn_output_open(TnOsStream stream, TnSegments *segments, const TnBuffer *process,
+                    void (*gather)(void));
 /* Takes no more records; those queued are still sent. A complete journal gets its end record. */
 void tn_output_close(bool complete);
 /* Waits until a closed journal has gone, or for `timeout_ms`. */

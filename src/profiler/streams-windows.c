@@ -38,6 +38,13 @@ TnOsStream tn_os_connect(const char *path) {
   return TN_OS_NO_STREAM;
 }
 
+void tn_os_remove_file(const char *path) {
+  wchar_t *wide = tn_windows_dup_wide(path);
+  if (wide != NULL)
+    DeleteFileW(wide);
+  free(wide);
+}
+
 TnOsStream tn_os_create_file(const char *path, bool *exists) {
   *exists = false;
   SECURITY_ATTRIBUTES security;

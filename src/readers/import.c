@@ -5,6 +5,8 @@
 #include <glib/gstdio.h>
 #include <unistd.h>
 
+#include "journal/format.h"
+#include "journal/segments.h"
 #include "readers/source-private.h"
 #include "store/store-file.h"
 
@@ -66,8 +68,8 @@ void tn_import_set_unwatched(TnImport *self) {
   self->group.unwatched = TRUE;
 }
 
-gboolean tn_import_read_file(TnImport *self, const char *path, gboolean follow,
-                             GCancellable *cancellable, GError **error) {
+static gboolean read_file(TnImport *self, const char *path, gboolean follow, char *const *sequels,
+                          guint n_sequels, GCancellable *cancellable, GError **error) {
   g_autoptr(GFile) file = g_file_new_for_path(path);
   g_autoptr(GFileInputStream) stream = g_file_read(file, cancellable, error);
   if (stream == NULL)
@@ -80,8 +82,44 @@ gboolean tn_import_read_file(TnImport *self, const char *path, gboolean follow,
                          .size_bytes = ordinary ? status.st_size : 0,
                          .live = follow,
                          .follow = follow && ordinary,
+                         .sequels = sequels,
+                         .n_sequels = n_sequels,
                          .cancellable = cancellable};
   return tn_source_read(&self->group, &input, error);
+}
+
+gboolean tn_import_read_file(TnImport *self, const char *path, gboolean follow,
+                             GCancellable *cancellable, GError **error) {
+  return read_file(self, path, follow, NULL, 0, cancellable, error);
+}
+
+/* Looking into a pipe would take its first bytes away. */
+static gssize read_head(const char *path, void *head, gsize size) {
+  int file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_open(path, O_RDONLY | O_CLOEXEC, 0) : -1;
+  if (file < 0)
+    return -1;
+  gssize length = read(file, head, size);
+  close(file);
+  return length;
+}
+
+static gboolean is_journal(const char *path) {
+  char head[TN_JOURNAL_MAGIC_SIZE];
+  return read_head(path, head, sizeof head) == sizeof head &&
+         memcmp(head, TN_JOURNAL_MAGIC, sizeof head) == 0;
+}
+
+gboolean tn_import_read_files(TnImport *self, char *const *paths, GCancellable *cancellable,
+                              GError **error) {
+  for (guint count; *paths != NULL; paths += count) {
+    for (count = 1; paths[count] != NULL &&
+                    tn_segments_are_neighbours(paths[count - 1], paths[count]) &&
+                    is_journal(paths[count]);)
+      count++;
+    if (!read_file(self, *paths, FALSE, paths + 1, count - 1, cancellable, error))
+      return FALSE;
+  }
+  return TRUE;
 }
 
 gboolean tn_import_read_stream(TnImport *self, GInputStream *stream, const char *name,
@@ -165,13 +203,8 @@ TnRecording *tn_import_open_recording(TnImport *self, gint64 pid, GError **error
 }
 
 gboolean tn_input_is_store(const char *path) {
-  /* Looking into a pipe would take its first bytes away. */
-  int file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_open(path, O_RDONLY | O_CLOEXEC, 0) : -1;
-  if (file < 0)
-    return FALSE;
   guint8 head[128];
-  gssize length = read(file, head, sizeof head);
-  close(file);
+  gssize length = read_head(path, head, sizeof head);
   return length > 0 && tn_store_file_recognize(head, length);
 }
 

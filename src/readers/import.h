@@ -26,6 +26,9 @@ void tn_import_set_unwatched(TnImport *self);
 /* With `follow`, waits at the end of the file for more, until tn_import_stop. */
 gboolean tn_import_read_file(TnImport *self, const char *path, gboolean follow,
                              GCancellable *cancellable, GError **error);
+/* One after the other. Segments of a journal that come in their order are read as one process. */
+gboolean tn_import_read_files(TnImport *self, char *const *paths, GCancellable *cancellable,
+                              GError **error);
 /* Reads until the stream ends. */
 gboolean tn_import_read_stream(TnImport *self, GInputStream *stream, const char *name,
                                GCancellable *cancellable, GError **error);

@@ -20,10 +20,12 @@ typedef struct {
 typedef struct {
   GInputStream *stream;
   const char *name;
-  const char *path;   /* NULL unless it is a file */
-  guint64 size_bytes; /* 0 if unknown */
-  gboolean live;      /* it is being written as it is read */
-  gboolean follow;    /* its end is only a pause */
+  const char *path;     /* NULL unless it is a file */
+  guint64 size_bytes;   /* 0 if unknown */
+  gboolean live;        /* it is being written as it is read */
+  gboolean follow;      /* its end is only a pause */
+  char *const *sequels; /* `n_sequels` files that are read on as if they were part of it */
+  guint n_sequels;
   guint archive_depth;
   GCancellable *cancellable;
 } TnSourceInput;

@@ -26,6 +26,7 @@ struct TnSource {
   gsize start, end; /* of the unread bytes */
   guint64 offset;   /* of `start`, in the input */
   gboolean exhausted;
+  GInputStream *sequel; /* the one being read */
 
   guint64 checkpoint_offset;
   gint64 next_checkpoint_us;
@@ -102,8 +103,18 @@ static gboolean wait_for_input(TnSource *self, int timeout_ms) {
 }
 
 static gssize read_stream(TnSource *self, GError **error) {
-  return g_input_stream_read(self->input.stream, self->buffer + self->end,
-                             self->capacity - self->end, self->input.cancellable, error);
+  TnSourceInput *input = &self->input;
+  for (;; input->sequels++, input->n_sequels--) {
+    gssize length = g_input_stream_read(input->stream, self->buffer + self->end,
+                                        self->capacity - self->end, input->cancellable, error);
+    if (length != 0 || input->n_sequels == 0)
+      return length;
+    g_autoptr(GFile) file = g_file_new_for_path(*input->sequels);
+    g_clear_object(&self->sequel);
+    input->stream = self->sequel = (GInputStream *)g_file_read(file, input->cancellable, error);
+    if (input->stream == NULL)
+      return -1;
+  }
 }
 
 static gssize read_live(TnSource *self, GError **error) {
@@ -270,6 +281,7 @@ gboolean tn_source_read(TnSourceGroup *group, const TnSourceInput *input, GError
   }
   set_listed(&self, FALSE);
   g_free(self.buffer);
+  g_clear_object(&self.sequel);
   if (failure != NULL)
     g_propagate_prefixed_error(error, failure, "%s: ", input->name);
   return failure == NULL;

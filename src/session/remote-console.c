@@ -30,7 +30,7 @@ static gpointer forward_input(gpointer data) {
     gssize got = read_input(buffer);
     if (got < 0)
       continue;
-    TnMessage message = {TN_LINK_INPUT, .data = g_memdup2(buffer, got), .size = got};
+    TnMessage message = {TN_LINK_INPUT, .bytes = {g_memdup2(buffer, got), got}};
     goes_on = tn_remote_ask(self, &message, TN_CHANNEL_NONE, NULL) && got > 0;
     tn_message_clear(&message);
   }
@@ -47,8 +47,8 @@ static void take_output(gpointer item, gpointer data) {
   TnCollector *collector = &self->collector;
   g_autofree TnMessage *message = item;
   if (message->kind == TN_LINK_OUTPUT) {
-    tn_link_write_all(message->id == 1 ? STDOUT_FILENO : STDERR_FILENO, message->data,
-                      message->size);
+    tn_link_write_all(message->id == 1 ? STDOUT_FILENO : STDERR_FILENO, message->bytes.data,
+                      message->bytes.size);
     tn_remote_notify(self, TN_LINK_OUTPUT_TAKEN, 0);
   } else {
     pthread_mutex_lock(&collector->streams.lock);

@@ -15,7 +15,6 @@ enum { SNAPSHOT_POLL_US = 20 * 1000 };
 typedef struct {
   guint32 pid;
   guint32 inner_pid; /* what the store knows it by */
-  gboolean is_build_tool;
   gboolean ended;
   GError *error;
 } Sender;
@@ -63,7 +62,11 @@ gboolean tn_session_fail(GError **error, const TnFailure *failure) {
 gboolean tn_session_parse_options(TnRecordOptions *options, char *const *arguments,
                                   GError **error) {
   TnFailure failure;
-  return tn_record_options_parse(options, arguments, &failure) || tn_session_fail(error, &failure);
+  if (!tn_record_options_parse(options, arguments, &failure))
+    return tn_session_fail(error, &failure);
+  return options->settings.max_bytes == 0 || options->verb == TN_VERB_ENV ||
+         tn_fail(error, TN_ERROR_USAGE,
+                 _("--max-size is for journals; use it with tenure-collect or \"tenure env\""));
 }
 
 static Sender *get_sender(TnSession *self, guint index) {
@@ -73,7 +76,7 @@ static Sender *get_sender(TnSession *self, guint index) {
 static void read_stream(const TnStream *stream, void *data) {
   TnSession *self = data;
   const TnTarget *target = &stream->target;
-  Sender sender = {target->pid, target->inner_pid, tn_target_is_build_tool(target)};
+  Sender sender = {target->pid, target->inner_pid};
   g_mutex_lock(&self->lock);
   guint index = self->senders->len;
   g_array_append_val(self->senders, sender);
@@ -253,19 +256,7 @@ static Sender find_sender(TnSession *self, gint64 inner_pid) {
 }
 
 TnRecording *tn_session_open_recording(TnSession *self, gint64 pid, GError **error) {
-  g_autoptr(TnRecording) recording = tn_import_open_recording(self->import, pid, error);
-  if (recording == NULL || pid != TN_UNKNOWN)
-    return g_steal_pointer(&recording);
-  const TnOutline *outline = tn_recording_get_outline(recording);
-  const TnProcess *busiest = NULL;
-  for (const TnProcess *process = outline->processes;
-       process < outline->processes + outline->n_processes; process++)
-    if (!find_sender(self, process->pid).is_build_tool &&
-        (busiest == NULL || process->allocated_bytes > busiest->allocated_bytes))
-      busiest = process;
-  if (busiest == NULL || !find_sender(self, outline->process.pid).is_build_tool)
-    return g_steal_pointer(&recording);
-  return tn_recording_open_process(recording, busiest->pid, error);
+  return tn_import_open_recording(self->import, pid, error);
 }
 
 static gboolean choose(TnSession *self, gint64 pid, TnTarget *target, Call *call) {

@@ -145,14 +145,15 @@ static gconstpointer load_rows(TnRecording *self, gsize item_size, gconstpointer
 
 static gboolean choose_process(TnRecording *self, gint64 pid, GError **error) {
   TnOutline *outline = &self->outline;
-  outline->processes =
-      load_rows(self, sizeof(TnProcess), NULL, add_process, &outline->n_processes, error,
-                "SELECT id, pid, name, allocated_bytes FROM processes WHERE last_block > 0"
-                " ORDER BY allocated_bytes DESC, last_snapshot DESC,"
-                " (SELECT count(*) FROM collections WHERE process = processes.id) DESC,"
-                " EXISTS (SELECT 1 FROM properties WHERE process = processes.id"
-                "  AND key = 'runtime') DESC, ifnull(pid, 0) > 0 DESC,"
-                " (SELECT sum(count) FROM event_kinds WHERE process = processes.id) DESC, id");
+  outline->processes = load_rows(
+      self, sizeof(TnProcess), NULL, add_process, &outline->n_processes, error,
+      "SELECT id, pid, name, allocated_bytes FROM processes WHERE last_block > 0"
+      " ORDER BY EXISTS (SELECT 1 FROM properties WHERE process = processes.id"
+      "  AND key = '" TN_PROPERTY_BUILD_TOOL "'), allocated_bytes DESC, last_snapshot DESC,"
+      " (SELECT count(*) FROM collections WHERE process = processes.id) DESC,"
+      " EXISTS (SELECT 1 FROM properties WHERE process = processes.id"
+      "  AND key = 'runtime') DESC, ifnull(pid, 0) > 0 DESC,"
+      " (SELECT sum(count) FROM event_kinds WHERE process = processes.id) DESC, id");
   if (outline->processes == NULL)
     return FALSE;
   for (guint i = 0; i < outline->n_processes; i++) {

@@ -82,7 +82,8 @@ typedef struct {
   guint32 n_processes, n_threads, n_ticks, n_marks, n_collections, n_snapshots;
 } TnOutline;
 
-/* A `pid` of TN_UNKNOWN chooses the process that did most. */
+/* A `pid` of TN_UNKNOWN chooses the process that did most, and a build tool only if there is
+ * nothing else. */
 TnRecording *tn_recording_open(const char *path, gint64 pid, GError **error);
 /* The same file, for another of its processes. */
 TnRecording *tn_recording_open_process(TnRecording *self, gint64 pid, GError **error);

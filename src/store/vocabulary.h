@@ -123,3 +123,8 @@ typedef struct {
   gint64 generation_after_bytes[TN_N_COLLECTED_GENERATIONS];
   gboolean for_snapshot; /* Tenure caused it, so its pause is not the program's own */
 } TnCollection;
+
+/* Properties of a process that matter by being there. */
+#define TN_PROPERTY_BUILD_TOOL "build_tool"
+/* It had a heap before the recording began, so the objects that are followed are not all of it. */
+#define TN_PROPERTY_JOINED_LATE "joined_late"

@@ -200,8 +200,8 @@ def test_dotnet_run_with_a_build_server(stage):
     pids = {process["name"]: process["pid"] for process in report("summary", OUT)["processes"]}
     (server,) = [pid for name, pid in pids.items() if name.startswith("VBCSCompiler")]
     assert "not recording" in tenure("control", server, "status").stdout
-    assert crumbs(OUT, "--pid", pids["Puppet"]) == 77
-    assert f"--pid {pids['Puppet']}" in read_line(recorder.stderr)
+    assert crumbs(OUT) == 77
+    assert f"reports cover Puppet ({pids['Puppet']})" in read_line(recorder.stderr)
 
 
 def test_control(stage):

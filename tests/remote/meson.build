@@ -1,1 +1,1 @@
-python_tests += files('test_via.py')
+python_tests += files('test_cap.py', 'test_via.py', 'test_via_window.py')

@@ -136,7 +136,9 @@ static gboolean add_allocations(TnTimeline *self, const TnQuery *query, TnTimeli
                                 tn_selection_has(selection, TN_FACET_END_NS);
   self->allocated_is_estimated = !(self->outline->contents & TN_CONTENTS_ALLOCATIONS);
   self->heap_is_followed =
-      !self->allocated_is_estimated && (self->outline->contents & TN_CONTENTS_SURVIVAL);
+      !self->allocated_is_estimated && (self->outline->contents & TN_CONTENTS_SURVIVAL) &&
+      (self->allocated_is_narrowed ||
+       tn_recording_get_property(query->recording, TN_PROPERTY_JOINED_LATE) == NULL);
   self->heap_is_narrowed = self->heap_is_followed && self->allocated_is_narrowed;
   TnQuery whole = {query->recording, NULL, selection, query->cancellable};
   if (!self->allocated_is_narrowed)

@@ -153,3 +153,7 @@ const char *tn_text_find(const char *text, const char *part) {
       return text;
   return NULL;
 }
+
+char *tn_editable_dup_trimmed(GtkEditable *entry) {
+  return g_strstrip(g_strdup(gtk_editable_get_text(entry)));
+}

@@ -56,3 +56,6 @@ void tn_copy_text(gpointer widget, const char *text);
 char *tn_dup_cut_text(const char *text, gsize max_bytes);
 /* Where `part` is in `text`, ignoring the case of ASCII letters; NULL if nowhere. */
 const char *tn_text_find(const char *text, const char *part);
+
+/* Its text, without the space around it. */
+char *tn_editable_dup_trimmed(GtkEditable *entry);

@@ -2,8 +2,10 @@
 
 #include "analysis/units.h"
 #include "app/base/job.h"
+#include "app/base/state.h"
 #include "app/base/widgets.h"
 #include "app/document/live.h"
+#include "session/remote.h"
 
 enum { REFRESH_SECONDS = 2 };
 
@@ -11,7 +13,9 @@ struct _TnProcessPicker {
   AdwWindow parent_instance;
   GtkStack *stack;
   GtkListBox *list;
-  GtkEditable *search;
+  GtkEditable *search, *via;
+  AdwStatusPage *notice;
+  TnHost *host; /* NULL until it has answered */
   GtkWidget *buttons;
   TnRecordWanted wanted;
   GCancellable *listing, *asking;
@@ -62,15 +66,34 @@ static void update_note(GtkListBoxRow *row, const TnTarget *target) {
 
 static void on_search(TnProcessPicker *self);
 
+static gboolean refresh(gpointer data);
+
 typedef struct {
+  char *via;
+  TnHost *host;
   TnTarget *targets;
   size_t count;
 } Listing;
 
 static gboolean list_targets(gpointer data, GCancellable *cancellable, GError **error) {
   Listing *listing = data;
-  listing->targets = tn_target_list(&listing->count);
-  return TRUE;
+  if (listing->host == NULL)
+    listing->host =
+        tn_host_connect(*listing->via != '\0' ? listing->via : NULL, cancellable, error);
+  if (listing->host == NULL)
+    return FALSE;
+  TnFailure failure;
+  gboolean listed = listing->host->list(listing->host, &listing->targets, &listing->count,
+                                        g_cancellable_get_fd(cancellable), &failure);
+  g_cancellable_release_fd(cancellable);
+  return listed || tn_session_fail(error, &failure);
+}
+
+static void show_notice(TnProcessPicker *self, const char *title, const char *description) {
+  g_autofree char *markup = g_markup_escape_text(description, -1);
+  adw_status_page_set_title(self->notice, title);
+  adw_status_page_set_description(self->notice, markup);
+  tn_stack_show(self->stack, "empty");
 }
 
 /* Both lists are in order of pid. Rows stay while their processes do, and so does the selection. */
@@ -92,18 +115,54 @@ static void show_targets(gpointer owner, gpointer data, const GError *error) {
   if (gtk_list_box_get_selected_row(self->list) == NULL &&
       *gtk_editable_get_text(self->search) != '\0')
     on_search(self);
-  tn_stack_show(self->stack, listing->count > 0 ? "list" : "empty");
+  if (error != NULL) {
+    show_notice(self, _("Could Not List the Processes"), error->message);
+    return;
+  }
+  if (listing->count > 0)
+    tn_stack_show(self->stack, "list");
+  else
+    show_notice(self, _("No .NET Process Is Running"), _("One that starts will appear here."));
+  if (self->host == NULL)
+    self->host = tn_host_ref(listing->host);
+  self->timer = g_timeout_add_seconds(REFRESH_SECONDS, refresh, self);
 }
 
 static void clear_listing(gpointer data) {
-  free(((Listing *)data)->targets);
+  Listing *listing = data;
+  free(listing->targets);
+  g_clear_pointer(&listing->host, tn_host_unref);
+  g_free(listing->via);
 }
 
 static gboolean refresh(gpointer data) {
   static const TnJobKind kind = {list_targets, show_targets, clear_listing};
   TnProcessPicker *self = data;
-  tn_job_start(&kind, self, g_new0(Listing, 1), self->listing);
-  return G_SOURCE_CONTINUE;
+  Listing listing = {tn_editable_dup_trimmed(self->via),
+                     self->host != NULL ? tn_host_ref(self->host) : NULL};
+  self->timer = 0;
+  tn_job_start(&kind, self, g_memdup2(&listing, sizeof listing), tn_job_renew(&self->listing));
+  return G_SOURCE_REMOVE;
+}
+
+static void leave_host(TnProcessPicker *self) {
+  g_clear_handle_id(&self->timer, g_source_remove);
+  tn_job_cancel(&self->listing);
+  tn_job_cancel(&self->asking);
+  g_clear_pointer(&self->host, tn_host_unref);
+}
+
+/* The rows go at once: their ids mean other processes on the next machine. */
+static void on_via(TnProcessPicker *self) {
+  g_autofree char *via = tn_editable_dup_trimmed(self->via);
+  g_settings_set_string(tn_state_get(), "via", via);
+  leave_host(self);
+  for (GtkListBoxRow *row; (row = gtk_list_box_get_row_at_index(self->list, 0)) != NULL;)
+    gtk_list_box_remove(self->list, GTK_WIDGET(row));
+  if (*via != '\0')
+    show_notice(self, _("Connecting…"), via);
+  refresh(self);
+  gtk_widget_grab_focus(GTK_WIDGET(self->search));
 }
 
 static gboolean row_matches(GtkListBoxRow *row, gpointer data) {
@@ -135,6 +194,7 @@ static void record(TnProcessPicker *self, TnVerb verb, guint32 pid) {
   g_autofree TnRecordOptions *options = g_new0(TnRecordOptions, 1);
   options->verb = verb;
   options->pid = pid;
+  options->host = self->host;
   options->settings.allocations =
       verb == TN_VERB_ATTACH ? TN_RECORD_ALLOCATIONS_SAMPLED : TN_RECORD_ALLOCATIONS_OFF;
   self->wanted(gtk_window_get_transient_for(GTK_WINDOW(self)), options);
@@ -157,6 +217,7 @@ void tn_ask_about_snapshot(gpointer owner, const TnTargetStatus *status, TnAnswe
 }
 
 typedef struct {
+  TnHost *host;
   guint32 pid;
   TnTargetStatus status;
 } Question;
@@ -165,11 +226,16 @@ static gboolean get_status(gpointer data, GCancellable *cancellable, GError **er
   Question *question = data;
   TnTarget target;
   TnFailure failure;
-  gboolean answered = tn_target_find(question->pid, &target, &failure);
+  TnHost *host = question->host;
   TnChannel cancel = g_cancellable_get_fd(cancellable);
-  answered = answered && tn_control_get_status(&target, &question->status, cancel, &failure);
+  gboolean answered = host->find(host, question->pid, &target, cancel, &failure) &&
+                      host->get_status(host, &target, &question->status, cancel, &failure);
   g_cancellable_release_fd(cancellable);
   return answered || tn_session_fail(error, &failure);
+}
+
+static void clear_question(gpointer data) {
+  tn_host_unref(((Question *)data)->host);
 }
 
 static void on_snapshot_accepted(gpointer owner, const char *id, GtkWidget *extra) {
@@ -186,17 +252,18 @@ static void on_status(gpointer owner, gpointer data, const GError *error) {
 }
 
 static void on_snapshot(TnProcessPicker *self) {
-  static const TnJobKind kind = {get_status, on_status};
-  Question question = {get_target(gtk_list_box_get_selected_row(self->list))->pid};
+  static const TnJobKind kind = {get_status, on_status, clear_question};
+  Question question = {tn_host_ref(self->host),
+                       get_target(gtk_list_box_get_selected_row(self->list))->pid};
   tn_job_start(&kind, self, g_memdup2(&question, sizeof question), tn_job_renew(&self->asking));
 }
 
 void tn_process_picker_show(GtkWindow *parent, TnRecordWanted wanted) {
   TnProcessPicker *self = g_object_new(TN_TYPE_PROCESS_PICKER, "transient-for", parent, NULL);
   self->wanted = wanted;
-  self->listing = g_cancellable_new();
-  self->timer = g_timeout_add_seconds(REFRESH_SECONDS, refresh, self);
-  refresh(self);
+  g_autofree char *via = g_settings_get_string(tn_state_get(), "via");
+  gtk_editable_set_text(self->via, via);
+  on_via(self);
   gtk_window_present(GTK_WINDOW(self));
   gtk_widget_grab_focus(GTK_WIDGET(self->search));
 }
@@ -205,9 +272,7 @@ static void dispose(GObject *object) {
   TnProcessPicker *self = TN_PROCESS_PICKER(object);
   if (self->listing != NULL)
     g_signal_handlers_disconnect_by_data(self->list, self);
-  g_clear_handle_id(&self->timer, g_source_remove);
-  tn_job_cancel(&self->listing);
-  tn_job_cancel(&self->asking);
+  leave_host(self);
   G_OBJECT_CLASS(tn_process_picker_parent_class)->dispose(object);
 }
 
@@ -219,6 +284,9 @@ static void tn_process_picker_class_init(TnProcessPickerClass *class) {
   gtk_widget_class_bind_template_child(widget_class, TnProcessPicker, list);
   gtk_widget_class_bind_template_child(widget_class, TnProcessPicker, search);
   gtk_widget_class_bind_template_child(widget_class, TnProcessPicker, buttons);
+  gtk_widget_class_bind_template_child(widget_class, TnProcessPicker, via);
+  gtk_widget_class_bind_template_child(widget_class, TnProcessPicker, notice);
+  gtk_widget_class_bind_template_callback(widget_class, on_via);
   gtk_widget_class_bind_template_callback(widget_class, on_search);
   gtk_widget_class_bind_template_callback(widget_class, on_selected);
   gtk_widget_class_bind_template_callback(widget_class, on_attach);

@@ -6,7 +6,7 @@
 
 struct _TnRecordDialog {
   AdwWindow parent_instance;
-  GtkEditable *program, *arguments, *folder, *environment, *include, *exclude;
+  GtkEditable *program, *arguments, *folder, *via, *environment, *include, *exclude;
   AdwExpanderRow *calls;
   AdwComboRow *allocations;
   GtkSwitch *snapshot_at_exit, *paused, *string_values;
@@ -17,10 +17,17 @@ struct _TnRecordDialog {
 
 G_DEFINE_FINAL_TYPE(TnRecordDialog, tn_record_dialog, ADW_TYPE_WINDOW)
 
-static char *dup_path(GtkEditable *entry) {
-  g_autofree char *text = g_strstrip(g_strdup(gtk_editable_get_text(entry)));
-  return g_str_has_prefix(text, "~/") ? g_build_filename(g_get_home_dir(), text + 2, NULL)
-                                      : g_steal_pointer(&text);
+static gboolean is_remote(TnRecordDialog *self) {
+  g_autofree char *via = tn_editable_dup_trimmed(self->via);
+  return *via != '\0';
+}
+
+/* A remote command starts in the home folder, if it has one. */
+static char *dup_path(TnRecordDialog *self, GtkEditable *entry) {
+  g_autofree char *text = tn_editable_dup_trimmed(entry);
+  return g_str_has_prefix(text, "~/")
+             ? g_build_filename(is_remote(self) ? "." : g_get_home_dir(), text + 2, NULL)
+             : g_steal_pointer(&text);
 }
 
 static gboolean add_words(GStrvBuilder *words, const char *text, GError **error) {
@@ -36,7 +43,7 @@ static gboolean add_words(GStrvBuilder *words, const char *text, GError **error)
 /* An assembly or a project is given to `dotnet`. A whole command line is taken too. */
 static GStrv dup_command(TnRecordDialog *self, GError **error) {
   g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-  g_autofree char *program = dup_path(self->program);
+  g_autofree char *program = dup_path(self, self->program);
   gboolean is_one_word = strchr(program, ' ') == NULL || g_file_test(program, G_FILE_TEST_EXISTS);
   if (!is_one_word && !add_words(words, program, error))
     return NULL;
@@ -78,11 +85,13 @@ static void on_record(TnRecordDialog *self) {
   g_autoptr(GError) error = NULL;
   g_auto(GStrv) command = dup_command(self, &error);
   g_auto(GStrv) environment = command != NULL ? dup_environment(self, &error) : NULL;
-  g_autofree char *folder = dup_path(self->folder);
+  g_autofree char *folder = dup_path(self, self->folder);
   tn_label_show_text(self->problem, error != NULL ? error->message : NULL);
   if (error != NULL || !gtk_widget_get_sensitive(self->record_button))
     return;
   g_autofree TnRecordOptions *options = g_new0(TnRecordOptions, 1);
+  g_autofree char *via = tn_editable_dup_trimmed(self->via);
+  options->via = *via != '\0' ? via : NULL;
   options->command = command;
   options->environment = environment;
   options->folder = *folder != '\0' ? folder : NULL;
@@ -100,7 +109,7 @@ static void on_record(TnRecordDialog *self) {
 }
 
 static void on_program_changed(TnRecordDialog *self) {
-  g_autofree char *program = dup_path(self->program);
+  g_autofree char *program = dup_path(self, self->program);
   gtk_widget_set_sensitive(self->record_button, *program != '\0');
 }
 
@@ -128,6 +137,7 @@ void tn_record_dialog_show(GtkWindow *parent, TnRecordWanted wanted) {
   g_settings_bind(state, "program", self->program, "text", G_SETTINGS_BIND_DEFAULT);
   g_settings_bind(state, "arguments", self->arguments, "text", G_SETTINGS_BIND_DEFAULT);
   g_settings_bind(state, "folder", self->folder, "text", G_SETTINGS_BIND_DEFAULT);
+  g_settings_bind(state, "via", self->via, "text", G_SETTINGS_BIND_DEFAULT);
   g_settings_bind(state, "allocations", self->allocations, "selected", G_SETTINGS_BIND_DEFAULT);
   g_settings_bind(state, "snapshot-at-exit", self->snapshot_at_exit, "active",
                   G_SETTINGS_BIND_DEFAULT);
@@ -142,6 +152,7 @@ static void tn_record_dialog_class_init(TnRecordDialogClass *class) {
   gtk_widget_class_bind_template_child(widget_class, TnRecordDialog, program);
   gtk_widget_class_bind_template_child(widget_class, TnRecordDialog, arguments);
   gtk_widget_class_bind_template_child(widget_class, TnRecordDialog, folder);
+  gtk_widget_class_bind_template_child(widget_class, TnRecordDialog, via);
   gtk_widget_class_bind_template_child(widget_class, TnRecordDialog, environment);
   gtk_widget_class_bind_template_child(widget_class, TnRecordDialog, allocations);
   gtk_widget_class_bind_template_child(widget_class, TnRecordDialog, calls);

@@ -42,8 +42,10 @@ static void say_what_was_written(const char *path, const TnOutline *outline) {
     tn_console_say(PROGRAM, _("Wrote %s; open it with: tenure %s"), path, quoted);
   else
     tn_console_say(PROGRAM,
-                   _("Wrote %s, with %u processes; for %s, give reports --pid %" G_GINT64_FORMAT),
-                   path, outline->n_processes, outline->process.name, outline->process.pid);
+                   _("Wrote %s, with %u processes; reports cover %s (%ld) unless given --pid; open "
+                     "it with: tenure %s"),
+                   path, outline->n_processes, outline->process.name, (long)outline->process.pid,
+                   quoted);
 }
 
 static bool finish(void *data, bool keep, TnFailure *failure) {

@@ -21,7 +21,7 @@ void tn_journal_read_call_mode(TnJournal *self, TnJournalCursor *payload) {
 }
 
 void tn_journal_read_call_switch(TnJournal *self, TnJournalCursor *payload) {
-  gint64 time_ns = tn_journal_get_time(payload);
+  gint64 time_ns = tn_journal_get_time(self, payload);
   gboolean on = tn_journal_get_number(payload) != 0;
   tn_model_set_time(self->model, time_ns);
   tn_model_add_mark(self->model, on ? _("Calls switched on") : _("Calls switched off"));
@@ -119,7 +119,7 @@ void tn_journal_read_signature(TnJournal *self, TnJournalCursor *payload) {
 void tn_journal_read_call_event(TnJournal *self, TnJournalCursor *payload) {
   if (self->call_lines == NULL)
     return;
-  TnTracedCall call = {tn_journal_get_time(payload)};
+  TnTracedCall call = {tn_journal_get_time(self, payload)};
   call.thread = tn_journal_get_number(payload);
   call.event = (TnCallEvent)tn_journal_get_below(payload, TN_N_CALL_EVENTS);
   call.depth = tn_journal_get_number(payload);

@@ -8,7 +8,7 @@ static void read_jump(TnJournal *self, TnJournalThread *thread, TnJournalCursor 
   thread->time_us += tn_journal_get_number(entries);
   entries->overrun |= thread->time_us > G_MAXINT64 / 2000 || thread->next_address > G_MAXINT64;
   if (!entries->overrun)
-    tn_model_set_time(self->model, (gint64)thread->time_us * 1000);
+    tn_model_set_time(self->model, (gint64)thread->time_us * 1000 - self->origin_ns);
 }
 
 static void read_size(TnJournal *self, TnJournalSite *site, TnJournalCursor *entries) {
@@ -76,7 +76,7 @@ static gboolean is_about_code(const TnClrEvent *event) {
 }
 
 void tn_journal_read_event(TnJournal *self, TnJournalCursor *payload) {
-  TnClrEvent event = {.time_ns = tn_journal_get_time(payload), .pointer_size = 8};
+  TnClrEvent event = {.time_ns = tn_journal_get_time(self, payload), .pointer_size = 8};
   event.thread = tn_journal_get_thread(self, payload)->id;
   guint64 provider = read_event_kind(self, payload, &event);
   self->event_type = TN_JOURNAL_GET(TnJournalType, self->types, payload)->id;
@@ -95,7 +95,7 @@ void tn_journal_read_event(TnJournal *self, TnJournalCursor *payload) {
 }
 
 static TnThreadId read_time_and_thread(TnJournal *self, TnJournalCursor *payload) {
-  tn_model_set_time(self->model, tn_journal_get_time(payload));
+  tn_model_set_time(self->model, tn_journal_get_time(self, payload));
   return tn_journal_get_thread(self, payload)->id;
 }
 
@@ -113,12 +113,13 @@ void tn_journal_read_finalization(TnJournal *self, TnJournalCursor *payload) {
                       size_bytes);
 }
 
-/* The runtime reports every store to a handle, and the first is its creation. */
+/* The runtime reports every store to a handle, and the first is its creation. Without the start
+ * of the journal there is no telling which is the first. */
 void tn_journal_read_handle_set(TnJournal *self, TnJournalCursor *payload) {
   TnThreadId thread = read_time_and_thread(self, payload);
   TnStackId stack = *TN_JOURNAL_GET(TnStackId, self->stacks, payload);
   guint64 handle = tn_journal_get_number(payload);
-  if (g_hash_table_add(self->live_handles, GSIZE_TO_POINTER(handle)))
+  if (!self->lacks_start && g_hash_table_add(self->live_handles, GSIZE_TO_POINTER(handle)))
     tn_model_create_handle(self->model, thread, stack, handle);
 }
 
@@ -127,7 +128,8 @@ void tn_journal_read_handle_free(TnJournal *self, TnJournalCursor *payload) {
   TnStackId stack = *TN_JOURNAL_GET(TnStackId, self->stacks, payload);
   guint64 handle = tn_journal_get_number(payload);
   g_hash_table_remove(self->live_handles, GSIZE_TO_POINTER(handle));
-  tn_model_destroy_handle(self->model, thread, stack, handle);
+  if (!self->lacks_start)
+    tn_model_destroy_handle(self->model, thread, stack, handle);
 }
 
 void tn_journal_read_compilation(TnJournal *self, TnJournalCursor *payload) {

@@ -152,6 +152,11 @@ void tn_journal_read_thread(TnJournal *self, TnJournalCursor *payload) {
   TnJournalThread *thread = tn_journal_get_thread(self, payload);
   *thread = (TnJournalThread){.id = thread->id, .call_paths = thread->call_paths};
   gpointer managed_id = GSIZE_TO_POINTER(tn_journal_get_number(payload));
+  if (tn_journal_has_more(payload)) {
+    thread->last_site = tn_journal_get_number(payload);
+    thread->next_address = tn_journal_get_below(payload, G_MAXINT64);
+    thread->time_us = tn_journal_get_below(payload, G_MAXINT64 / 2000);
+  }
   g_hash_table_insert(self->managed_threads, managed_id, GUINT_TO_POINTER(thread->id));
   apply_thread_name(self, managed_id);
 }

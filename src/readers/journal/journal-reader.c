@@ -1,4 +1,5 @@
 /* Reads the journal that the profiler library writes: see docs/journal.md. */
+#include "journal/program.h"
 #include "journal/settings.h"
 #include "readers/journal/journal.h"
 #include "readers/reader.h"
@@ -8,7 +9,15 @@
 
 enum { MAX_RECORD_SIZE = TN_JOURNAL_MAX_PAYLOAD_SIZE + 2 * TN_JOURNAL_MAX_NUMBER_SIZE };
 
-typedef enum { STATE_READING, STATE_ENDED, STATE_DAMAGED, STATE_REFUSED } State;
+typedef enum {
+  STATE_READING,
+  STATE_ENDED,
+  STATE_DAMAGED,
+  STATE_REFUSED,
+  STATE_BETWEEN_SEGMENTS,
+  STATE_STRAY_SEGMENT,
+  STATE_OUT_OF_ROOM,
+} State;
 
 typedef struct {
   TnJournal journal;
@@ -17,6 +26,9 @@ typedef struct {
   char *name;
   char *command;
   char *refusal;
+  guint64 start_us;
+  guint64 segment;
+  gboolean in_recap; /* of a segment that follows the one before, and so tells nothing new */
 } Reader;
 
 static gboolean recognize(const guint8 *head, gsize length) {
@@ -30,7 +42,7 @@ static void read_property(TnJournal *self, TnJournalCursor *payload) {
 }
 
 static void read_time(TnJournal *self, TnJournalCursor *payload) {
-  tn_model_set_time(self->model, tn_journal_get_time(payload));
+  tn_model_set_time(self->model, tn_journal_get_time(self, payload));
 }
 
 static void read_mark(TnJournal *self, TnJournalCursor *payload) {
@@ -48,6 +60,7 @@ static void read_pause(TnJournal *self, TnJournalCursor *payload) {
 
 static TnJournalRecordReader *const record_readers[] = {
     [TN_RECORD_END] = read_time,
+    [TN_RECORD_SEGMENT_END] = read_time,
     [TN_RECORD_PROPERTY] = read_property,
     [TN_RECORD_TIME] = read_time,
     [TN_RECORD_MARK] = read_mark,
@@ -89,6 +102,7 @@ static void read_process(Reader *self, TnJournalCursor *payload) {
   self->journal.pid = (gint64)tn_journal_get_below(payload, G_MAXINT64);
   self->name = tn_journal_dup_text(payload);
   self->command = tn_journal_dup_text(payload);
+  self->start_us = tn_journal_has_more(payload) ? tn_journal_get_number(payload) : 0;
 }
 
 static void add_process(Reader *self) {
@@ -96,6 +110,8 @@ static void add_process(Reader *self) {
       tn_source_add_process(self->source, self->journal.pid, self->name ? self->name : "");
   if (self->command != NULL)
     tn_model_set_property(model, "command", self->command);
+  if (self->name != NULL && tn_program_is_build_tool(self->name))
+    tn_model_set_property(model, TN_PROPERTY_BUILD_TOOL, "1");
   self->journal.model = model;
 }
 
@@ -103,22 +119,38 @@ static TnTypeId find_event_type(guint64 class_id, gpointer data) {
   return ((TnJournal *)data)->event_type;
 }
 
+static void read_segment_start(Reader *self, TnJournalCursor *payload) {
+  TnJournal *journal = &self->journal;
+  self->segment = tn_journal_get_number(payload);
+  journal->origin_ns = tn_journal_get_duration(payload);
+  journal->lacks_start = TRUE;
+  tn_model_set_property(journal->model, TN_PROPERTY_JOINED_LATE, "1");
+  tn_model_note_loss(
+      journal->model,
+      _("This starts with segment %llu of a journal with a size cap. The first %.3f s of the "
+        "recording are left out, with who allocated the objects made in them."),
+      (unsigned long long)self->segment, (double)journal->origin_ns / 1e9);
+}
+
 static void read_mode(Reader *self, TnJournalCursor *payload) {
   TnJournal *journal = &self->journal;
   guint64 allocations = tn_journal_get_number(payload);
   gboolean exact = allocations == TN_RECORD_ALLOCATIONS_EXACT;
   gboolean sampled = allocations == TN_RECORD_ALLOCATIONS_SAMPLED;
+  gboolean at_launch = tn_journal_has_more(payload) && tn_journal_get_number(payload) != 0;
   add_process(self);
+  if (tn_journal_has_more(payload))
+    read_segment_start(self, payload);
   tn_model_declare(journal->model, TN_CONTENTS_COLLECTIONS | TN_CONTENTS_SURVIVAL |
                                        TN_CONTENTS_FINALIZATION | TN_CONTENTS_ASSEMBLIES |
                                        TN_CONTENTS_SNAPSHOTS);
   if (exact)
-    tn_model_declare(journal->model,
-                     TN_CONTENTS_ALLOCATIONS | TN_CONTENTS_HANDLES | TN_CONTENTS_COMPILATIONS);
+    tn_model_declare(journal->model, TN_CONTENTS_ALLOCATIONS | TN_CONTENTS_COMPILATIONS |
+                                         (journal->lacks_start ? 0 : TN_CONTENTS_HANDLES));
   if (sampled)
     tn_model_declare(journal->model, TN_CONTENTS_SAMPLED_ALLOCATIONS);
   tn_model_adopt_snapshot_objects(journal->model);
-  journal->follows_every_object = exact && tn_journal_get_number(payload) != 0;
+  journal->follows_every_object = exact && at_launch;
   journal->decoder = tn_clr_decoder_new(
       journal->model, TN_CLR_FOLLOW_OBJECTS | (sampled ? TN_CLR_SAMPLE_ALLOCATIONS : 0));
   journal->recorder = tn_event_recorder_new(journal->model);
@@ -137,9 +169,45 @@ static void read_opening_record(Reader *self, guint64 kind, TnJournalCursor *pay
   }
 }
 
+/* Makes sure that this is the next segment of the same journal. */
+static void check_recap(Reader *self, guint64 kind, TnJournalCursor *payload) {
+  gboolean fits = TRUE;
+  if (kind == TN_RECORD_PROCESS) {
+    fits = tn_journal_get_number(payload) == (guint64)self->journal.pid;
+    tn_journal_get_bytes(payload);
+    tn_journal_get_bytes(payload);
+    fits &= tn_journal_get_number(payload) == self->start_us;
+  } else if (kind == TN_RECORD_MODE) {
+    tn_journal_get_number(payload);
+    tn_journal_get_number(payload);
+    fits = tn_journal_get_number(payload) == self->segment + 1;
+  }
+  self->in_recap = kind != TN_RECORD_TIME;
+  self->segment += kind == TN_RECORD_TIME;
+  if (!fits)
+    self->state = STATE_STRAY_SEGMENT;
+}
+
+static void read_omission(Reader *self, TnJournalCursor *payload) {
+  if (tn_journal_get_number(payload) != TN_OMITTED_SNAPSHOT) {
+    self->state = STATE_OUT_OF_ROOM;
+    return;
+  }
+  tn_journal_drop_snapshot(&self->journal);
+  tn_clr_decoder_set_forcing(self->journal.decoder, FALSE);
+  tn_model_note_loss(self->journal.model,
+                     _("A snapshot was too large for the size cap, and is left out."));
+}
+
 static void read_record(Reader *self, guint64 kind, TnJournalCursor *payload) {
+  if (self->in_recap) {
+    check_recap(self, kind, payload);
+    return;
+  }
   if (self->journal.model == NULL)
     read_opening_record(self, kind, payload);
+  else if (kind == TN_RECORD_OMISSION)
+    read_omission(self, payload);
   else if (kind >= TN_RECORD_OBJECTS && kind <= TN_RECORD_DEPENDENT_HANDLES)
     tn_journal_keep_snapshot_record(&self->journal, (TnRecordKind)kind, payload);
   else if (kind < G_N_ELEMENTS(record_readers) && record_readers[kind] != NULL)
@@ -148,6 +216,8 @@ static void read_record(Reader *self, guint64 kind, TnJournalCursor *payload) {
     self->state = STATE_DAMAGED;
   else if (kind == TN_RECORD_END)
     self->state = STATE_ENDED;
+  else if (kind == TN_RECORD_SEGMENT_END && self->journal.model != NULL)
+    self->state = STATE_BETWEEN_SEGMENTS;
 }
 
 static gboolean read_records(Reader *self, GError **error) {
@@ -186,6 +256,24 @@ static gboolean read_header(TnSource *source, GError **error) {
   return TRUE;
 }
 
+/* Segments that are put end to end are read as the one journal that they were. */
+static gboolean read_segments(Reader *self, GError **error) {
+  for (;;) {
+    const guint8 *bytes = NULL;
+    gsize length = 0;
+    if (!read_header(self->source, error) || !read_records(self, error))
+      return FALSE;
+    if (self->state != STATE_BETWEEN_SEGMENTS)
+      return TRUE;
+    if (!tn_source_peek(self->source, TN_JOURNAL_HEADER_SIZE, &bytes, &length, error))
+      return FALSE;
+    if (!recognize(bytes, length))
+      return TRUE;
+    self->state = STATE_READING;
+    self->in_recap = TRUE;
+  }
+}
+
 static gboolean conclude(Reader *self, GError **error) {
   if (self->state == STATE_REFUSED)
     return tn_fail(error, TN_ERROR_FAILED, "%s", self->refusal);
@@ -195,6 +283,12 @@ static gboolean conclude(Reader *self, GError **error) {
   if (self->state == STATE_DAMAGED)
     tn_model_note_loss(model, _("The journal is damaged near byte %llu; the rest was not read."),
                        (unsigned long long)tn_source_get_offset(self->source));
+  else if (self->state == STATE_BETWEEN_SEGMENTS || self->state == STATE_STRAY_SEGMENT)
+    tn_model_note_loss(model, _("The recording goes on in segment %llu, which is left out."),
+                       (unsigned long long)self->segment + 1);
+  else if (self->state == STATE_OUT_OF_ROOM)
+    tn_model_note_loss(model, _("The recording stops early: its names and stacks, or one "
+                                "collection, needed a larger size cap."));
   else if (self->state == STATE_READING)
     tn_model_note_loss(model, _("The recording breaks off: the program was killed or crashed, or "
                                 "its journal was cut short."));
@@ -204,15 +298,14 @@ static gboolean conclude(Reader *self, GError **error) {
 }
 
 static gboolean read_journal(TnSource *source, GError **error) {
-  Reader self = {.source = source, .journal.pid = TN_UNKNOWN};
+  Reader self = {.source = source, .journal.pid = TN_UNKNOWN, .segment = 1};
   TnJournal *journal = &self.journal;
   tn_journal_init_definitions(journal);
   journal->call_filters = tn_source_get_call_filters(source);
   journal->call_trace = tn_source_get_call_trace(source);
   journal->live_handles = g_hash_table_new(NULL, NULL);
   journal->snapshot_ranges = g_array_new(FALSE, FALSE, sizeof(TnHeapRange));
-  gboolean done =
-      read_header(source, error) && read_records(&self, error) && conclude(&self, error);
+  gboolean done = read_segments(&self, error) && conclude(&self, error);
   if (journal->call_lines != NULL)
     tn_call_lines_finish(journal->call_lines, self.state == STATE_ENDED);
   g_clear_pointer(&journal->decoder, tn_clr_decoder_free);

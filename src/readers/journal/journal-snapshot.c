@@ -258,8 +258,8 @@ static gint64 get_size_if_known(TnJournalCursor *payload) {
 }
 
 void tn_journal_read_snapshot_end(TnJournal *self, TnJournalCursor *payload) {
-  tn_model_set_time(self->model, tn_journal_get_time(payload));
-  gint64 pause_ns = tn_journal_get_time(payload);
+  tn_model_set_time(self->model, tn_journal_get_time(self, payload));
+  gint64 pause_ns = tn_journal_get_duration(payload);
   gint64 resident_bytes = get_size_if_known(payload);
   gint64 heap_bytes = get_size_if_known(payload);
   tn_clr_decoder_settle(self->decoder);

@@ -48,7 +48,9 @@ typedef struct {
   TnClrDecoder *decoder;
   TnEventRecorder *recorder;
   gboolean follows_every_object;
-  TnTypeId event_type; /* of the event that the decoder has in hand */
+  gboolean lacks_start; /* it begins with a later segment */
+  gint64 origin_ns;     /* when that begins, which is our time 0 */
+  TnTypeId event_type;  /* of the event that the decoder has in hand */
 
   /* By their ids in the journal. Each has an element 0, which stands for none. */
   GArray *modules; /* const char *: the assembly's name */
@@ -90,8 +92,13 @@ static inline guint64 tn_journal_get_below(TnJournalCursor *payload, guint64 lim
   return value < limit ? value : 0;
 }
 
-static inline gint64 tn_journal_get_time(TnJournalCursor *payload) {
+static inline gint64 tn_journal_get_duration(TnJournalCursor *payload) {
   return (gint64)tn_journal_get_below(payload, G_MAXINT64 / 2);
+}
+
+static inline gint64 tn_journal_get_time(const TnJournal *self, TnJournalCursor *payload) {
+  gint64 time_ns = tn_journal_get_duration(payload) - self->origin_ns;
+  return MAX(time_ns, 0);
 }
 
 static inline gboolean tn_journal_has_more(const TnJournalCursor *entries) {
