@@ -14,8 +14,8 @@ ACCESSIBLE = "org.a11y.atspi.Accessible"
 ROOT = "/org/a11y/atspi/accessible/root"
 MAX_ROWS = 12
 ROLES = {27: "image", 29: "label", 32: "list item", 35: "menu item", 43: "push button",
-         48: "scroll bar", 56: "table cell", 62: "push button", 66: "tree table",
-         90: "table row"}
+         48: "scroll bar", 56: "table cell", 61: "text", 62: "push button", 66: "tree table",
+         79: "text", 90: "table row"}
 
 
 @dataclass
@@ -111,6 +111,10 @@ class Tree:
     def activate(self, node):
         return _call(self.bus, self.name, node.path, "org.a11y.atspi.Action", "DoAction",
                      GLib.Variant("(i)", (0,)))
+
+    def set_text(self, node, text):
+        _call(self.bus, self.name, node.path, "org.a11y.atspi.EditableText", "SetTextContents",
+              GLib.Variant("(s)", (text,)))
 
     def measure(self, node):
         """x, y, width and height within its window; None while it has no size."""

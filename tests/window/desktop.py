@@ -149,7 +149,10 @@ class Window:
 
     def choose_file(self, title, path):
         self.keys("ctrl+a" if title.startswith("Save") else "ctrl+l", title=title)
-        self.type(str(path), title=title)
+        # Typed at this speed, a path would race with the chooser's own completion.
+        chooser = self.wait(title, lambda: next(
+            (node for node in self.tree.list()[0].children if re.search(title, node.name)), None))
+        self.tree.set_text(self.find(lambda name: True, "text", chooser), str(path))
         time.sleep(0.3)  # the chooser looks the name up before it accepts one
         xdotool("key", "Return")
 

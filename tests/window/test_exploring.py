@@ -240,9 +240,9 @@ def test_every_dialog_loads(types):
                         ("ctrl+question", "Shortcuts")]:
         types.keys(keys)
         types.keys("Escape", title=title)
-    assert not types.look("About Tenure")
+    assert not types.look(lambda name: True, "menu item")
     types.keys("F10")
-    types.find("About Tenure")
+    types.find_menu()
 
 
 @pytest.mark.parametrize("style", ["default", "prefer-dark"])
