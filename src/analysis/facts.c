@@ -3,12 +3,14 @@
 #include "store/core-tables.h"
 
 #define BATCH_SIZE 256
+#define MAX_SURVIVOR_PASSES 8
 
 typedef struct {
   const TnQuery *query;
   const TnFilter *filter;
   TnFactKind kind;
   gboolean only_unended; /* at the end of the time range */
+  TnTick min_end_tick;   /* blocks whose rows all ended earlier may be passed over */
   TnFactVisit visit_facts;
   TnObjectVisit visit_objects;
   gpointer data;
@@ -44,11 +46,14 @@ static gboolean is_resumption(const TnNames *names, TnSiteId site) {
   return names->functions[names->frames[names->sites[site].stack].function].continues;
 }
 
-static inline TnWeight weigh(const Scan *scan, guint64 site, guint64 count, guint64 amount) {
+/* Field by field: a TnWeight built on the stack and then copied stalls the processor at each row.
+ */
+G_ALWAYS_INLINE static inline void weigh(const Scan *scan, guint64 site, guint64 count,
+                                         guint64 amount, TnWeight *out) {
   const TnNames *names = scan->filter->names;
-  if (scan->kind == TN_FACT_CALL)
-    return (TnWeight){is_resumption(names, site) ? 0 : count, amount};
-  return (TnWeight){count, amount != 0 ? amount : count * names->sites[site].size_bytes};
+  out->count = scan->kind == TN_FACT_CALL && is_resumption(names, site) ? 0 : count;
+  out->amount = amount != 0 ? amount : out->count * names->sites[site].size_bytes;
+  out->samples = 0;
 }
 
 /* Lists the rows from `first` that pass the tests that are hard to predict, without a branch. */
@@ -114,11 +119,11 @@ G_ALWAYS_INLINE static inline void scan_fact_rows(const TnBulkBlock *shared_bloc
                        columns[TN_FACTS_END_TICK][row], columns[TN_FACTS_GENERATION][row], fact))
         continue;
       guint64 count = columns[TN_FACTS_COUNT][row], amount = columns[TN_FACTS_AMOUNT][row];
-      fact->weight = !plain && scan.kind == TN_FACT_SAMPLED_ALLOCATION
-                         ? (TnWeight){estimate_count(amount, names.sites[site].size_bytes,
-                                                     outline.ticks[fact->tick].time_ns / 1000000),
-                                      amount, count}
-                         : weigh(&scan, site, count, amount);
+      weigh(&scan, site, count, amount, &fact->weight);
+      if (!plain && scan.kind == TN_FACT_SAMPLED_ALLOCATION)
+        fact->weight = (TnWeight){estimate_count(amount, names.sites[site].size_bytes,
+                                                 outline.ticks[fact->tick].time_ns / 1000000),
+                                  amount, count};
       fact++;
     }
     if (fact > batch)
@@ -138,7 +143,7 @@ static gboolean scan_table(Scan *scan, const TnBulkTable *table, guint part, TnB
                            GError **error) {
   const TnFilter *filter = scan->filter;
   TnTickRange range = {filter->start_tick, filter->end_tick,
-                       scan->only_unended ? filter->end_tick : 0};
+                       scan->only_unended ? filter->end_tick : scan->min_end_tick};
   return range.start >= range.end ||
          tn_bulk_scan_range(scan->query->recording, table, part, &range, visit, scan,
                             scan->query->cancellable, error);
@@ -302,8 +307,9 @@ static gboolean add_total_block(const TnBulkBlock *block, gpointer data, GError 
     guint64 site = block->columns[TN_TOTALS_SITE][row];
     if (site >= filter->names->n_sites || !filter->site_matches[site])
       continue;
-    TnWeight weight = weigh(totals->scan, site, block->columns[TN_TOTALS_COUNT][row],
-                            block->columns[TN_TOTALS_AMOUNT][row]);
+    TnWeight weight;
+    weigh(totals->scan, site, block->columns[TN_TOTALS_COUNT][row],
+          block->columns[TN_TOTALS_AMOUNT][row], &weight);
     by_site[site].count += weight.count * totals->sign;
     by_site[site].amount += weight.amount * totals->sign;
   }
@@ -358,6 +364,22 @@ gboolean tn_facts_scan(const TnQuery *query, TnMeasure measure, TnFactVisit visi
   if (visit == add_facts && tn_total_tables[scan.kind].name != NULL && is_plain(&scan))
     return add_up_with_totals(&scan, error);
   return scan_measure(&scan, measure, error);
+}
+
+gboolean tn_facts_scan_survivors(const TnQuery *query, const TnTick *ticks, guint n_ticks,
+                                 TnFactVisit visit, gpointer data, GError **error) {
+  g_autoptr(TnFilter) filter = prepare(query, TN_MEASURE_ALLOCATED, error);
+  if (filter == NULL)
+    return FALSE;
+  /* Each pass reads the blocks of long-lived objects again, so there are only a few. */
+  guint step = n_ticks / MAX_SURVIVOR_PASSES + 1;
+  for (guint i = 0; i < n_ticks; i += step) {
+    Scan scan = {query, filter, TN_FACT_ALLOCATION, FALSE, ticks[i], visit, .data = data};
+    if (!scan_ticks(&scan, MAX(filter->start_tick, i > 0 ? ticks[i - 1] : 0),
+                    MIN(filter->end_tick, ticks[MIN(i + step, n_ticks) - 1]), error))
+      return FALSE;
+  }
+  return TRUE;
 }
 
 gboolean tn_facts_add_up(const TnQuery *query, TnMeasure measure, TnWeight *by_site,

@@ -91,6 +91,11 @@ typedef void (*TnFactVisit)(const TnFact *facts, gsize n_facts, gpointer data);
 gboolean tn_facts_scan(const TnQuery *query, TnMeasure measure, TnFactVisit visit, gpointer data,
                        GError **error);
 
+/* Visits at least those selected exact allocations that are alive as one of the rising `ticks`
+ * begins, and none twice. */
+gboolean tn_facts_scan_survivors(const TnQuery *query, const TnTick *ticks, guint n_ticks,
+                                 TnFactVisit visit, gpointer data, GError **error);
+
 /* Adds the selected facts to `by_site`, from the stored totals as far as those can answer. */
 gboolean tn_facts_add_up(const TnQuery *query, TnMeasure measure, TnWeight *by_site,
                          GError **error);

@@ -1,7 +1,8 @@
 """Every report and export, by command and in the window, on an input and on one ten times as large.
 
 Times are milliseconds; ! marks one past its target.
-  command, CPU, MB   one whole `tenure` command: by the clock, in CPU time, and its peak memory
+  command, CPU, MB   one whole `tenure` command: by the clock, in CPU time, and its peak memory,
+                     which Linux never gives as less than this script's own
   window             from choosing the view until the window falls idle
   stall              the most CPU time that the main thread spends between two answers on the bus
   select, move       building the view again for some types and a quarter of the time; then for

@@ -167,6 +167,27 @@ static void test_ranges_of_many_facts(void) {
   }
 }
 
+static void count_survivors(const TnFact *facts, gsize n_facts, gpointer data) {
+  guint64 *counts = data; /* by the tick that they were allocated in */
+  for (gsize i = 0; i < n_facts; i++)
+    counts[facts[i].tick] += facts[i].weight.count;
+}
+
+static void test_survivors_of_many_facts(void) {
+  g_autoptr(TnRecording) recording = make_dense_recording();
+  g_autoptr(TnSelection) selection = tn_selection_new();
+  TnTick ticks[20];
+  for (guint n_ticks = 1; n_ticks <= G_N_ELEMENTS(ticks); n_ticks++) {
+    guint64 counts[N_MILLISECONDS + 2] = {0};
+    ticks[n_ticks - 1] = 43 * n_ticks;
+    g_assert_true(tn_facts_scan_survivors(&(TnQuery){recording, NULL, selection}, ticks, n_ticks,
+                                          count_survivors, counts, NULL));
+    for (guint i = 0; i < n_ticks; i++)
+      for (TnTick born = ticks[i] - ticks[i] % 100; born < ticks[i]; born++)
+        g_assert_cmpuint(counts[born], ==, N_SITES);
+  }
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -176,5 +197,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/selection/absent-is-not-zero", test_absent_is_not_zero);
   g_test_add_func("/selection/short-names", test_short_names);
   g_test_add_func("/selection/ranges-of-many-facts", test_ranges_of_many_facts);
+  g_test_add_func("/selection/survivors-of-many-facts", test_survivors_of_many_facts);
   return g_test_run();
 }

@@ -94,6 +94,9 @@ static void mark_facts(const TnFact *facts, gsize n_facts, gpointer data) {
       kind = TN_SPAN_WAITING;
     }
     lane->counts[kind] += fact->weight.count;
+    if (kind == TN_SPAN_ALLOCATING && fact > facts && fact->tick == fact[-1].tick &&
+        fact->thread == fact[-1].thread)
+      continue;
     self->lanes->has_kind[kind] = TRUE;
     guint8 **bits = &self->slices[(gsize)fact->thread * TN_N_LANE_KINDS + kind];
     if (*bits == NULL)

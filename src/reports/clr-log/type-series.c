@@ -146,7 +146,7 @@ TnTypeSeries *tn_type_series_new_live(const TnQuery *query, const TnTick *ticks,
     return NULL;
   self.sorted_ticks = g_memdup2(ticks, n_points * sizeof *ticks);
   qsort(self.sorted_ticks, n_points, sizeof *ticks, compare_ticks);
-  if (!tn_facts_scan(query, TN_MEASURE_ALLOCATED, add_lives, &self, error))
+  if (!tn_facts_scan_survivors(query, self.sorted_ticks, n_points, add_lives, &self, error))
     return NULL;
   g_autofree TnWeight *sums = g_new(TnWeight, n_points);
   for (guint i = 0; i < self.series->rows->len; i++) {
