@@ -325,6 +325,11 @@ gboolean tn_session_resume(TnSession *self, GCancellable *cancellable, GError **
   return send_to_all(self, TN_CONTROL_RESUME, NULL, cancellable, error);
 }
 
+gboolean tn_session_switch(TnSession *self, const char *what, gboolean on,
+                           GCancellable *cancellable, GError **error) {
+  return send_to_all(self, what, on ? "on" : "off", cancellable, error);
+}
+
 gboolean tn_session_mark(TnSession *self, const char *text, GCancellable *cancellable,
                          GError **error) {
   return send_to_all(self, TN_CONTROL_MARK, text, cancellable, error);

@@ -84,6 +84,9 @@ gboolean tn_session_take_snapshot(TnSession *self, gint64 pid, TnSnapshotTaken *
 /* These go to every process. While paused, collections are recorded but allocations are not. */
 gboolean tn_session_pause(TnSession *self, GCancellable *cancellable, GError **error);
 gboolean tn_session_resume(TnSession *self, GCancellable *cancellable, GError **error);
+/* `what` is TN_CONTROL_ALLOCATIONS or TN_CONTROL_CALLS. */
+gboolean tn_session_switch(TnSession *self, const char *what, gboolean on,
+                           GCancellable *cancellable, GError **error);
 gboolean tn_session_mark(TnSession *self, const char *text, GCancellable *cancellable,
                          GError **error);
 

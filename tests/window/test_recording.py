@@ -2,10 +2,11 @@
 
 import re
 import subprocess
+from pathlib import Path
 
 import pytest
 
-from support.tenure import TENURE, report
+from support.tenure import TENURE, report, tenure
 from window.desktop import xdotool
 
 
@@ -176,3 +177,27 @@ def test_choosing_among_processes(start, sample, tmp_path):
 def test_without_dotnet_the_start_page_says_how_to_get_it(start, tmp_path):
     window = start(PATH=str(tmp_path), DOTNET_ROOT=str(tmp_path), HOME=str(tmp_path))
     window.find(lambda name: "needs .NET 8 or later" in name)
+
+
+def test_calls_and_allocations_are_switched_one_by_one(start, sample):
+    window = start("run", "--calls", "--", *sample, 120)
+    window.find("What to Record")
+    children = Path(f"/proc/{window.process.pid}/task").glob("*/children")
+    [pid] = "".join(path.read_text() for path in children).split()
+
+    def expect(paused, calls, button):
+        def is_so():
+            status = tenure("control", pid, "status").stdout
+            return ("paused" in status, "calls: on" in status) == (paused, calls)
+
+        window.wait("the program to obey", is_so)
+        window.find(button)
+
+    window.act("win.record-allocations")
+    expect(True, True, "Pause Recording")
+    window.act("win.record-calls")
+    expect(True, False, "Resume Recording")
+    window.press("Resume Recording")
+    expect(False, True, "Pause Recording")
+    window.act("win.record-calls")
+    expect(False, False, "Pause Recording")

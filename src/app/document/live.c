@@ -50,12 +50,27 @@ static void ask_status(TnLive *self) {
 
 void tn_live_choose_process(TnLive *self, gint64 pid) {
   self->pid = pid;
-  self->status = (TnTargetStatus){.paused = self->status.paused};
+  self->status = (TnTargetStatus){.paused = self->status.paused,
+                                  .allocations = self->status.allocations,
+                                  .calls = self->status.calls};
 }
 
-void tn_live_note_paused(TnLive *self, gboolean paused) {
-  self->status.paused = paused;
+void tn_live_note_switched(TnLive *self, const char *what, gboolean on) {
+  if (g_strcmp0(what, TN_CONTROL_CALLS) != 0)
+    self->status.paused = !on;
+  if (g_strcmp0(what, TN_CONTROL_ALLOCATIONS) != 0 && self->status.calls != TN_CALLS_ABSENT)
+    self->status.calls = on ? TN_CALLS_ON : TN_CALLS_OFF;
   g_signal_emit(self, changed_signal, 0);
+}
+
+gboolean tn_live_records_allocations(TnLive *self) {
+  return !self->status.paused && self->status.allocations != TN_RECORD_ALLOCATIONS_OFF;
+}
+
+gboolean tn_live_is_paused(TnLive *self) {
+  if (self->status.calls == TN_CALLS_ABSENT)
+    return self->status.paused;
+  return self->status.calls == TN_CALLS_OFF && !tn_live_records_allocations(self);
 }
 
 static gboolean on_tick(gpointer data) {
@@ -174,7 +189,7 @@ char *tn_live_describe(TnLive *self) {
   if (self->state == TN_LIVE_STOPPING)
     return g_strdup(_("Finishing…"));
   int seconds = (g_get_monotonic_time() - self->start_us) / G_USEC_PER_SEC;
-  const char *doing = self->status.paused ? _("Paused") : _("Recording");
+  const char *doing = tn_live_is_paused(self) ? _("Paused") : _("Recording");
   return g_strdup_printf("%s · %d:%02d", self->session != NULL ? doing : _("Following"),
                          seconds / 60, seconds % 60);
 }

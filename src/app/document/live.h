@@ -39,7 +39,11 @@ gboolean tn_live_has_program(TnLive *self);
 void tn_live_stop(TnLive *self, gboolean end_program);
 /* The process to show, and whose status to ask for. */
 void tn_live_choose_process(TnLive *self, gint64 pid);
-void tn_live_note_paused(TnLive *self, gboolean paused);
+/* `what` is as for tn_session_switch, or NULL for both. */
+void tn_live_note_switched(TnLive *self, const char *what, gboolean on);
+gboolean tn_live_records_allocations(TnLive *self);
+/* Whether neither allocations nor calls are being recorded, for now. */
+gboolean tn_live_is_paused(TnLive *self);
 
 /* In a few words: "Recording · 0:12", "Exited with status 3". */
 char *tn_live_describe(TnLive *self);

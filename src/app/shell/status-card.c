@@ -72,7 +72,7 @@ static void update(TnStatusCard *self) {
   tn_label_show_text(self->state, state);
   gtk_widget_set_visible(self->light, is_live);
   tn_widget_set_class(self->light, "paused",
-                      document->live != NULL && document->live->status.paused);
+                      document->live != NULL && tn_live_is_paused(document->live));
   gtk_widget_set_visible(self->save_button, document->is_draft && !is_live);
   update_cost(self);
   update_processes(self, outline);

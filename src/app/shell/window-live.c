@@ -10,8 +10,9 @@
 typedef struct {
   TnLive *live;
   gint64 pid;
-  char *mark; /* NULL to pause or resume */
-  gboolean pauses;
+  char *mark;       /* NULL to switch something on or off */
+  const char *what; /* as for tn_live_note_switched */
+  gboolean on;
   TnSnapshotTaken taken;
   TnRecording *recording;
 } Command;
@@ -101,8 +102,10 @@ static gboolean send_command(gpointer data, GCancellable *cancellable, GError **
   TnSession *session = command->live->session;
   if (command->mark != NULL)
     return tn_session_mark(session, command->mark, cancellable, error);
-  return command->pauses ? tn_session_pause(session, cancellable, error)
-                         : tn_session_resume(session, cancellable, error);
+  if (command->what != NULL)
+    return tn_session_switch(session, command->what, command->on, cancellable, error);
+  return command->on ? tn_session_resume(session, cancellable, error)
+                     : tn_session_pause(session, cancellable, error);
 }
 
 static void on_sent(gpointer owner, gpointer data, const GError *error) {
@@ -112,19 +115,28 @@ static void on_sent(gpointer owner, gpointer data, const GError *error) {
   else if (command->mark != NULL)
     tn_toast(owner, _("Marked “%s”"), command->mark);
   else
-    tn_live_note_paused(command->live, command->pauses);
+    tn_live_note_switched(command->live, command->what, command->on);
 }
 
-static void start_command(TnWindow *self, const char *mark) {
+static void start_command(TnWindow *self, const char *mark, const char *what, gboolean on) {
   static const TnJobKind kind = {send_command, on_sent, clear_command};
   Command *command = command_new(self);
   command->mark = g_strdup(mark);
-  command->pauses = !self->document->live->status.paused;
+  command->what = what;
+  command->on = on;
   tn_activity_start(self->activities, _("Waiting for the program"), &kind, self, command);
 }
 
 TN_DEFINE_ACTION(pause_action, TnWindow) {
-  start_command(self, NULL);
+  start_command(self, NULL, NULL, tn_live_is_paused(self->document->live));
+}
+
+TN_DEFINE_ACTION(allocations_action, TnWindow) {
+  start_command(self, NULL, TN_CONTROL_ALLOCATIONS, g_variant_get_boolean(parameter));
+}
+
+TN_DEFINE_ACTION(calls_action, TnWindow) {
+  start_command(self, NULL, TN_CONTROL_CALLS, g_variant_get_boolean(parameter));
 }
 
 TN_DEFINE_ACTION(mark_action, TnWindow) {
@@ -136,7 +148,7 @@ static void on_mark_entered(TnWindow *self) {
   g_autofree char *numbered = g_strdup_printf(_("Mark %u"), self->n_marks);
   const char *text = gtk_editable_get_text(self->mark_entry);
   if (can_steer(self))
-    start_command(self, *text != '\0' ? text : numbered);
+    start_command(self, *text != '\0' ? text : numbered, NULL, FALSE);
   gtk_editable_set_text(self->mark_entry, "");
   gtk_menu_button_popdown(self->mark_button);
 }
@@ -166,6 +178,22 @@ TN_DEFINE_ACTION(kill_action, TnWindow) {
   tn_session_kill(self->document->live->session, TRUE);
 }
 
+/* Only a run that counts calls has two things to switch. */
+static void update_switches(TnWindow *self) {
+  TnLive *live = self->document->live;
+  gboolean has_calls = can_steer(self) && live->status.calls != TN_CALLS_ABSENT;
+  gtk_widget_set_visible(self->switches_button, has_calls);
+  tn_action_set_enabled(self, "record-calls", has_calls);
+  tn_action_set_enabled(self, "record-allocations",
+                        has_calls && live->status.allocations != TN_RECORD_ALLOCATIONS_OFF);
+  if (!has_calls)
+    return;
+  tn_action_set_state(self, "record-calls",
+                      g_variant_new_boolean(live->status.calls == TN_CALLS_ON));
+  tn_action_set_state(self, "record-allocations",
+                      g_variant_new_boolean(tn_live_records_allocations(live)));
+}
+
 void tn_window_update_live(TnWindow *self) {
   static const char *const steering[] = {"show-heap-now", "pause", "mark", "add-mark"};
   TnLive *live = self->document->live;
@@ -174,9 +202,10 @@ void tn_window_update_live(TnWindow *self) {
   tn_action_set_enabled(self, "stop", live != NULL && live->state == TN_LIVE_RUNNING);
   tn_action_set_enabled(self, "kill", live != NULL && tn_live_has_program(live));
   gtk_widget_set_visible(self->live_box, tn_document_is_live(self->document));
+  update_switches(self);
   if (live == NULL)
     return;
-  const char *pause = live->status.paused ? _("Resume Recording") : _("Pause Recording");
+  const char *pause = tn_live_is_paused(live) ? _("Resume Recording") : _("Pause Recording");
   g_autofree char *cost = tn_describe_snapshot_cost(&live->status);
   gtk_widget_set_visible(self->heap_button, live->session != NULL);
   gtk_widget_set_visible(GTK_WIDGET(self->pause_button), live->session != NULL);
@@ -186,7 +215,7 @@ void tn_window_update_live(TnWindow *self) {
     gtk_widget_set_tooltip_text(self->heap_button, cost);
   if (g_strcmp0(pause, gtk_widget_get_tooltip_text(GTK_WIDGET(self->pause_button))) == 0)
     return;
-  gtk_button_set_icon_name(self->pause_button, live->status.paused
+  gtk_button_set_icon_name(self->pause_button, tn_live_is_paused(live)
                                                    ? "media-record-symbolic"
                                                    : "media-playback-pause-symbolic");
   gtk_widget_set_tooltip_text(GTK_WIDGET(self->pause_button), pause);
@@ -195,8 +224,14 @@ void tn_window_update_live(TnWindow *self) {
 
 void tn_window_init_live(TnWindow *self) {
   static const GActionEntry entries[] = {
-      {"show-heap-now", show_heap_action}, {"pause", pause_action}, {"mark", mark_action},
-      {"add-mark", add_mark_action},       {"stop", stop_action},   {"kill", kill_action},
+      {"show-heap-now", show_heap_action},
+      {"pause", pause_action},
+      {"mark", mark_action},
+      {"add-mark", add_mark_action},
+      {"stop", stop_action},
+      {"kill", kill_action},
+      {"record-allocations", NULL, NULL, "true", allocations_action},
+      {"record-calls", NULL, NULL, "true", calls_action},
   };
   g_action_map_add_action_entries(G_ACTION_MAP(self), entries, G_N_ELEMENTS(entries), self);
   g_signal_connect_swapped(self->mark_entry, "activate", G_CALLBACK(on_mark_entered), self);

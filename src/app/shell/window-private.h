@@ -16,7 +16,7 @@ struct _TnWindow {
   AdwApplicationWindow parent_instance;
   GtkStack *stack;
   GtkBox *activities;
-  GtkWidget *side, *live_box, *heap_button;
+  GtkWidget *side, *live_box, *heap_button, *switches_button;
   GtkMenuButton *start_menu, *side_menu, *mark_button;
   GtkEditable *mark_entry;
   GtkButton *pause_button;

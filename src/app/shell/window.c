@@ -124,6 +124,7 @@ static void tn_window_class_init(TnWindowClass *class) {
   BIND(mark_button);
   BIND(mark_entry);
   BIND(pause_button);
+  BIND(switches_button);
   BIND(view_title);
   BIND(status_card);
   BIND(sidebar);
