@@ -12,7 +12,7 @@ build_packages=(
 test_packages=(
   appstream at-spi2-core bash-completion bubblewrap chromium clang-format clang-tidy dbus
   desktop-file-utils git golang-go libglib2.0-bin man-db musl-tools python3-flake8 python3-gi
-  gcc-mingw-w64-x86-64-win32 wine wine64
+  gcc-mingw-w64-x86-64-win32 locales wine wine64
   python3-jsonschema python3-mypy python3-pytest shared-mime-info shellcheck xdotool xvfb zsh
 )
 

@@ -27,7 +27,7 @@ endif
 config = configuration_data()
 config.set_quoted('TN_VERSION', meson.project_version())
 config.set_quoted('TN_APP_ID', app_id)
-config.set_quoted('TN_LOCALEDIR', get_option('prefix') / get_option('localedir'))
+config.set_quoted('TN_LOCALEDIR_FROM_BINDIR', '..' / get_option('localedir'))
 config.set_quoted('TN_PKGLIBDIR_FROM_BINDIR', '..' / pkglibdir)
 config.set_quoted('TN_PKGDATADIR_FROM_BINDIR', '..' / pkgdatadir)
 foreach list, names : {

@@ -1,6 +1,7 @@
 analysis_sources = files(
   'facts.c',
   'filter.c',
+  'language.c',
   'measures.c',
   'selection.c',
   'selection-text.c',

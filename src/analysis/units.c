@@ -13,8 +13,10 @@ char *tn_format_count(gint64 count) {
   GString *text = g_string_new(NULL);
   g_string_printf(text, "%" G_GINT64_FORMAT, count);
   const char *separator = localeconv()->thousands_sep;
+  if (*separator == '\0')
+    separator = *localeconv()->decimal_point == ',' ? " " : ",";
   for (gssize position = (gssize)text->len - 3; position > (count < 0); position -= 3)
-    g_string_insert(text, position, *separator != '\0' ? separator : ",");
+    g_string_insert(text, position, separator);
   return g_string_free(text, FALSE);
 }
 

@@ -1,9 +1,6 @@
-#include <glib/gi18n.h>
-#include <locale.h>
-
+#include "analysis/language.h"
 #include "app/application.h"
 #include "app/base/job.h"
-#include "config.h"
 #include "session/session.h"
 
 static gboolean is_recording_verb(const char *word) {
@@ -22,10 +19,7 @@ static GApplication *new_recording_application(const TnRecordOptions *options) {
 
 int main(int argc, char **argv) {
   static TnRecordOptions options;
-  setlocale(LC_ALL, "");
-  bindtextdomain(GETTEXT_PACKAGE, TN_LOCALEDIR);
-  bind_textdomain_codeset(GETTEXT_PACKAGE, "UTF-8");
-  textdomain(GETTEXT_PACKAGE);
+  tn_language_init();
   g_set_prgname("tenure-gui");
   g_set_application_name("Tenure");
 

@@ -111,7 +111,7 @@ static int run_check(int argc, char **argv, GError **error) {
   g_array_set_clear_func(self.budgets, (GDestroyNotify)tn_budget_clear);
   GOptionEntry entries[TN_N_BUDGET_KINDS + 3] = {
       {"baseline", 0, 0, G_OPTION_ARG_FILENAME, &self.baseline_path,
-       N_("What limits such as +10% are measured from"), "INPUT"},
+       N_("What limits that begin with + are measured from"), "INPUT"},
       {"format", 0, 0, G_OPTION_ARG_STRING, &self.format_name, N_("table, markdown, csv or json"),
        "FORMAT"},
   };

@@ -1,5 +1,6 @@
 #include <glib/gi18n.h>
 
+#include "analysis/language.h"
 #include "cli/query-options.h"
 #include "exports/export.h"
 #include "store/output-file.h"
@@ -76,6 +77,8 @@ static gboolean export(TnQueryOptions *options, Picture *picture, const char *ch
     return fail_on_format(picture->format, error);
   if (inputs[1] != NULL)
     return tn_fail(error, TN_ERROR_USAGE, _("the %s export takes one input"), format->name);
+  if (!g_str_equal(format->name, "html"))
+    tn_language_use_plain();
   const TnQuery *query = tn_query_options_open(options, inputs, error);
   if (query == NULL || !tn_export_save(format, query, picture->output, picture->force, error))
     return FALSE;

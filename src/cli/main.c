@@ -1,7 +1,7 @@
 #include <errno.h>
 #include <glib/gi18n.h>
-#include <locale.h>
 
+#include "analysis/language.h"
 #include "analysis/table-output.h"
 #include "cli/command.h"
 #include "config.h"
@@ -51,10 +51,7 @@ static int dispatch(int argc, char **argv, GError **error) {
 }
 
 int main(int argc, char **argv) {
-  setlocale(LC_ALL, "");
-  bindtextdomain(GETTEXT_PACKAGE, TN_LOCALEDIR);
-  bind_textdomain_codeset(GETTEXT_PACKAGE, "UTF-8");
-  textdomain(GETTEXT_PACKAGE);
+  tn_language_init();
 
   g_autoptr(GError) error = NULL;
   int status = dispatch(argc, argv, &error);

@@ -4,6 +4,7 @@
 #include <glib/gstdio.h>
 
 #include "analysis/facts.h"
+#include "analysis/language.h"
 #include "readers/import.h"
 
 static const struct {
@@ -243,8 +244,11 @@ const TnQuery *tn_query_options_open(TnQueryOptions *self, char **inputs, GError
 gboolean tn_parse_format(const char *text, TnFormat *out_format, GError **error) {
   static const char *const names[] = {"table", "csv", "json", "markdown"};
   for (*out_format = 0; *out_format < G_N_ELEMENTS(names); ++*out_format)
-    if (text == NULL || g_ascii_strcasecmp(text, names[*out_format]) == 0)
+    if (text == NULL || g_ascii_strcasecmp(text, names[*out_format]) == 0) {
+      if (*out_format == TN_FORMAT_CSV || *out_format == TN_FORMAT_JSON)
+        tn_language_use_plain();
       return TRUE;
+    }
   return tn_fail(error, TN_ERROR_USAGE, _("--format takes table, csv, json or markdown"));
 }
 

@@ -2,6 +2,7 @@
 
 #include "journal/program.h"
 
+#include <locale.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
@@ -65,14 +66,19 @@ void tn_text_name_program(const char *arguments, size_t size, char *out, size_t 
     out[length] = '\0';
 }
 
-/* Not strtod, which would read "0.5" differently from one locale to the next. */
+static bool is_decimal_mark(char character) {
+  return character == '.' || (character == ',' && *localeconv()->decimal_point == ',');
+}
+
+/* Not strtod: "0.5" must be read in every locale. The smallest unit takes no fraction, or the
+ * German "85.000" would be 85 bytes. */
 static bool parse_quantity(const char *text, const Unit *units, uint64_t *out) {
   double value = 0;
   double divisor = 1;
   bool in_fraction = false;
   size_t digits = 0;
-  for (; (*text >= '0' && *text <= '9') || (*text == '.' && !in_fraction); text++) {
-    if (*text == '.') {
+  for (; (*text >= '0' && *text <= '9') || (is_decimal_mark(*text) && !in_fraction); text++) {
+    if (is_decimal_mark(*text)) {
       in_fraction = true;
       continue;
     }
@@ -84,7 +90,7 @@ static bool parse_quantity(const char *text, const Unit *units, uint64_t *out) {
   while (units->suffix != NULL && strcasecmp(units->suffix, text) != 0)
     units++;
   value = value * units->scale / divisor + 0.5;
-  if (digits == 0 || units->suffix == NULL || !(value < 1e18))
+  if (digits == 0 || units->suffix == NULL || !(value < 1e18) || (in_fraction && units->scale == 1))
     return false;
   *out = (uint64_t)value;
   return true;

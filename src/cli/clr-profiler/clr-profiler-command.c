@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "analysis/language.h"
 #include "cli/clr-profiler/actions.h"
 #include "cli/command.h"
 
@@ -64,6 +65,8 @@ static int run(int argc, char **argv, GError **error) {
   TnSwitches switches;
   if (!tn_switches_parse(&switches, argv + 1, error))
     return TN_EXIT_USAGE;
+  if (switches.action != TN_SWITCH_USAGE)
+    tn_language_use_plain();
   return (actions[switches.action] != NULL ? actions[switches.action]
                                            : tn_action_print_table)(&switches, error);
 }

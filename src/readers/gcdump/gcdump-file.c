@@ -197,8 +197,7 @@ gboolean tn_gcdump_file_parse(TnGcdumpFile *self, const guint8 *bytes, gsize len
                      "in PerfView with the program's symbols"));
   parse_graph(self, &cursor);
   if (cursor.failed)
-    return tn_fail(error, TN_ERROR_DAMAGED,
-                   _("The .gcdump is cut short or damaged after byte %" G_GSIZE_FORMAT),
+    return tn_fail(error, TN_ERROR_DAMAGED, _("The .gcdump is cut short or damaged after byte %zu"),
                    (gsize)(cursor.next - cursor.start));
   parse_rest(self, &cursor, dump.version);
   return TRUE;
