@@ -30,8 +30,11 @@ bool tn_program_is_build_tool(const char *name) {
                                       "vbc",          "fsc",
                                       "rzc",          "vstest.console",
                                       "datacollector"};
-  for (size_t index = 0; index < sizeof TOOLS / sizeof *TOOLS; index++)
-    if (strcmp(name, TOOLS[index]) == 0)
+  for (size_t index = 0; index < sizeof TOOLS / sizeof *TOOLS; index++) {
+    size_t length = strlen(TOOLS[index]);
+    /* With any extension: a wrapper script may have taken the plain name. */
+    if (strncmp(name, TOOLS[index], length) == 0 && (name[length] == '\0' || name[length] == '.'))
       return true;
+  }
   return false;
 }

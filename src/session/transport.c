@@ -102,12 +102,14 @@ static void end_command(TnTransport *self, int wait_ms) {
     wait_for_exit(self, EXIT_WAIT_MS);
 }
 
-/* The command's last line, or else how it ended. */
+/* The collector's own complaint, or the command's last line, or else how it ended. */
 static char *dup_last_words(TnTransport *self) {
   g_autofree char *said = g_strchomp(g_utf8_make_valid(self->said->str, -1));
-  const char *last = strrchr(said, '\n');
-  if (*said != '\0')
-    return g_strstrip(g_strdup(last != NULL ? last : said));
+  const char *last = g_strrstr(said, "tenure-collect: " TN_LINK_VERB);
+  if (last == NULL)
+    last = strrchr(said, '\n') != NULL ? strrchr(said, '\n') + 1 : said;
+  if (*last != '\0')
+    return g_strstrip(g_strndup(last, strcspn(last, "\n")));
   if (WIFSIGNALED(self->wait_status))
     return g_strdup_printf(_("it was ended by a signal (%s)"),
                            g_strsignal(WTERMSIG(self->wait_status)));
