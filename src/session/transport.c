@@ -162,7 +162,7 @@ static gboolean read_patiently(TnTransport *self, char *byte, GCancellable *canc
 
 /* Byte by byte, so as to take nothing that follows. */
 static gboolean read_greeting(TnTransport *self, GCancellable *cancellable, GError **error) {
-  char byte;
+  char byte = 0;
   for (gsize matched = 0, skipped = 0; matched < strlen(TN_LINK_GREETING); skipped++) {
     if (skipped == MAX_BANNER_SIZE)
       return tn_fail(error, TN_ERROR_FAILED, _("What answers through “%s” is not tenure-collect"),

@@ -105,7 +105,8 @@ def test_ps_attach_and_snapshot(stage):
     ("false", "it exited with status 1"),
     (r"printf '\2tenure-collect link 0.0.1\n'; cat >/dev/null; :", "tenure-collect 0.0.1, and"),
     (f"yes | head -c 2000000; {VIA}", "is not tenure-collect"),
-    (f"""{shlex.quote(sys.executable)} -c 'import pty, sys; pty.spawn(sys.argv[1:])' {VIA}""",
+    (f"""{shlex.quote(sys.executable)} -c 'import pty, sys; pty.spawn(sys.argv[1:])
+print("Connection closed.")' {VIA}""",
      "leave out -t"),
 ], ids=["missing", "no transport", "refused", "silent", "version", "noise", "terminal"])
 def test_each_failure_gets_one_line(stage, via, message):
