@@ -50,7 +50,7 @@ def record(out, *command):
 def make_churn(scale, out):
     """A real program with few sites, which keeps one object in 200."""
     program = dotnet.build(SOURCE / "tests/population/Churn.cs")
-    record(out, dotnet.host(), program, scale * 10_000_000)
+    record(out, dotnet.host(), program, scale * 2_000_000)
 
 
 def make_compiler(scale, out):

@@ -8,7 +8,7 @@
 #define N_TYPES 300
 #define N_THREADS 4
 #define PER_TICK 400
-#define PER_COLLECTION (150 * PER_TICK)
+#define PER_COLLECTION 60000
 #define PER_KEPT 2000 /* objects that each collection keeps, until the next full one */
 #define FULL_EVERY 50
 #define YOUNG ((guint64)1 << 40)
