@@ -8,6 +8,8 @@ foreach area : ['core', 'profiler', 'collector', 'remote', 'population', 'stacks
   subdir(area)
 endforeach
 
+subdir('fuzz')
+
 test_env = environment({
   'TENURE_BUILD_DIR': meson.project_build_root(),
   'G_TEST_SRCDIR': meson.current_source_dir(),
@@ -44,8 +46,5 @@ endforeach
 executable('dense-recording', 'benchmarks/workloads/dense-recording.c', dependencies: model_dep)
 
 foreach name : ['recording', 'windows', 'snapshot', 'heap', 'clrlog', 'traces', 'views', 'calls']
-  script = 'benchmarks' / name + '.py'
-  if fs.exists(script)
-    benchmark(name, python, args: files(script), env: test_env, timeout: 0, verbose: true)
-  endif
+  benchmark(name, python, args: files('benchmarks' / name + '.py'), env: test_env, timeout: 0, verbose: true)
 endforeach
