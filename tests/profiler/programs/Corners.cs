@@ -1,0 +1,97 @@
+// Runs the case that its argument names.
+using System;
+using System.Linq;
+using System.Runtime.CompilerServices;
+using System.Runtime.InteropServices;
+using System.Threading;
+
+namespace Corners;
+
+public class Item;
+public class Nest<T>;
+public struct BySpan { public long Value; }
+public struct Large { public long Value; }
+public struct Pinned { public long Value; }
+
+public static unsafe class Program
+{
+    const MethodImplOptions Frame = MethodImplOptions.NoInlining;
+    static volatile object Sink;
+    static object[] Held;
+
+    static void Allocate(int count) { for (int i = 0; i < count; i++) Sink = new Item(); }
+
+    [MethodImpl(Frame)]
+    static int Descend(Type type)
+    {
+        if (RuntimeHelpers.TryEnsureSufficientExecutionStack()) return Descend(type) + 1;
+        Sink = Array.CreateInstance(type, 1);
+        Allocate(100);
+        return 0;
+    }
+
+    // A type's name is made recursively, at its first object.
+    static void LittleStack()
+    {
+        var type = typeof(Item);
+        for (int i = 0; i < 40; i++) type = typeof(Nest<>).MakeGenericType(type);
+        var thread = new Thread(() => Descend(type), 256 << 10);
+        thread.Start();
+        thread.Join();
+    }
+
+    static IntPtr Find(string name) => NativeLibrary.GetExport(NativeLibrary.GetMainProgramHandle(), name);
+
+    // The child calls nothing of the runtime's, and ends as C programs do, with destructors.
+    [MethodImpl(MethodImplOptions.AggressiveOptimization)]
+    static void Fork()
+    {
+        var fork = (delegate* unmanaged[SuppressGCTransition]<int>)Find("fork");
+        var exit = (delegate* unmanaged[SuppressGCTransition]<int, void>)Find("exit");
+        var wait = (delegate* unmanaged<int, int*, int, int>)Find("waitpid");
+        Allocate(30);
+        int child = fork(), status = -1;
+        if (child == 0) exit(5);
+        while (wait(child, &status, 0) != child) { }
+        Allocate(400);
+        Console.WriteLine(status >> 8);
+        Console.ReadLine();
+    }
+
+    [MethodImpl(Frame)] static Span<BySpan> MakeSpan() => new BySpan[10].AsSpan(4);
+
+    static void Places()
+    {
+        Held = [new Large[20_000], GC.AllocateArray<Pinned>(10, pinned: true)];
+        var span = MakeSpan();
+        Console.WriteLine("ready");
+        Console.ReadLine();
+        Sink = span[0].Value;
+    }
+
+    // Load, rest and load again make the collector change its number of heaps.
+    static void Bursts()
+    {
+        for (int burst = 0; burst < 2; burst++)
+        {
+            var threads = Enumerable.Range(0, 4).Select(_ => new Thread(() => Allocate(250_000))).ToList();
+            threads.ForEach(thread => thread.Start());
+            threads.ForEach(thread => thread.Join());
+            Thread.Sleep(200);
+            GC.Collect();
+        }
+        Sink = null;
+        Held = Enumerable.Range(0, 700).Select(_ => (object)new Item()).ToArray();
+    }
+
+    static void Main(string[] arguments)
+    {
+        switch (arguments[0])
+        {
+            case "little-stack": LittleStack(); break;
+            case "fork": Fork(); break;
+            case "places": Places(); break;
+            case "bursts": Bursts(); break;
+        }
+    }
+}

@@ -1,0 +1,63 @@
+"""Corners of the runtime in which profilers are known to go wrong: see docs/runtime-hazards.md."""
+
+import pytest
+
+from collector.stage import read_line
+from profiler import subject
+from support import dotnet
+from support.tenure import report, sql
+
+
+def start(stage, case, version, journal):
+    return stage.start(*subject.command("Corners", version), case,
+                       env=subject.variables(output=journal))
+
+
+@pytest.mark.parametrize("version", dotnet.VERSIONS)
+def test_a_thread_with_little_stack_left(journal, version):
+    subject.run([*subject.command("Corners", version), "little-stack"], output=journal)
+    counts = subject.counts("allocations", subject.imported(journal))
+    assert counts["Corners.Item"] == 100
+    assert [count for name, count in counts.items() if name.startswith("Corners.Nest<")] == [1]
+
+
+def test_a_forked_child_leaves_its_parents_recording_alone(stage, journal):
+    target = start(stage, "fork", 10, journal)
+    assert read_line(target.stdout) == "5"
+    assert subject.control(target.pid, "status")["recording"] == 1
+    assert target.finish() == (0, "")
+    recording = subject.imported(journal)
+    assert report("summary", recording)["complete"]
+    assert subject.counts("allocations", recording)["Corners.Item"] == 430
+
+
+@pytest.mark.parametrize("version", dotnet.VERSIONS)
+def test_large_and_pinned_objects_and_an_array_held_by_a_span(stage, journal, version):
+    target = start(stage, "places", version, journal)
+    assert read_line(target.stdout) == "ready"
+    subject.control(target.pid, "snapshot")
+    assert target.finish() == (0, "")
+    recording = subject.imported(journal)
+    generations = {row["name"]: row["generation"] for row in sql(recording, """
+        SELECT name, generation FROM objects JOIN sites ON sites.id = site
+        JOIN types ON types.id = sites.type WHERE objects.part = 1 AND name LIKE 'Corners.%'""")}
+    assert (generations["Corners.Large[]"], generations["Corners.Pinned[]"]) == (3, 4)
+    root, = report("roots", recording, "--type", "Corners.BySpan[]")
+    assert (root["kind"], root["root"]) == ("stack", "Corners.Program.Places")
+
+
+def test_server_gc_that_adapts_its_heaps(journal):
+    subject.run([*subject.command("Corners"), "bursts"], output=journal, snapshot_at_exit=1,
+                env={"DOTNET_gcServer": "1", "DOTNET_GCDynamicAdaptationMode": "1"})
+    recording = subject.imported(journal)
+    assert subject.counts("allocations", recording)["Corners.Item"] == 2_000_700
+    assert subject.counts("allocations", recording, "--live")["Corners.Item"] == 700
+    assert subject.counts("heap", recording)["Corners.Item"] == 700
+
+
+def test_a_second_profiler_is_refused_and_the_first_goes_on(stage, journal):
+    target = subject.start(stage, output=journal)
+    assert subject.attach(target.pid) == 0x8013136A
+    target.tell("allocate 9")
+    assert target.finish() == (0, "")
+    assert subject.counts("allocations", subject.imported(journal))["Target.Item"] == 9
