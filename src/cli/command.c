@@ -54,7 +54,10 @@ GCancellable *tn_command_get_interrupt(void) {
     return interrupt;
   interrupt = g_cancellable_new();
   GMainContext *context = g_main_context_new();
-  for (const int *number = (int[]){SIGINT, SIGTERM, 0}; *number != 0; number++) {
+  struct sigaction hangup;
+  sigaction(SIGHUP, NULL, &hangup);
+  int unless_nohup = hangup.sa_handler != SIG_IGN ? SIGHUP : 0;
+  for (const int *number = (int[]){SIGINT, SIGTERM, unless_nohup, 0}; *number != 0; number++) {
     g_autoptr(GSource) source = g_unix_signal_source_new(*number);
     g_source_set_callback(source, cancel, interrupt, NULL);
     g_source_attach(source, context);

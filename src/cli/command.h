@@ -24,7 +24,8 @@ const TnCommand *tn_command_find(const char *name);
 gboolean tn_command_parse(const TnCommand *self, const GOptionEntry *entries, GStrv *arguments,
                           guint min_operands, guint max_operands, GError **error);
 
-/* Cancelled by SIGINT and SIGTERM from the first call on, so that temporary files get removed. */
+/* Cancelled by SIGINT, SIGTERM and SIGHUP from the first call on, so that temporary files get
+ * removed. */
 GCancellable *tn_command_get_interrupt(void);
 
 /* Replaces this process with tenure-gui; returns only if that fails. */

@@ -19,7 +19,7 @@ enum { BUFFER_SIZE = 256 * 1024 };
 
 /* Does not empty the file: what --force replaces stays until there is something in its place. */
 static FILE *open_file(const char *path, int flags) {
-  int descriptor = open(path, O_WRONLY | O_CLOEXEC | flags, 0666);
+  int descriptor = open(path, O_WRONLY | O_CLOEXEC | flags, 0600);
   FILE *file = descriptor >= 0 ? fdopen(descriptor, "w") : NULL;
   if (file != NULL)
     setvbuf(file, NULL, _IONBF, 0);

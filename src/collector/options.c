@@ -122,10 +122,6 @@ static TnVerb find_verb(const char *name) {
   return verb;
 }
 
-bool tn_record_options_is_verb(const char *name) {
-  return find_verb(name) != TN_N_VERBS;
-}
-
 static bool is_choice(const char *choices, const char *text) {
   for (size_t length; *choices != '\0'; choices += length + (choices[length] == '|')) {
     length = strcspn(choices, "|");

@@ -54,9 +54,6 @@ typedef struct {
 #define TN_SYNOPSIS_PS "[OPTION...]"
 #define TN_SYNOPSIS_ENV "[OPTION...]"
 
-/* Whether `name` is one of the six commands. */
-bool tn_record_options_is_verb(const char *name);
-
 /* `arguments` starts with the command's name and ends with NULL. Fails with TN_FAILURE_USAGE. */
 bool tn_record_options_parse(TnRecordOptions *self, char *const *arguments, TnFailure *failure);
 

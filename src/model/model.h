@@ -46,7 +46,6 @@ TnStackId tn_model_intern_stack(TnModel *self, TnStackId caller, TnFunctionId fu
 TnSiteId tn_model_intern_site(TnModel *self, TnTypeId type, guint64 size_bytes, TnStackId stack);
 TnThreadId tn_model_intern_thread(TnModel *self, guint64 os_id);
 void tn_model_name_thread(TnModel *self, TnThreadId thread, const char *name);
-TnFrame tn_model_get_frame(TnModel *self, TnStackId stack);
 TnSite tn_model_get_site(TnModel *self, TnSiteId site);
 
 /* Time */

@@ -94,10 +94,6 @@ void tn_model_name_thread(TnModel *self, TnThreadId thread, const char *name) {
                  valid, self->process, thread);
 }
 
-TnFrame tn_model_get_frame(TnModel *self, TnStackId stack) {
-  return ((TnFrame *)self->frames.keys)[stack];
-}
-
 TnSite tn_model_get_site(TnModel *self, TnSiteId site) {
   return ((TnSite *)self->sites.keys)[site];
 }

@@ -26,8 +26,11 @@ TnImport *tn_import_new(const char *path, TnStoreFlags flags, GError **error) {
   self->group.live_sources = g_ptr_array_new();
   self->group.call_filters = tn_call_filters_new();
   if (path == NULL) {
-    g_autofree char *id = g_uuid_string_random();
-    path = self->temporary_path = g_strconcat(g_get_tmp_dir(), "/tenure-", id, ".tenure", NULL);
+    /* In a shared folder, another user could make the log files that SQLite puts beside it. */
+    g_autofree char *folder = g_dir_make_tmp("tenure-XXXXXX", error);
+    if (folder == NULL)
+      return NULL;
+    path = self->temporary_path = g_build_filename(folder, "temporary.tenure", NULL);
   }
   self->group.store = tn_store_writer_new(path, flags, error);
   return self->group.store != NULL ? g_steal_pointer(&self) : NULL;
@@ -38,7 +41,7 @@ void tn_import_free(TnImport *self) {
   if (self->finished != NULL)
     tn_recording_unref(self->finished);
   else if (self->temporary_path != NULL)
-    g_unlink(self->temporary_path);
+    tn_store_file_remove(self->temporary_path, TRUE);
   g_clear_pointer(&self->group.call_trace, tn_call_trace_free);
   tn_call_filters_free(self->group.call_filters);
   g_free(self->temporary_path);
@@ -170,7 +173,7 @@ static gboolean finish_store(TnImport *self, GError **error) {
     return self->is_finished;
   self->finished = tn_recording_open(self->temporary_path, TN_UNKNOWN, error);
   if (self->finished != NULL)
-    tn_recording_mark_temporary(self->finished);
+    tn_recording_mark_temporary(self->finished, TRUE);
   return self->finished != NULL;
 }
 

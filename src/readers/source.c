@@ -137,6 +137,14 @@ static gssize read_live(TnSource *self, GError **error) {
   return -1;
 }
 
+/* Cancelling does not end a read that is waiting on a pipe. */
+static gssize read_whole(TnSource *self, GError **error) {
+  while (!wait_for_input(self, POLL_MS))
+    if (g_cancellable_set_error_if_cancelled(self->input.cancellable, error))
+      return -1;
+  return read_stream(self, error);
+}
+
 static gboolean fill(TnSource *self, gsize wanted, GError **error) {
   memmove(self->buffer, self->buffer + self->start, self->end - self->start);
   self->end -= self->start;
@@ -148,7 +156,7 @@ static gboolean fill(TnSource *self, gsize wanted, GError **error) {
       self->capacity *= 2;
       self->buffer = g_realloc(self->buffer, self->capacity);
     }
-    gssize length = self->input.live ? read_live(self, error) : read_stream(self, error);
+    gssize length = self->input.live ? read_live(self, error) : read_whole(self, error);
     if (length < 0)
       return FALSE;
     self->end += length;

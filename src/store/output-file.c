@@ -10,17 +10,13 @@ gboolean tn_output_file_fail(const TnOutputFile *self, const char *cause, GError
   return tn_fail(error, TN_ERROR_FAILED, _("cannot write %s: %s"), self->final_path, cause);
 }
 
-static gboolean fail_as_existing(const TnOutputFile *self, GError **error) {
-  return tn_fail(error, TN_ERROR_FAILED, _("%s exists; choose another name, or pass --force"),
-                 self->final_path);
-}
-
 static gboolean create(TnOutputFile *self, gboolean early, GError **error) {
   gboolean exists = g_file_test(self->final_path, G_FILE_TEST_EXISTS | G_FILE_TEST_IS_SYMLINK);
   if (exists && !g_file_test(self->final_path, G_FILE_TEST_IS_REGULAR))
     return tn_output_file_fail(self, _("it is not an ordinary file"), error);
   if (exists && !self->replace)
-    return fail_as_existing(self, error);
+    return tn_fail(error, TN_ERROR_FAILED, _("%s exists; choose another name, or pass --force"),
+                   self->final_path);
 
   /* The temporary name ends as the final one does, since some writers go by that. */
   g_autofree char *folder = g_path_get_dirname(self->final_path);
@@ -45,6 +41,13 @@ TnOutputFile *tn_output_file_new(const char *final_path, gboolean replace, gbool
   return create(self, early, error) ? g_steal_pointer(&self) : NULL;
 }
 
+/* What was made may be a snapshot that cannot be taken again. */
+static gboolean fail_as_overtaken(TnOutputFile *self, GError **error) {
+  self->keep = TRUE;
+  return tn_fail(error, TN_ERROR_FAILED, _("%s has appeared meanwhile, so the result is in %s"),
+                 self->final_path, self->path);
+}
+
 gboolean tn_output_file_commit(TnOutputFile *self, GError **error) {
   g_autoptr(GFile) from = g_file_new_for_path(self->path);
   g_autoptr(GFile) to = g_file_new_for_path(self->final_path);
@@ -52,7 +55,7 @@ gboolean tn_output_file_commit(TnOutputFile *self, GError **error) {
   if (!g_file_equal(from, to) &&
       !g_file_move(from, to, self->replace ? G_FILE_COPY_OVERWRITE : G_FILE_COPY_NONE, NULL, NULL,
                    NULL, &cause))
-    return cause->code == G_IO_ERROR_EXISTS ? fail_as_existing(self, error)
+    return cause->code == G_IO_ERROR_EXISTS ? fail_as_overtaken(self, error)
                                             : tn_output_file_fail(self, cause->message, error);
   g_free(self->path);
   self->path = g_strdup(self->final_path);
@@ -66,4 +69,10 @@ void tn_output_file_free(TnOutputFile *self) {
   g_free(self->path);
   g_free(self->final_path);
   g_free(self);
+}
+
+gboolean tn_write_private_file(const char *path, const void *bytes, gsize length, GError **error) {
+  return g_file_set_contents_full(
+      path, bytes, (gssize)length,
+      G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING, 0600, error);
 }

@@ -17,3 +17,6 @@ gboolean tn_output_file_commit(TnOutputFile *self, GError **error);
 gboolean tn_output_file_fail(const TnOutputFile *self, const char *cause, GError **error);
 void tn_output_file_free(TnOutputFile *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TnOutputFile, tn_output_file_free)
+
+/* The same for contents that are at hand. It replaces an existing file. */
+gboolean tn_write_private_file(const char *path, const void *bytes, gsize length, GError **error);

@@ -87,7 +87,9 @@ static gboolean load_names(TnRecording *self, GError **error) {
   names->types = tn_recording_keep_array(self, &types, &names->n_types);
   names->functions = tn_recording_keep_array(self, &functions, &names->n_functions);
 
-  if (!tn_bulk_scan(self, &tn_table_frames, 0, ~(1U << TN_FRAMES_ID), add_frames,
+  if (!tn_recording_check_length(self, &tn_table_frames, error) ||
+      !tn_recording_check_length(self, &tn_table_sites, error) ||
+      !tn_bulk_scan(self, &tn_table_frames, 0, ~(1U << TN_FRAMES_ID), add_frames,
                     &(TnLoad){self, frames}, NULL, error))
     return FALSE;
   tn_frames_join_state_machines((TnFrame *)frames->data, frames->len, names->functions);

@@ -123,7 +123,8 @@ static gboolean add_ticks(const TnBulkBlock *block, gpointer data, GError **erro
 
 static gboolean load_ticks(TnRecording *self, GError **error) {
   g_autoptr(GArray) ticks = g_array_new(FALSE, FALSE, sizeof(TnTickInfo));
-  if (!tn_bulk_scan(self, &tn_table_ticks, 0, TN_BULK_ALL_COLUMNS, add_ticks,
+  if (!tn_recording_check_length(self, &tn_table_ticks, error) ||
+      !tn_bulk_scan(self, &tn_table_ticks, 0, TN_BULK_ALL_COLUMNS, add_ticks,
                     &(TnLoad){self, ticks}, NULL, error))
     return FALSE;
   if (ticks->len == 0)

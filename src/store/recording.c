@@ -1,4 +1,5 @@
 #include <glib/gi18n.h>
+#include <glib/gstdio.h>
 
 #include "store/recording-private.h"
 #include "store/statement.h"
@@ -39,7 +40,8 @@ TnRecording *tn_recording_open_process(TnRecording *self, gint64 pid, GError **e
   return open_in_file(self->file, pid, error);
 }
 
-void tn_recording_mark_temporary(TnRecording *self) {
+void tn_recording_mark_temporary(TnRecording *self, gboolean with_folder) {
+  self->file->owns_folder = with_folder;
   self->file->temporary = TRUE;
 }
 
@@ -129,6 +131,18 @@ gboolean tn_recording_fail_damaged(TnRecording *self, GError **error) {
                  self->file->path);
 }
 
+gboolean tn_recording_check_length(TnRecording *self, const TnBulkTable *table, GError **error) {
+  enum { ROWS_IN_ANY_FILE = 1 << 25, ROWS_PER_BYTE = 4 };
+  guint64 n_rows = 0;
+  if (!tn_bulk_count_rows(self, table, 0, &n_rows, error))
+    return FALSE;
+  GStatBuf status = {0};
+  g_stat(self->file->path, &status);
+  return n_rows <= MIN(ROWS_IN_ANY_FILE + (guint64)status.st_size * ROWS_PER_BYTE, G_MAXINT32) ||
+         tn_fail(error, TN_ERROR_LIMIT, _("%s claims more %s than a file of its size can hold"),
+                 self->file->path, table->name);
+}
+
 static gboolean visit_rows(TnRecording *self, sqlite3 *connection, TnRowVisit visit, gpointer data,
                            GError **error, const char *sql, const char *types, va_list arguments) {
   g_autoptr(sqlite3_stmt) statement = NULL;
@@ -172,13 +186,15 @@ gint64 tn_row_get_integer(sqlite3_stmt *row, int column) {
                                                          : sqlite3_column_int64(row, column);
 }
 
+char *tn_row_dup_text(sqlite3_stmt *row, int column, const char *fallback) {
+  const char *text = (const char *)sqlite3_column_text(row, column);
+  return text != NULL ? g_utf8_make_valid(text, -1) : g_strdup(fallback);
+}
+
 const char *tn_recording_keep_text(TnRecording *self, sqlite3_stmt *row, int column,
                                    const char *fallback) {
-  const char *text = (const char *)sqlite3_column_text(row, column);
-  if (text == NULL)
-    return fallback;
-  g_autofree char *valid = g_utf8_make_valid(text, -1);
-  return g_string_chunk_insert(self->texts, valid);
+  g_autofree char *text = tn_row_dup_text(row, column, NULL);
+  return text != NULL ? g_string_chunk_insert(self->texts, text) : fallback;
 }
 
 gconstpointer tn_recording_keep_array(TnRecording *self, GArray **array, guint32 *out_length) {

@@ -88,7 +88,11 @@ TnRecording *tn_recording_open(const char *path, gint64 pid, GError **error);
 /* The same file, for another of its processes. */
 TnRecording *tn_recording_open_process(TnRecording *self, gint64 pid, GError **error);
 /* The file is deleted once no recording uses it. */
-void tn_recording_mark_temporary(TnRecording *self);
+void tn_recording_mark_temporary(TnRecording *self, gboolean with_folder);
+/* Copies the whole file, with what is still in its log, over any other at `path`. Another thread
+ * may read `permille` meanwhile. */
+gboolean tn_recording_save_copy(TnRecording *self, const char *path, int *permille,
+                                GCancellable *cancellable, GError **error);
 /* Its writer is known to be at work, so being under way is no loss. Call before sharing it. */
 void tn_recording_mark_live(TnRecording *self);
 TnRecording *tn_recording_ref(TnRecording *self);
@@ -115,6 +119,8 @@ gboolean tn_recording_select(TnRecording *self, TnRowVisit visit, gpointer data,
                              const char *types, ...);
 /* TN_UNKNOWN for NULL. */
 gint64 tn_row_get_integer(sqlite3_stmt *row, int column);
+/* As valid UTF-8; a copy of `fallback` for NULL. */
+char *tn_row_dup_text(sqlite3_stmt *row, int column, const char *fallback);
 
 /* Keeps something that is slow to derive, such as a heap graph. `build` runs once for a `key`,
  * even when several threads ask, and returns a block from g_atomic_rc_box_new that `clear` empties.

@@ -21,6 +21,21 @@ static gboolean has_log(const TnStoreFile *self) {
   return g_file_test(log, G_FILE_TEST_EXISTS);
 }
 
+void tn_store_file_remove_log(const char *path) {
+  g_autofree char *log = g_strconcat(path, "-wal", NULL);
+  g_autofree char *index = g_strconcat(path, "-shm", NULL);
+  g_unlink(log);
+  g_unlink(index);
+}
+
+void tn_store_file_remove(const char *path, gboolean owns_folder) {
+  g_unlink(path);
+  tn_store_file_remove_log(path);
+  g_autofree char *folder = g_path_get_dirname(path);
+  if (owns_folder)
+    g_rmdir(folder);
+}
+
 static int is_cancelled(void *data) {
   return g_cancellable_is_cancelled(g_cancellable_get_current());
 }
@@ -41,6 +56,7 @@ sqlite3 *tn_store_file_connect(TnStoreFile *self, GError **error) {
   }
   sqlite3_db_config(connection, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
   sqlite3_db_config(connection, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
+  sqlite3_db_config(connection, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL); /* Ours are temporary. */
   sqlite3_limit(connection, SQLITE_LIMIT_ATTACHED, 0);
   sqlite3_busy_timeout(connection, 10000);
   sqlite3_progress_handler(connection, STEPS_BETWEEN_CANCEL_CHECKS, is_cancelled, NULL);
@@ -63,12 +79,25 @@ static gboolean check_stamp(TnStoreFile *self, GError **error) {
   return TRUE;
 }
 
+/* Like a view, a virtual table or a generated column could compute without end. */
+static gboolean check_tables(TnStoreFile *self, GError **error) {
+  g_autoptr(sqlite3_stmt) computed = NULL;
+  sqlite3_prepare_v2(self->connection,
+                     "SELECT 1 FROM sqlite_schema AS entry WHERE type = 'table' AND"
+                     " (rootpage = 0 OR name LIKE 'pragma%'"
+                     "  OR EXISTS (SELECT 1 FROM pragma_table_xinfo(entry.name) WHERE hidden))",
+                     -1, &computed, NULL);
+  return sqlite3_step(computed) == SQLITE_DONE ||
+         tn_fail(error, TN_ERROR_DAMAGED, _("%s is damaged: it has a table that is not plain data"),
+                 self->path);
+}
+
 TnStoreFile *tn_store_file_open(const char *path, GError **error) {
   g_autoptr(TnStoreFile) self = g_atomic_rc_box_new0(TnStoreFile);
   self->path = g_strdup(path);
   gboolean being_written = has_log(self);
   self->connection = tn_store_file_connect(self, error);
-  if (self->connection == NULL || !check_stamp(self, error))
+  if (self->connection == NULL || !check_stamp(self, error) || !check_tables(self, error))
     return NULL;
   if (being_written)
     g_clear_pointer(&self->connection, sqlite3_close);
@@ -83,7 +112,7 @@ static void clear_file(gpointer data) {
   TnStoreFile *self = data;
   sqlite3_close(self->connection);
   if (self->temporary)
-    g_unlink(self->path);
+    tn_store_file_remove(self->path, self->owns_folder);
   g_free(self->path);
 }
 

@@ -8,12 +8,18 @@
 typedef struct {
   char *path;
   gboolean temporary;
+  gboolean owns_folder; /* which goes with it */
   /* NULL while the file has a write-ahead log: its writer cannot finish while anyone holds it. */
   sqlite3 *connection;
 } TnStoreFile;
 
 /* By its first bytes. */
 gboolean tn_store_file_recognize(const guint8 *head, gsize length);
+
+/* SQLite would apply an earlier file's log to a new file of the same name. */
+void tn_store_file_remove_log(const char *path);
+/* With its log, and the folder around it if that was made for it. */
+void tn_store_file_remove(const char *path, gboolean owns_folder);
 
 TnStoreFile *tn_store_file_open(const char *path, GError **error);
 TnStoreFile *tn_store_file_ref(TnStoreFile *self);

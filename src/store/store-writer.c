@@ -1,11 +1,10 @@
 #include "store/store-writer.h"
 
-#include <glib/gstdio.h>
-
 #include "store-resources.h"
 #include "store/format.h"
 #include "store/output-file.h"
 #include "store/statement.h"
+#include "store/store-file.h"
 
 #define SCHEMA_FOLDER "/io/github/tenure_profiler/Tenure/schema/"
 #define BUSY_TIMEOUT_MS 10000
@@ -28,14 +27,6 @@ static void keep_failure(TnStoreWriter *self) {
 static void execute(TnStoreWriter *self, const char *sql) {
   if (self->failure == NULL && sqlite3_exec(self->database, sql, NULL, NULL, NULL) != SQLITE_OK)
     keep_failure(self);
-}
-
-/* SQLite would apply an earlier file's log to a new file of the same name. */
-static void remove_log_files(const char *path) {
-  g_autofree char *log = g_strconcat(path, "-wal", NULL);
-  g_autofree char *index = g_strconcat(path, "-shm", NULL);
-  g_unlink(log);
-  g_unlink(index);
 }
 
 static void create_tables(TnStoreWriter *self) {
@@ -61,7 +52,7 @@ TnStoreWriter *tn_store_writer_new(const char *path, TnStoreFlags flags, GError 
                                     tn_store_writer_is_live(self), error);
   if (self->output == NULL)
     return NULL;
-  remove_log_files(self->output->path);
+  tn_store_file_remove_log(self->output->path);
 
   /* An absolute name is never taken for a URI or ":memory:". */
   g_autofree char *absolute = g_canonicalize_filename(self->output->path, NULL);
@@ -170,7 +161,7 @@ gboolean tn_store_writer_finish(TnStoreWriter *self, GError **error) {
   if (!tn_output_file_commit(self->output, error))
     return FALSE;
   if (renamed)
-    remove_log_files(self->output->path);
+    tn_store_file_remove_log(self->output->path);
   g_atomic_int_inc(&self->revision);
   return TRUE;
 }
@@ -180,7 +171,7 @@ void tn_store_writer_free(TnStoreWriter *self) {
   if (self->output != NULL) {
     self->output->keep |= tn_store_writer_is_live(self) && self->revision > 0;
     if (!self->output->keep)
-      remove_log_files(self->output->path);
+      tn_store_file_remove_log(self->output->path);
     tn_output_file_free(self->output);
   }
   g_hash_table_unref(self->statements);

@@ -90,6 +90,12 @@ def test_an_existing_file_is_kept(tmp_path):
     assert "--force" in failure("run", "-o", tmp_path / "run.tenure", "--trace-to",
                                 tmp_path / "trace", "--", *program("Known"))
     assert (tmp_path / "trace").read_text() == "mine"
+    forced = ["run", "-o", tmp_path / "run.tenure", "--trace-to", tmp_path / "trace", "--force"]
+    failure(*forced, "--", "true")
+    assert (tmp_path / "trace").read_text() == "mine"
+    (tmp_path / "trace").write_text("precious" * 100_000)
+    tenure(*forced, "--", *program("Known", "Values"))
+    assert "precious" not in (tmp_path / "trace").read_text()
 
 
 def test_a_failed_launch_leaves_no_trace(tmp_path):

@@ -33,6 +33,7 @@ def test_each_process_gets_a_journal(stage):
     first, second = collect("run", "-o", OUT, *puppet_command(), "children").stdout.split()
     journals = [OUT, f"out.{first}.tenure-journal", f"out.{second}.tenure-journal"]
     assert sorted(os.listdir()) == sorted(journals)
+    assert {os.stat(name).st_mode & 0o777 for name in journals} == {0o600}
     tenure("import", *journals, "-o", "all.tenure")
     assert count("allocations", "all.tenure", "Stage.Crumb", "--pid", second) == 222
 

@@ -95,10 +95,44 @@ static void test_read_while_written(void) {
   g_assert_cmpint(g_rmdir(folder), ==, 0); /* nothing was left beside it */
 }
 
+/* A reader keeps the writer from moving its later checkpoint out of the log. */
+static void test_copy_with_log(void) {
+  g_autofree char *folder = g_dir_make_tmp(NULL, NULL);
+  g_autofree char *path = g_build_filename(folder, "killed.tenure", NULL);
+  g_autofree char *copy_path = g_build_filename(folder, "copy.tenure", NULL);
+  g_autofree char *stale_log = g_strconcat(copy_path, "-wal", NULL);
+  TnStoreWriter *store = tn_store_writer_new(path, TN_STORE_LIVE, NULL);
+  TnModel *model = tn_model_new(store, 7, "program");
+  tn_model_declare(model, TN_CONTENTS_ALLOCATIONS | TN_CONTENTS_SURVIVAL);
+  g_assert_true(tn_model_checkpoint(model, NULL));
+  sqlite3 *reader = NULL;
+  sqlite3_open_v2(path, &reader, SQLITE_OPEN_READONLY, NULL);
+  sqlite3_exec(reader, "BEGIN; SELECT * FROM processes", NULL, NULL, NULL);
+  tn_model_allocate(model, 0, tn_model_intern_site(model, 0, 24, 0), 0x1000);
+  g_assert_true(tn_model_checkpoint(model, NULL));
+
+  TnRecording *original = tn_recording_open(path, 7, NULL);
+  int permille = 0;
+  g_assert_true(g_file_set_contents(stale_log, "another file's", -1, NULL));
+  g_assert_true(tn_recording_save_copy(original, copy_path, &permille, NULL, NULL));
+  g_assert_cmpint(permille, ==, 1000);
+  g_autoptr(TnRecording) copy = tn_recording_open(copy_path, 7, NULL);
+  g_assert_cmpuint(count_live(copy), ==, 1);
+
+  tn_model_free(model);
+  tn_store_writer_free(store);
+  sqlite3_close(reader);
+  tn_recording_mark_temporary(original, FALSE);
+  tn_recording_unref(original);
+  g_assert_cmpint(g_unlink(copy_path), ==, 0);
+  g_assert_cmpint(g_rmdir(folder), ==, 0); /* no log of either remains */
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/store/bulk-round-trip", test_bulk_round_trip);
   g_test_add_func("/store/damaged-block", test_damaged_block);
   g_test_add_func("/store/read-while-written", test_read_while_written);
+  g_test_add_func("/store/copy-with-log", test_copy_with_log);
   return g_test_run();
 }

@@ -24,7 +24,7 @@ TnRecording *scratch_model_finish(TnModel *model) {
   g_assert_no_error(error);
   TnRecording *recording = tn_recording_open(tn_store_writer_get_path(store), TN_UNKNOWN, &error);
   g_assert_no_error(error);
-  tn_recording_mark_temporary(recording);
+  tn_recording_mark_temporary(recording, FALSE);
   return recording;
 }
 

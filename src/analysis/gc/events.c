@@ -51,11 +51,10 @@ static gboolean add_kind(sqlite3_stmt *row, gpointer data, GError **error) {
   g_array_set_size(self->kinds, MAX(self->kinds->len, id + 1));
   Kind *kind = &g_array_index(self->kinds, Kind, id);
   clear_kind(kind);
-  *kind = (Kind){
-      g_strdup((const char *)sqlite3_column_text(row, 1)),
-      g_strdup((const char *)sqlite3_column_text(row, 2)),
-      tn_event_layout_new((const char *)sqlite3_column_text(row, 3), sqlite3_column_int(row, 4)),
-      sqlite3_column_int64(row, 5)};
+  g_autofree char *layout = tn_row_dup_text(row, 3, NULL);
+  *kind =
+      (Kind){tn_row_dup_text(row, 1, ""), tn_row_dup_text(row, 2, ""),
+             tn_event_layout_new(layout, sqlite3_column_int(row, 4)), sqlite3_column_int64(row, 5)};
   g_autofree char *title = g_strconcat(kind->provider, "/", kind->name, NULL);
   kind->is_named = self->search == NULL || strcasestr(title, self->search) != NULL;
   return TRUE;

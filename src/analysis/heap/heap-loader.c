@@ -57,7 +57,7 @@ static gboolean count_rows(Loader *self, const TnBulkTable *table, guint64 *out_
 static gboolean visit_field(sqlite3_stmt *row, gpointer data, GError **error) {
   Loader *self = ((gpointer *)data)[0];
   GArray *fields = ((gpointer *)data)[1];
-  const char *name = (const char *)sqlite3_column_text(row, 2);
+  g_autofree char *name = tn_row_dup_text(row, 2, NULL);
   guint64 type = sqlite3_column_int64(row, 0);
   if (name == NULL || type >= self->graph->names->n_types)
     return TRUE;
@@ -162,7 +162,7 @@ static guint32 intern_root(Loader *self, TnRootKind kind, TnRootFlags flags, gui
 
 static gboolean visit_root_name(sqlite3_stmt *row, gpointer data, GError **error) {
   Loader *self = data;
-  const char *name = (const char *)sqlite3_column_text(row, 1);
+  g_autofree char *name = tn_row_dup_text(row, 1, NULL);
   if (name != NULL)
     g_hash_table_insert(self->root_names, GUINT_TO_POINTER(sqlite3_column_int(row, 0)),
                         g_string_chunk_insert(self->graph->texts, name));

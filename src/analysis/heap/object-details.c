@@ -109,8 +109,7 @@ gboolean tn_object_details_load(TnObjectDetails *self, GError **error) {
 }
 
 static gboolean quote_value(sqlite3_stmt *row, gpointer data, GError **error) {
-  const char *stored = (const char *)sqlite3_column_text(row, 0);
-  g_autofree char *value = g_utf8_make_valid(stored != NULL ? stored : "", -1);
+  g_autofree char *value = tn_row_dup_text(row, 0, "");
   GString *text = g_string_new("“");
   const char *at = value;
   for (guint i = 0; *at != '\0' && i < MAX_VALUE_CHARACTERS; i++, at = g_utf8_next_char(at))

@@ -7,8 +7,7 @@
 #define MAX_EXPLAINED_MODULES 3
 
 static const char *keep_text(TnSourceIndex *self, sqlite3_stmt *row, int column) {
-  const char *text = (const char *)sqlite3_column_text(row, column);
-  g_autofree char *valid = text != NULL ? g_utf8_make_valid(text, -1) : NULL;
+  g_autofree char *valid = tn_row_dup_text(row, column, NULL);
   return valid != NULL ? g_string_chunk_insert_const(self->texts, valid) : NULL;
 }
 

@@ -6,6 +6,7 @@
 #include "analysis/table-output.h"
 #include "app/base/activity.h"
 #include "app/base/dialogs.h"
+#include "store/output-file.h"
 
 enum { MAX_COPIED_ROWS = 1000 };
 
@@ -97,7 +98,7 @@ static gboolean write_table(gpointer data, GCancellable *cancellable, GError **e
   if (out == NULL || fclose(out) != 0)
     return tn_fail(error, TN_ERROR_FAILED, "%s", g_strerror(errno));
   return !g_cancellable_set_error_if_cancelled(cancellable, error) &&
-         (output->path == NULL || g_file_set_contents(output->path, output->text, length, error));
+         (output->path == NULL || tn_write_private_file(output->path, output->text, length, error));
 }
 
 static void on_written(gpointer owner, gpointer data, const GError *error) {

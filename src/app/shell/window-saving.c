@@ -2,7 +2,6 @@
 #include "app/shell/window-private.h"
 
 #include "exports/export.h"
-#include "store/output-file.h"
 
 typedef struct {
   char *path;
@@ -13,30 +12,20 @@ typedef struct {
   int permille; /* atomic */
 } Saving;
 
-static void note_progress(goffset done, goffset total, gpointer data) {
-  g_atomic_int_set(&((Saving *)data)->permille, total > 0 ? 1000 * done / total : 0);
-}
-
 static double get_progress(gpointer data) {
   return g_atomic_int_get(&((Saving *)data)->permille) / 1000.0;
 }
 
 static gboolean copy_recording(Saving *saving, GCancellable *cancellable, GError **error) {
   TnRecording *recording = saving->request.recording;
-  g_autoptr(TnOutputFile) output = tn_output_file_new(saving->path, TRUE, FALSE, error);
-  if (output == NULL)
-    return FALSE;
   g_autoptr(GFile) source = g_file_new_for_path(tn_recording_get_path(recording));
-  g_autoptr(GFile) copy = g_file_new_for_path(output->path);
   g_autoptr(GFile) target = g_file_new_for_path(saving->path);
-  if (!g_file_copy(source, copy, G_FILE_COPY_OVERWRITE, cancellable, note_progress, saving,
-                   error) ||
-      !tn_output_file_commit(output, error))
+  if (!tn_recording_save_copy(recording, saving->path, &saving->permille, cancellable, error))
     return FALSE;
   saving->saved =
       tn_recording_open(saving->path, tn_recording_get_outline(recording)->process.pid, error);
   if (saving->saved != NULL && saving->is_draft && !g_file_equal(source, target))
-    tn_recording_mark_temporary(recording);
+    tn_recording_mark_temporary(recording, FALSE);
   return saving->saved != NULL;
 }
 
@@ -114,7 +103,7 @@ void tn_window_go_on_closing(TnWindow *self) {
     return;
   }
   if (self->closing == TN_CLOSE_DISCARDING && document->is_draft && document->recording != NULL)
-    tn_recording_mark_temporary(document->recording);
+    tn_recording_mark_temporary(document->recording, FALSE);
   gtk_window_destroy(GTK_WINDOW(self));
 }
 

@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "charts/base/chart-ops.h"
+#include "store/output-file.h"
 
 #define MAX_SIDE 16384
 
@@ -65,7 +66,7 @@ gboolean tn_chart_save_recorded(cairo_surface_t *recorded, const char *path, GEr
                 cairo_status_to_string(status));
     return FALSE;
   }
-  return g_file_set_contents(path, (const char *)bytes->data, bytes->len, error);
+  return tn_write_private_file(path, bytes->data, bytes->len, error);
 }
 
 gboolean tn_chart_save(TnChart *self, const char *path, int width, int height,

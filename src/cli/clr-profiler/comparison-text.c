@@ -7,6 +7,7 @@
 #include "cli/clr-profiler/actions.h"
 #include "cli/command.h"
 #include "exports/clr-log/log-spelling.h"
+#include "store/output-file.h"
 
 /* CLR Profiler prints the difference in times called twice, and scripts count columns. */
 static const struct {
@@ -84,7 +85,7 @@ int tn_action_compare(const TnSwitches *switches, GError **error) {
   if (text == NULL)
     return TN_EXIT_FAILED;
   if (path != NULL)
-    return g_file_set_contents(path, text->str, text->len, error) ? TN_EXIT_DONE : TN_EXIT_FAILED;
+    return tn_write_private_file(path, text->str, text->len, error) ? TN_EXIT_DONE : TN_EXIT_FAILED;
   fputs(text->str, stdout);
   return TN_EXIT_DONE;
 }

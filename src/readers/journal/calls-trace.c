@@ -15,17 +15,19 @@ struct TnCallTrace {
   int stream;
   GPid monitor; /* 0 for a file, and once it has ended */
   char *name;
-  gboolean is_unused_file; /* made here, and still empty */
+  gboolean is_unused_file;   /* made here, and still empty */
+  gboolean has_old_contents; /* which stay until there is something in their place */
   int write_error;
   GError *monitor_error;
 };
 
 static gboolean open_file(TnCallTrace *self, gboolean force, GError **error) {
   GStatBuf status;
-  gboolean is_special = g_stat(self->name, &status) == 0 && !S_ISREG(status.st_mode);
-  int how = is_special ? 0 : O_CREAT | (force ? O_TRUNC : O_EXCL);
+  gboolean exists = g_stat(self->name, &status) == 0;
+  self->has_old_contents = exists && force && S_ISREG(status.st_mode);
+  int how = exists && (force || !S_ISREG(status.st_mode)) ? 0 : O_CREAT | O_EXCL;
   self->stream = g_open(self->name, O_WRONLY | O_CLOEXEC | how, S_IRUSR | S_IWUSR);
-  self->is_unused_file = self->stream >= 0 && !is_special;
+  self->is_unused_file = self->stream >= 0 && !exists;
   if (self->stream < 0 && errno == EEXIST)
     return tn_fail(error, TN_ERROR_FAILED, _("%s exists; give --force to replace it"), self->name);
   return self->stream >= 0 ||
@@ -53,6 +55,7 @@ TnCallTrace *tn_call_trace_new(const char *path, const char *command, gboolean f
 void tn_call_trace_free(TnCallTrace *self) {
   if (self->is_unused_file && self->stream >= 0)
     g_unlink(self->name);
+  self->has_old_contents = FALSE;
   tn_call_trace_finish(self);
   g_clear_error(&self->monitor_error);
   g_free(self->name);
@@ -60,10 +63,17 @@ void tn_call_trace_free(TnCallTrace *self) {
   g_free(self);
 }
 
+static void drop_old_contents(TnCallTrace *self) {
+  if (self->has_old_contents && ftruncate(self->stream, 0) != 0)
+    self->write_error = errno;
+  self->has_old_contents = FALSE;
+}
+
 /* SIGPIPE is held back and not ignored, because a program that we launch would inherit that. */
 gboolean tn_call_trace_write(TnCallTrace *self, const char *lines, gsize length) {
   g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&self->lock);
   self->is_unused_file = FALSE;
+  drop_old_contents(self);
   sigset_t broken_pipe;
   sigset_t before;
   sigemptyset(&broken_pipe);
@@ -84,6 +94,7 @@ gboolean tn_call_trace_write(TnCallTrace *self, const char *lines, gsize length)
 
 void tn_call_trace_finish(TnCallTrace *self) {
   g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&self->lock);
+  drop_old_contents(self);
   if (self->stream >= 0 && close(self->stream) != 0 && self->write_error == 0)
     self->write_error = errno;
   self->stream = -1;
