@@ -91,7 +91,8 @@ char *tn_table_format_cell(const TnTable *self, guint row, guint column) {
                     : tn_table_is_record(self)     ? _("unknown")
                                                    : "–");
   if (kind == TN_CELL_TEXT || kind == TN_CELL_DYNAMIC)
-    return tn_dup_one_line(cell.text);
+    return tn_dup_one_line((spec->flags & TN_COLUMN_KEYWORD) && *cell.text != '\0' ? _(cell.text)
+                                                                                   : cell.text);
   if (kind == TN_CELL_STACK || kind == TN_CELL_TEXTS || kind == TN_CELL_TABLE)
     return format_items(self, row, column, kind);
   gboolean positive =

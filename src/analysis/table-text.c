@@ -9,15 +9,6 @@
 #define MAX_INDENT_DEPTH 40
 #define PROSE_WIDTH 100
 
-static int measure_text(const char *text) {
-  int width = 0;
-  for (; *text != '\0'; text = g_utf8_next_char(text)) {
-    gunichar character = g_utf8_get_char(text);
-    width += g_unichar_iszerowidth(character) ? 0 : 1 + g_unichar_iswide(character);
-  }
-  return width;
-}
-
 static gboolean is_list(const TnColumn *column) {
   return column->kind == TN_CELL_STACK || column->kind == TN_CELL_TEXTS;
 }
@@ -31,13 +22,13 @@ static void write_record(const TnTable *table, FILE *out) {
   int width = 0;
   for (guint i = 0; i < tn_table_get_n_columns(table); i++)
     if (tn_column_is_for_people(tn_table_get_column(table, i)))
-      width = MAX(width, measure_text(_(tn_table_get_column(table, i)->title)));
+      width = MAX(width, tn_count_text_cells(_(tn_table_get_column(table, i)->title)));
   for (guint i = 0; i < tn_table_get_n_columns(table); i++) {
     const TnColumn *column = tn_table_get_column(table, i);
     if (!tn_column_is_for_people(column))
       continue;
     g_autofree char *value = tn_table_format_cell(table, 0, i);
-    fprintf(out, "%s%*s  %s\n", _(column->title), width - measure_text(_(column->title)), "",
+    fprintf(out, "%s%*s  %s\n", _(column->title), width - tn_count_text_cells(_(column->title)), "",
             value);
   }
 }
@@ -65,7 +56,7 @@ static Field make_field(const TnTable *table, const GArray *rows, guint column, 
     g_ptr_array_add(field.texts, g_strdup_printf("%*s%s", indent, "", text));
   }
   for (guint i = 0; i < field.texts->len; i++)
-    field.width = MAX(field.width, measure_text(field.texts->pdata[i]));
+    field.width = MAX(field.width, tn_count_text_cells(field.texts->pdata[i]));
   return field;
 }
 
@@ -94,9 +85,9 @@ static void write_wrapped(const char *text, FILE *out) {
   g_auto(GStrv) words = g_strsplit(text, " ", -1);
   int position = PROSE_WIDTH;
   for (char **word = words; *word != NULL; word++) {
-    gboolean breaks = position + measure_text(*word) >= PROSE_WIDTH;
+    gboolean breaks = position + tn_count_text_cells(*word) >= PROSE_WIDTH;
     fprintf(out, "%s%s", breaks ? "\n    " : " ", *word);
-    position = (breaks ? 4 : position + 1) + measure_text(*word);
+    position = (breaks ? 4 : position + 1) + tn_count_text_cells(*word);
   }
 }
 
@@ -112,7 +103,7 @@ static void write_line(const GArray *fields, guint line, FILE *out) {
       continue;
     }
     is_full = field->width > MAX_PADDED_WIDTH;
-    int padding = field->width - measure_text(text);
+    int padding = field->width - tn_count_text_cells(text);
     gboolean ends_line = is_full || i + 1 == fields->len;
     fprintf(out, "%s%*s%s%*s", i > 0 ? "  " : "", field->left_aligned ? 0 : padding, "", text,
             field->left_aligned && !ends_line ? padding : 0, "");

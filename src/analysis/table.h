@@ -42,8 +42,9 @@ typedef enum {
   TN_COLUMN_ESTIMATE = 1 << 4, /* marked "~" when the table is an estimate */
   TN_COLUMN_DERIVED =
       1 << 5, /* a help to people that follows from other cells: not in CSV or JSON */
-  TN_COLUMN_SPARSE = 1 << 6, /* most rows have nothing to say here, so unknown is left blank */
-  TN_COLUMN_CODE = 1 << 7,   /* a line of source code */
+  TN_COLUMN_SPARSE = 1 << 6,  /* most rows have nothing to say here, so unknown is left blank */
+  TN_COLUMN_CODE = 1 << 7,    /* a line of source code */
+  TN_COLUMN_KEYWORD = 1 << 8, /* fixed words, marked N_(): only people see them translated */
 } TnColumnFlags;
 
 typedef struct {

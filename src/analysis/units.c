@@ -36,6 +36,19 @@ char *tn_format_share(double share) {
   return g_strdup_printf(tiny ? "<%.1f%%" : "%.1f%%", tiny ? 0.1 : 100 * share);
 }
 
+int tn_count_text_cells(const char *text) {
+  int width = 0;
+  for (; *text != '\0'; text = g_utf8_next_char(text)) {
+    gunichar character = g_utf8_get_char(text);
+    width += g_unichar_iszerowidth(character) ? 0 : 1 + g_unichar_iswide(character);
+  }
+  return width;
+}
+
+gboolean tn_has_full_stop(const char *text) {
+  return g_str_has_suffix(text, ".") || g_str_has_suffix(text, "。");
+}
+
 const char *tn_generation_get_title(TnGeneration generation) {
   static const char *const titles[] = {
       N_("Generation 0"),   N_("Generation 1"),   N_("Generation 2"),       N_("Large objects"),

@@ -9,6 +9,10 @@ char *tn_format_bytes(gint64 bytes);
 /* "250 µs", "12.3 ms", "4.50 s". */
 char *tn_format_time(gint64 time_ns);
 char *tn_format_share(double share);
+/* The width of a text in a terminal, where a Chinese character takes two cells. */
+int tn_count_text_cells(const char *text);
+gboolean tn_has_full_stop(const char *text);
+
 const char *tn_generation_get_title(TnGeneration generation);
 /* Drops namespaces, in type arguments too: "List<String>". A function keeps its class. */
 char *tn_shorten_type_name(const char *name);

@@ -37,8 +37,8 @@ static void add_identity(Row *row, const TnGc *gc, gboolean is_full) {
   static const char *const kinds[] = {"0", "1", "2", N_("2, background")};
   add_cell(row, (TnColumn){"kind", N_("Generation"), TN_CELL_TEXT, TN_COLUMN_DERIVED},
            (TnCell){.text = _(kinds[tn_gc_get_kind(gc)])});
-  add_cell(row, (TnColumn){"reason", N_("Reason"), TN_CELL_TEXT, detail},
-           (TnCell){.text = collection->for_snapshot ? "snapshot" : collection->reason});
+  add_cell(row, (TnColumn){"reason", N_("Reason"), TN_CELL_TEXT, detail | TN_COLUMN_KEYWORD},
+           (TnCell){.text = collection->for_snapshot ? N_("snapshot") : collection->reason});
   add_cell(row, (TnColumn){"start_ms", N_("Start"), TN_CELL_TIME, detail},
            (TnCell){.integer = collection->start_ns});
   add_cell(row, (TnColumn){"pause_ms", N_("Pause"), TN_CELL_TIME, TN_COLUMN_WEIGHT},

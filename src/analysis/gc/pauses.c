@@ -122,7 +122,7 @@ static TnTable *group_by_reason(TnGcList *list) {
   for (guint i = 0; i < list->n_items && g_hash_table_size(seen) <= 2 * TN_N_REASONS; i++) {
     const char *reason = list->items[i].collection->reason;
     if (g_hash_table_add(seen, (gpointer)(reason != NULL ? reason : "")))
-      add_group(table, list, reason, measure_reason, reason);
+      add_group(table, list, reason != NULL ? _(reason) : NULL, measure_reason, reason);
   }
   tn_table_sort(table, TOTAL, TRUE);
   return table;

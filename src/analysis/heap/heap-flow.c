@@ -27,7 +27,7 @@ static guint add_vertex(Flow *self, guint32 node, gboolean is_instance, const ch
   if (!tn_heap_graph_is_object(graph, node)) {
     const TnHeapRoot *root = tn_heap_graph_get_root(graph, node);
     label.kind = root->name != NULL ? TN_LABEL_FUNCTION : TN_LABEL_OTHER;
-    label.detail = root->key;
+    label.detail = _(root->key);
     return tn_graph_add_node(self->flow, &label);
   }
   label.kind = TN_LABEL_TYPE;

@@ -129,19 +129,19 @@ static gboolean load_objects(Loader *self, GError **error) {
 }
 
 static TnHeapRoot describe_root(TnRootKind kind, TnRootFlags flags, const char *name) {
-  TnHeapRoot root = {kind, flags, name, "other", _("Other root")};
+  TnHeapRoot root = {kind, flags, name, N_("other"), _("Other root")};
   if (kind == TN_ROOT_STATIC)
-    root = (TnHeapRoot){kind, flags, name, "static", _("Unnamed static field")};
+    root = (TnHeapRoot){kind, flags, name, N_("static"), _("Unnamed static field")};
   else if (kind == TN_ROOT_STACK)
-    root = (TnHeapRoot){kind, flags, name, "stack", _("Local variable")};
+    root = (TnHeapRoot){kind, flags, name, N_("stack"), _("Local variable")};
   else if (kind == TN_ROOT_FINALIZER_QUEUE)
-    root = (TnHeapRoot){kind, flags, name, "finalizer-queue", _("Finalizer queue")};
+    root = (TnHeapRoot){kind, flags, name, N_("finalizer-queue"), _("Finalizer queue")};
   else if (kind == TN_ROOT_HANDLE && (flags & TN_ROOT_PINNING) != 0)
-    root = (TnHeapRoot){kind, flags, name, "pinning-handle", _("Pinning handle")};
+    root = (TnHeapRoot){kind, flags, name, N_("pinning-handle"), _("Pinning handle")};
   else if (kind == TN_ROOT_HANDLE && (flags & TN_ROOT_REF_COUNTED) != 0)
-    root = (TnHeapRoot){kind, flags, name, "ref-counted-handle", _("Reference-counted handle")};
+    root = (TnHeapRoot){kind, flags, name, N_("ref-counted-handle"), _("Reference-counted handle")};
   else if (kind == TN_ROOT_HANDLE)
-    root = (TnHeapRoot){kind, flags, name, "handle", _("Strong handle")};
+    root = (TnHeapRoot){kind, flags, name, N_("handle"), _("Strong handle")};
   if (name != NULL)
     root.title = name;
   return root;

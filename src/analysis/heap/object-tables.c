@@ -258,7 +258,7 @@ static void add_relative_row(Family *self, const Relative *relative,
                  {.text = tn_heap_graph_get_name(graph, node)},
                  {.text = field != NULL ? field
                           : is_object   ? ""
-                                        : tn_heap_graph_get_root(graph, node)->key},
+                                        : _(tn_heap_graph_get_root(graph, node)->key)},
                  {is_object ? (gint64)tn_heap_graph_get_address(graph, node) : TN_UNKNOWN},
                  {is_object ? (gint64)tn_heap_graph_get_size(graph, node) : TN_UNKNOWN},
                  {detail->retained_bytes},

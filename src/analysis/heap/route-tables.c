@@ -128,7 +128,7 @@ TnTable *tn_dominator_table_new(const TnQuery *query, guint max_rows, GError **e
 
 static const TnColumn root_columns[] = {
     {"root", N_("Root"), TN_CELL_TEXT},
-    {"kind", N_("Kind"), TN_CELL_TEXT},
+    {"kind", N_("Kind"), TN_CELL_TEXT, TN_COLUMN_KEYWORD},
     {"objects", N_("Objects"), TN_CELL_COUNT},
     {"bytes", N_("Bytes"), TN_CELL_BYTES, TN_COLUMN_WEIGHT},
     {"type", N_("Type"), TN_CELL_TEXT, 0, TN_FACET_TYPE},

@@ -94,7 +94,7 @@ static void list_neighbors(Listing *self) {
 enum { SUBJECT, MODULE, LINKS };
 
 static void write_rows(const Listing *self, TnTable *table) {
-  static const char *const roles[] = {"function", "caller", "callee"};
+  static const char *const roles[] = {N_("function"), N_("caller"), N_("callee")};
   for (guint i = 0; i < self->entries->len; i++) {
     Entry entry = g_array_index(self->entries, Entry, i);
     const TnLabel *label = tn_profile_get_label(self->profile, entry.key);
@@ -149,7 +149,8 @@ TnTable *tn_callers_new_table(const TnQuery *query, gboolean all, gboolean compa
   g_autoptr(TnProfile) profile = tn_profile_new(query, &spec, error);
   if (profile == NULL)
     return NULL;
-  const TnColumn first[] = {{"role", N_("Role"), TN_CELL_TEXT}, {"name", N_("Name"), TN_CELL_TEXT}};
+  const TnColumn first[] = {{"role", N_("Role"), TN_CELL_TEXT, TN_COLUMN_KEYWORD},
+                            {"name", N_("Name"), TN_CELL_TEXT}};
   const TnColumn others[] = {
       [SUBJECT] = {"function", N_("Of Function"), TN_CELL_TEXT, TN_COLUMN_DETAIL},
       [MODULE] = {"module", N_("Module"), TN_CELL_TEXT, TN_COLUMN_DETAIL},

@@ -1,5 +1,7 @@
 #include "analysis/stacks/label.h"
 
+#include <glib/gi18n.h>
+
 #include <string.h>
 
 #include "analysis/units.h"
@@ -12,7 +14,8 @@ const TnColumn tn_link_columns[] = {
 };
 
 const char *tn_label_kind_get_name(TnLabelKind kind) {
-  static const char *const names[] = {"other", "function", "type", "class", "module", "thread"};
+  static const char *const names[] = {N_("other"), N_("function"), N_("type"),
+                                      N_("class"), N_("module"),   N_("thread")};
   return names[kind];
 }
 

@@ -1,5 +1,6 @@
 #include "app/base/dialogs.h"
 
+#include "analysis/units.h"
 #include "app/base/widgets.h"
 #include "config.h"
 
@@ -145,8 +146,10 @@ void tn_dialog_class_init(GtkWidgetClass *class, const char *resource) {
 
 char *tn_dup_sentence(const char *message) {
   g_autofree char *valid = g_utf8_make_valid(message, -1);
-  char *sentence = g_strconcat(
-      valid, g_str_has_suffix(valid, ".") || g_str_has_suffix(valid, "?") ? "" : ".", NULL);
+  gboolean is_ended =
+      tn_has_full_stop(valid) || g_str_has_suffix(valid, "?") || g_str_has_suffix(valid, "？");
+  /* Translators: ends a message with a full stop. */
+  char *sentence = g_strdup_printf(is_ended ? "%s" : _("%s."), valid);
   /* A first word with more than letters in it is a name, whose case matters. */
   if (sentence[strspn(sentence, "abcdefghijklmnopqrstuvwxyz")] == ' ')
     sentence[0] = g_ascii_toupper(sentence[0]);

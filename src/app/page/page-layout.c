@@ -54,9 +54,10 @@ static gboolean is_incomplete(TnRecording *recording) {
 
 static void show_notes(TnReportPage *self) {
   g_auto(GStrv) notes = self->table != NULL ? tn_table_dup_notes(self->table) : NULL;
-  gtk_widget_set_visible(self->notes_box, notes != NULL && notes[0] != NULL);
-  if (notes == NULL)
+  if (notes == NULL) {
+    gtk_widget_set_visible(self->notes_box, FALSE);
     return;
+  }
   g_autoptr(GString) text = g_string_new(NULL);
   for (char **note = notes; *note != NULL; note++) {
     g_autofree char *sentence = tn_dup_sentence(*note);
@@ -66,6 +67,12 @@ static void show_notes(TnReportPage *self) {
       (self->shown->flags & (TN_REPORT_TAKES_BASELINE | TN_REPORT_NEEDS_BASELINE)) != 0;
   gboolean warns = tn_table_is_estimated(self->table) || is_incomplete(self->request.recording) ||
                    (compares && is_incomplete(self->request.baseline));
+  /* With nothing to list, the notes say why, and belong where the eye is. */
+  gboolean explains = !warns && text->len > 0 && tn_table_get_n_rows(self->table) == 0 &&
+                      (get_shows(self) & TN_SHOWS_TABLE);
+  gtk_label_set_text(self->empty_notes, explains ? text->str : "");
+  gtk_widget_set_visible(GTK_WIDGET(self->empty_notes), explains);
+  gtk_widget_set_visible(self->notes_box, text->len > 0 && !explains);
   gtk_label_set_text(self->notes, text->str);
   gtk_widget_set_tooltip_text(self->notes_box, text->len > LONG_NOTES_BYTES ? text->str : NULL);
   tn_widget_set_class(self->notes_box, "caution", warns);

@@ -21,7 +21,7 @@ struct _TnReportPage {
   GtkEditable *find_entry;
   GtkLabel *find_count;
   GtkWidget *notes_box;
-  GtkLabel *notes;
+  GtkLabel *notes, *empty_notes;
   GtkImage *notes_icon;
   TnAllocatorsView *allocators, *row_allocators;
   GtkStack *stack, *table_stack;

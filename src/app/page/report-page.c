@@ -175,6 +175,7 @@ static void tn_report_page_class_init(TnReportPageClass *class) {
   BIND(find_count);
   BIND(notes_box);
   BIND(notes);
+  BIND(empty_notes);
   BIND(notes_icon);
   BIND(allocators);
   BIND(row_allocators);

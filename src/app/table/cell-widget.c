@@ -10,7 +10,7 @@ enum { MAX_LINE_BYTES = 400, MAX_PROSE_BYTES = 1500, BAR_HEIGHT = 8, MIN_BAR_ROO
 typedef struct {
   TnRowList *rows;
   TnColumnLook look;
-  int char_width, line_height; /* 0 until a cell is measured */
+  int char_width, line_height, baseline; /* 0 until a cell is measured */
 } Column;
 
 struct _TnCellWidget {
@@ -88,6 +88,7 @@ static void measure(GtkWidget *widget, GtkOrientation orientation, int for_size,
   if (column->char_width == 0) {
     g_autoptr(PangoLayout) digit = gtk_widget_create_pango_layout(widget, "0");
     pango_layout_get_pixel_size(digit, &column->char_width, &column->line_height);
+    column->baseline = PANGO_PIXELS(pango_layout_get_baseline(digit));
   }
   if (orientation == GTK_ORIENTATION_HORIZONTAL) {
     *minimum = column->look.min_chars * column->char_width + 2 * PADDING;
@@ -174,7 +175,9 @@ static void snapshot_cell(GtkWidget *widget, GtkSnapshot *snapshot) {
                    : NULL;
   if (shorter != NULL)
     pango_layout_set_text(layout, shorter, -1);
-  gtk_snapshot_translate(snapshot, &GRAPHENE_POINT_INIT(x, LINE_PADDING));
+  /* A fallback font, as for Chinese, has a taller line. */
+  int top = LINE_PADDING + self->column->baseline - PANGO_PIXELS(pango_layout_get_baseline(layout));
+  gtk_snapshot_translate(snapshot, &GRAPHENE_POINT_INIT(x, top));
   gtk_snapshot_append_layout(snapshot, layout, &color);
 }
 

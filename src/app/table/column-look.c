@@ -4,7 +4,7 @@
 
 enum {
   ROWS_SAMPLED = 60,
-  PROSE_SPACES = 9,
+  PROSE_BREAKS = 9,
   MAX_PROSE_ROWS = 2000,
   LONG_CHARS = 24,
   BAR_CHARS = 10,
@@ -31,10 +31,12 @@ int tn_table_find_name_column(const TnTable *table) {
 }
 
 static gboolean is_sentence(const char *text) {
-  guint spaces = 0;
-  for (const char *at = text; *at != '\0'; at++)
-    spaces += *at == ' ';
-  return spaces >= PROSE_SPACES && g_str_has_suffix(text, ".");
+  guint breaks = 0; /* Chinese has no spaces, and a line may break at any character. */
+  if (!g_utf8_validate(text, -1, NULL))
+    return FALSE;
+  for (const char *at = text; *at != '\0'; at = g_utf8_next_char(at))
+    breaks += *at == ' ' || g_unichar_iswide(g_utf8_get_char(at));
+  return breaks >= PROSE_BREAKS && tn_has_full_stop(text);
 }
 
 static gboolean is_prose(const TnTable *table, guint column) {
@@ -62,7 +64,7 @@ static int count_chars(const TnTable *table, guint column) {
     gboolean is_spread = n_rows > ROWS_SAMPLED && i >= ROWS_SAMPLED / 2;
     guint row = is_spread ? (guint64)(n_rows - 1) * (2 * i + 2 - ROWS_SAMPLED) / ROWS_SAMPLED : i;
     g_autofree char *text = tn_table_format_cell(table, row, column);
-    chars = MAX(chars, g_utf8_strlen(text, MAX_CHARS));
+    chars = MAX(chars, MIN(tn_count_text_cells(text), MAX_CHARS));
   }
   return chars;
 }

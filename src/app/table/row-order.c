@@ -33,7 +33,9 @@ static GByteArray *match_stacks(const TnTable *table, const char *text) {
 static gboolean cell_matches(const TnTable *table, guint row, guint column, const char *text,
                              const GByteArray *stacks) {
   const TnCell *cell = &tn_table_get_row(table, row)[column];
-  switch (tn_table_get_column(table, column)->kind) {
+  /* Keywords are matched as they are shown, like the other formatted cells. */
+  gboolean is_keyword = (tn_table_get_column(table, column)->flags & TN_COLUMN_KEYWORD) != 0;
+  switch (is_keyword ? TN_CELL_TEXTS : tn_table_get_column(table, column)->kind) {
   case TN_CELL_TEXT:
   case TN_CELL_DYNAMIC:
     return tn_text_find(cell->text, text) != NULL;

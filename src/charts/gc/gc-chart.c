@@ -223,7 +223,7 @@ static void describe(TnChart *chart, gint64 item, TnPick *out_pick) {
   GString *text = g_string_new(collection->for_snapshot ? _("Forced for a snapshot") : NULL);
   g_autofree char *because = tn_gc_dup_condemned_because(gc);
   if (collection->reason != NULL && !collection->for_snapshot)
-    g_string_append_printf(text, _("Reason: %s"), collection->reason);
+    g_string_append_printf(text, _("Reason: %s"), _(collection->reason));
   if (because != NULL && collection->induced != 1 && collection->generation > 0)
     g_string_append_printf(text, _("\nThis generation, because %s"), because);
   append_figure(text, _("Pause"), tn_format_time, collection->pause_ns);

@@ -69,7 +69,7 @@ static void describe_collection(const TnOutline *outline, guint index, GString *
   tn_detail_add(detail, _("Pause"), tn_format_time(collection->pause_ns));
   if (collection->for_snapshot || collection->reason != NULL)
     tn_detail_add(detail, _("Reason"),
-                  g_strdup(collection->for_snapshot ? _("a snapshot") : collection->reason));
+                  g_strdup(collection->for_snapshot ? _("a snapshot") : _(collection->reason)));
   add_change(detail, _("Heap"), collection->before_bytes, collection->after_bytes);
   for (TnGeneration i = 0; i < TN_N_COLLECTED_GENERATIONS; i++)
     add_change(detail, tn_generation_get_title(i), collection->generation_before_bytes[i],

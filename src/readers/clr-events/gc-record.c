@@ -1,5 +1,7 @@
 #include "readers/clr-events/gc-record.h"
 
+#include <glib/gi18n.h>
+
 #include "readers/clr-events/event-ids.h"
 
 #define MAX_HEAPS 4096
@@ -12,24 +14,24 @@ typedef struct {
 
 /* These words are stored, and scripts match on them. */
 static const char *const reason_names[TN_N_REASONS] = {
-    [TN_REASON_SMALL_ALLOCATION] = "small allocation",
-    [TN_REASON_INDUCED] = "induced",
-    [TN_REASON_LOW_MEMORY] = "low memory",
-    [TN_REASON_EMPTY] = "empty",
-    [TN_REASON_LARGE_ALLOCATION] = "large allocation",
-    [TN_REASON_SMALL_HEAP_FULL] = "small object heap full",
-    [TN_REASON_LARGE_HEAP_FULL] = "large object heap full",
-    [TN_REASON_INDUCED_NOT_FORCED] = "induced, not forced",
-    [TN_REASON_STRESS] = "stress",
-    [TN_REASON_LOW_MEMORY_BLOCKING] = "low memory, blocking",
-    [TN_REASON_INDUCED_COMPACTING] = "induced, compacting",
-    [TN_REASON_LOW_MEMORY_HOST] = "low memory in the host",
-    [TN_REASON_PROVISIONAL_FULL] = "provisional mode",
-    [TN_REASON_LOW_MEMORY_HOST_BLOCKING] = "low memory in the host, blocking",
-    [TN_REASON_TUNING_SMALL] = "tuning of the small object heap",
-    [TN_REASON_TUNING_LARGE] = "tuning of the large object heap",
-    [TN_REASON_TUNING_STEPPING] = "tuning step",
-    [TN_REASON_INDUCED_AGGRESSIVE] = "induced, aggressive",
+    [TN_REASON_SMALL_ALLOCATION] = N_("small allocation"),
+    [TN_REASON_INDUCED] = N_("induced"),
+    [TN_REASON_LOW_MEMORY] = N_("low memory"),
+    [TN_REASON_EMPTY] = N_("empty"),
+    [TN_REASON_LARGE_ALLOCATION] = N_("large allocation"),
+    [TN_REASON_SMALL_HEAP_FULL] = N_("small object heap full"),
+    [TN_REASON_LARGE_HEAP_FULL] = N_("large object heap full"),
+    [TN_REASON_INDUCED_NOT_FORCED] = N_("induced, not forced"),
+    [TN_REASON_STRESS] = N_("stress"),
+    [TN_REASON_LOW_MEMORY_BLOCKING] = N_("low memory, blocking"),
+    [TN_REASON_INDUCED_COMPACTING] = N_("induced, compacting"),
+    [TN_REASON_LOW_MEMORY_HOST] = N_("low memory in the host"),
+    [TN_REASON_PROVISIONAL_FULL] = N_("provisional mode"),
+    [TN_REASON_LOW_MEMORY_HOST_BLOCKING] = N_("low memory in the host, blocking"),
+    [TN_REASON_TUNING_SMALL] = N_("tuning of the small object heap"),
+    [TN_REASON_TUNING_LARGE] = N_("tuning of the large object heap"),
+    [TN_REASON_TUNING_STEPPING] = N_("tuning step"),
+    [TN_REASON_INDUCED_AGGRESSIVE] = N_("induced, aggressive"),
 };
 
 static void fill_unknown(gint64 *values, gsize count) {
