@@ -58,6 +58,7 @@ typedef enum {
   TN_RECORD_HANDLE_FREE = 24,  /* time, thread, stack, handle */
   TN_RECORD_COMPILATION = 25,  /* time, thread, stack, method, code bytes, nanoseconds */
   TN_RECORD_MODULE_LOAD = 26,  /* time, thread, stack, module */
+  TN_RECORD_THREAD_END = 27,   /* thread; its id may come again, for another */
 
   TN_RECORD_SNAPSHOT_BEGIN = 30, /* time */
   /* type, TnLayoutKind, size in bytes (of an array: the offset of its elements), then fields

@@ -36,6 +36,8 @@ static void release(void *data) {
   tn_probes_end_thread();
   tn_output_lock();
   gather(thread);
+  if (thread->recording == current_recording)
+    tn_output_write_locked(TN_RECORD_THREAD_END, TN_NUMBERS(thread->id), NULL, 0);
   *(thread->previous != NULL ? &thread->previous->next : &first_thread) = thread->next;
   if (thread->next != NULL)
     thread->next->previous = thread->previous;

@@ -62,12 +62,9 @@ def compile_fsharp(folder, sdk):
         f"type S{n} = A{n} of int | B{n} of string\n"
         f"let f{n} items = List.sumBy (function A{n} x -> x | B{n} s -> s.Length) items\n"
         for n in range(10)))
-    core = dotnet.framework(10)[1]
-    names = ("Private.CoreLib", "Runtime", "Collections", "Runtime.Numerics")
     return [dotnet.csc()[0], sdk / "FSharp/fsc.dll", "--nologo", "--noframework", "-a",
-            "--targetprofile:netcore", f"-o:{folder}/Shapes.dll", f"-r:{core}/netstandard.dll",
-            f"-r:{sdk}/FSharp/FSharp.Core.dll", *(f"-r:{core}/System.{name}.dll" for name in names),
-            source]
+            "--targetprofile:netcore", f"-o:{folder}/Shapes.dll",
+            f"-r:{sdk}/FSharp/FSharp.Core.dll", *dotnet.references(dotnet.framework(10)[1]), source]
 
 
 def evaluate_project(folder, sdk):

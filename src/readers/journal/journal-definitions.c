@@ -161,6 +161,10 @@ void tn_journal_read_thread(TnJournal *self, TnJournalCursor *payload) {
   apply_thread_name(self, managed_id);
 }
 
+void tn_journal_read_thread_end(TnJournal *self, TnJournalCursor *payload) {
+  g_hash_table_remove(self->threads, GSIZE_TO_POINTER(tn_journal_get_number(payload)));
+}
+
 /* An empty name also says that the thread has ended, and its id may be used again. */
 void tn_journal_read_thread_name(TnJournal *self, TnJournalCursor *payload) {
   gpointer managed_id = GSIZE_TO_POINTER(tn_journal_get_number(payload));

@@ -73,6 +73,7 @@ static TnJournalRecordReader *const record_readers[] = {
     [TN_RECORD_SITE] = tn_journal_read_site,
     [TN_RECORD_THREAD] = tn_journal_read_thread,
     [TN_RECORD_THREAD_NAME] = tn_journal_read_thread_name,
+    [TN_RECORD_THREAD_END] = tn_journal_read_thread_end,
     [TN_RECORD_PROVIDER] = tn_journal_read_provider,
     [TN_RECORD_EVENT_METADATA] = tn_journal_read_event_metadata,
     [TN_RECORD_ALLOCATIONS] = tn_journal_read_allocations,

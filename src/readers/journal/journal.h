@@ -112,7 +112,7 @@ void tn_journal_init_definitions(TnJournal *self);
 void tn_journal_clear_definitions(TnJournal *self);
 TnJournalRecordReader tn_journal_read_module, tn_journal_read_module_version, tn_journal_read_type,
     tn_journal_read_method, tn_journal_read_stack, tn_journal_read_site, tn_journal_read_thread,
-    tn_journal_read_thread_name, tn_journal_read_provider;
+    tn_journal_read_thread_name, tn_journal_read_thread_end, tn_journal_read_provider;
 TnJournalThread *tn_journal_get_thread(TnJournal *self, TnJournalCursor *payload);
 
 /* journal-activity.c */
