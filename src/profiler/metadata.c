@@ -2,6 +2,7 @@
 
 #include "profiler/map.h"
 #include "profiler/os.h"
+#include "profiler/output.h"
 
 #include <string.h>
 
@@ -102,6 +103,8 @@ TnMetadata *tn_metadata_get(TnModuleId module, TnToken token) {
     TnMetadata *opened = open_reader(module);
     value = opened != NULL ? (uintptr_t)opened : NO_READER;
     tn_map_set(&readers, module, value);
+    if (opened == NULL)
+      tn_output_write_property("metadata_borrowed", "1");
   }
   /* The image lacks what Hot Reload has added, and an emitted module has none. */
   TnMetadata *reader = (TnMetadata *)value;

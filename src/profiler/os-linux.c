@@ -236,9 +236,15 @@ void tn_os_call_after_fork(void (*forget)(void)) {
 }
 
 void *tn_os_reserve(size_t size) {
+  enum { SMALL_PAGES_SIZE = 1 << 20 };
   void *memory =
       mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  return memory != MAP_FAILED ? memory : NULL;
+  if (memory == MAP_FAILED)
+    return NULL;
+  /* Look-ups far apart miss the TLB less in huge pages. A small user never reaches them. */
+  if (size > SMALL_PAGES_SIZE)
+    madvise((uint8_t *)memory + SMALL_PAGES_SIZE, size - SMALL_PAGES_SIZE, MADV_HUGEPAGE);
+  return memory;
 }
 
 void tn_os_discard(void *memory, size_t size) {

@@ -89,7 +89,7 @@ def find_workloads(folder):
         "loop": Workload([dotnet.host(), dotnet.build(WORKLOADS / "TightLoop.cs"), "5000000"],
                          {**few, "floor": 3, "walk": 1}),
         "msbuild": Workload(evaluate_project(folder, sdk), few),
-        "fsharp": Workload(compile_fsharp(folder, sdk), few),
+        "fsharp": Workload(compile_fsharp(folder, sdk), dict.fromkeys(few, 1)),
     }
     for shell in sorted(dotnet.CACHE.glob("powershell/**/pwsh.dll"))[:1]:
         script = "1..5000 | % { [pscustomobject]@{ N = $_; T = \"n$_\" } } | Sort-Object T"

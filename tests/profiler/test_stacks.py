@@ -69,6 +69,7 @@ def test_samples_have_stacks_and_estimate_the_bytes(journal, version):
                 check_stacks=1, input="mix 6000\n")
     recording = subject.imported(journal)
     subject.check_agreement(recording, 1000)
+    assert "metadata_borrowed" not in subject.properties(recording)
     assert report("summary", recording)["estimated"]
     found = {(row["type"], *row["frames"]): row["bytes"] for row in report("stacks", recording)}
     heavy = found["Target.Heavy", "Target.Program.MakeHeavy", "Target.Program.Main"]
