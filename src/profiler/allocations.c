@@ -104,11 +104,13 @@ static inline TnThread *get_recorded_thread(void) {
 
 static inline TnCachedSite find_site(TnThread *thread, const TnFrameLink *link, TnObject object,
                                      TnClassId class) {
-  const TnCachedSite *cached = tn_site_cache_find(&thread->walk, link, thread->recording, class);
-  TnCallPause pause = cached == NULL ? tn_probes_pause() : NULL; /* A walk takes microseconds. */
-  TnCachedSite site = cached != NULL ? *cached : find_new_site(thread, link, object, class);
-  if (pause != NULL)
-    tn_probes_resume(pause);
+  TnCachedSite site;
+  if (!tn_site_cache_find(&thread->walk, link, thread->recording, class, &site)) {
+    TnCallPause pause = tn_probes_pause(); /* A walk takes microseconds. */
+    site = find_new_site(thread, link, object, class);
+    if (pause != NULL)
+      tn_probes_resume(pause);
+  }
   if (atomic_load_explicit(&is_checking, memory_order_relaxed) && site.id != 0)
     check_site(site);
   return site;

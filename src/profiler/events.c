@@ -5,7 +5,6 @@
 #include "profiler/event-providers.h"
 #include "profiler/output.h"
 #include "profiler/recorder.h"
-#include "profiler/site-cache.h"
 #include "profiler/snapshot.h"
 #include "profiler/thread.h"
 
@@ -102,7 +101,6 @@ static bool handle_runtime_event(uint32_t recording, const TnEvent *event, uint6
     tn_output_lock();
     tn_threads_gather();
     tn_output_unlock();
-    tn_site_cache_tidy(recording);
     return true;
   case TN_EVENT_HEAP_STATS:
     note_heap_stats(event);

@@ -4,7 +4,10 @@
 #include "profiler/map.h"
 #include "profiler/os.h"
 
-enum { ARENA_SIZE = 32 << 20, FIRST_CAPACITY = 4096 };
+/* The indexes double, and all of them together must fit. */
+enum { ARENA_SIZE = 24 << 20, INDEXES_SIZE = 9 << 20, FIRST_CAPACITY = 4096 };
+/* Zeros after the arena end the checks of an entry that was overwritten while being read. */
+enum { ARENA_MARGIN = 4096 };
 
 /* A return address that the key misses. Half of it is enough to tell code apart. */
 typedef struct {
@@ -26,14 +29,17 @@ typedef struct {
   _Atomic uint64_t cells[];
 } Index;
 
-/* Entries and indexes share one arena, so an outgrown index stays readable. */
+/* A full cache is emptied under its readers, who then find `generation` changed and drop what they
+ * have read. They cannot go astray meanwhile: an index of one size always lies in one place, also
+ * when outgrown, and holds only zeros and places in the arena. */
 static struct {
   Index *_Atomic index;
-  uint8_t *arena;
+  atomic_uint generation;
+  uint8_t *arena, *indexes;
   _Alignas(64) size_t used_bytes;
+  size_t indexes_bytes;
   size_t count;
-  bool is_full;
-  uint32_t first_recording;
+  uint32_t recording;
 } cache;
 
 static inline uint64_t make_key(TnWalk *walk, const TnFrameLink *link, uint32_t recording,
@@ -83,22 +89,31 @@ static inline const Entry *search(const Index *index, const TnWalk *walk, const 
   }
 }
 
-const TnCachedSite *tn_site_cache_find(TnWalk *walk, const TnFrameLink *link, uint32_t recording,
-                                       TnClassId class) {
+bool tn_site_cache_find(TnWalk *walk, const TnFrameLink *link, uint32_t recording, TnClassId class,
+                        TnCachedSite *out) {
+  unsigned generation = atomic_load_explicit(&cache.generation, memory_order_acquire);
   const Index *index = atomic_load_explicit(&cache.index, memory_order_acquire);
   if (index == NULL || !tn_walk_has_link(walk, link))
-    return NULL;
+    return false;
   uint64_t key = make_key(walk, link, recording, class);
   const Entry *entry = search(index, walk, link, &key);
-  return entry != NULL ? &entry->site : NULL;
+  if (entry == NULL)
+    return false;
+  *out = entry->site;
+  atomic_thread_fence(memory_order_acquire);
+  return generation == atomic_load_explicit(&cache.generation, memory_order_relaxed);
 }
 
-/* The next free bytes, not yet taken. */
-static void *peek_arena(size_t size) {
-  if (cache.arena == NULL)
-    cache.arena = tn_os_reserve(ARENA_SIZE);
-  cache.is_full |= cache.arena == NULL || size > ARENA_SIZE - cache.used_bytes;
-  return cache.is_full ? NULL : cache.arena + cache.used_bytes;
+static void start_afresh(uint32_t recording) {
+  atomic_store(&cache.index, NULL);
+  atomic_fetch_add(&cache.generation, 1);
+  atomic_thread_fence(memory_order_seq_cst);
+  if (cache.count > 0) {
+    tn_os_discard(cache.indexes, INDEXES_SIZE);
+    tn_os_discard(cache.arena, ARENA_SIZE);
+  }
+  cache.used_bytes = cache.indexes_bytes = cache.count = 0;
+  cache.recording = recording;
 }
 
 static void insert_cell(Index *index, uint64_t cell) {
@@ -108,16 +123,19 @@ static void insert_cell(Index *index, uint64_t cell) {
   atomic_store_explicit(&index->cells[at & index->mask], cell, memory_order_release);
 }
 
-static Index *get_index_with_room(void) {
+/* NULL if the cache is full. */
+static Index *get_index_with_room(size_t entry_size) {
   Index *old = atomic_load(&cache.index);
-  if (old != NULL && cache.count < old->mask / 8 * 5)
+  if (entry_size > ARENA_SIZE - cache.used_bytes)
+    return NULL;
+  if (old != NULL && cache.count < old->mask / 4 * 3)
     return old;
   size_t capacity = old != NULL ? 2 * (old->mask + 1) : FIRST_CAPACITY;
   size_t size = sizeof *old + capacity * sizeof old->cells[0];
-  Index *index = peek_arena(size);
-  if (index == NULL)
+  if (size > INDEXES_SIZE - cache.indexes_bytes)
     return NULL;
-  cache.used_bytes += size;
+  Index *index = (Index *)(cache.indexes + cache.indexes_bytes);
+  cache.indexes_bytes += size;
   index->mask = capacity - 1;
   for (size_t i = 0; old != NULL && i <= old->mask; i++) {
     if (old->cells[i] != 0)
@@ -125,6 +143,20 @@ static Index *get_index_with_room(void) {
   }
   atomic_store(&cache.index, index);
   return index;
+}
+
+static Index *make_room(uint32_t recording, size_t entry_size) {
+  if (cache.arena == NULL)
+    cache.arena = tn_os_reserve(ARENA_SIZE + ARENA_MARGIN);
+  if (cache.indexes == NULL)
+    cache.indexes = tn_os_reserve(INDEXES_SIZE);
+  if (cache.arena == NULL || cache.indexes == NULL || entry_size > ARENA_SIZE)
+    return NULL;
+  Index *index = recording == cache.recording ? get_index_with_room(entry_size) : NULL;
+  if (index != NULL)
+    return index;
+  start_afresh(recording);
+  return get_index_with_room(entry_size);
 }
 
 static uint32_t list_checks(const TnWalk *walk, const TnFrameLink *base, Check *out) {
@@ -143,30 +175,21 @@ static uint32_t list_checks(const TnWalk *walk, const TnFrameLink *base, Check *
 
 void tn_site_cache_add(TnWalk *walk, const TnFrameLink *link, uint32_t recording, TnClassId class,
                        TnCachedSite site, bool can_unload) {
-  Index *index = tn_walk_has_link(walk, link) ? get_index_with_room() : NULL;
+  size_t most_bytes = sizeof(Entry) + tn_walk_get_depth(walk) * sizeof(Check);
+  Index *index = tn_walk_has_link(walk, link) ? make_room(recording, most_bytes) : NULL;
   if (index == NULL)
     return;
   /* The key is made again: a suspension may have redirected a return address, and the runtime's
    * walk has put it back. */
   uint64_t key = make_key(walk, link, recording, class);
-  Entry *entry = peek_arena(sizeof *entry + tn_walk_get_depth(walk) * sizeof(Check));
-  if (entry == NULL || search(index, walk, link, &key) != NULL)
+  if (search(index, walk, link, &key) != NULL)
     return;
+  Entry *entry = (Entry *)(cache.arena + cache.used_bytes);
   entry->key = key;
   entry->site = site;
   entry->unload_epoch = can_unload ? walk->unload_epoch : 0;
   entry->check_count = list_checks(walk, link, entry->checks);
   insert_cell(index, (key & ~(uint64_t)UINT32_MAX) | cache.used_bytes);
   cache.used_bytes += sizeof *entry + entry->check_count * sizeof(Check);
-  if (cache.count++ == 0)
-    cache.first_recording = recording;
-}
-
-void tn_site_cache_tidy(uint32_t recording) {
-  if (cache.count == 0 || (!cache.is_full && cache.first_recording == recording))
-    return;
-  atomic_store(&cache.index, NULL);
-  tn_os_discard(cache.arena, ARENA_SIZE);
-  cache.used_bytes = cache.count = 0;
-  cache.is_full = false;
+  cache.count++;
 }

@@ -2,8 +2,7 @@
  *
  * The key is the class and the chain of frame pointers, which is quick to follow but misses some
  * return addresses. An entry lists the slots of those, and is a hit only if each still holds its
- * address. Lookups take no lock. Only a thread that is allocating may use the cache, because the
- * runtime cannot be suspended meanwhile. */
+ * address. Lookups take no lock. A cache that is full, or from another recording, starts afresh. */
 #pragma once
 
 #include "profiler/allocations.h"
@@ -20,11 +19,9 @@ typedef struct {
   uint32_t fingerprint;
 } TnCachedSite;
 
-/* `link` is the callback's own frame. NULL if the stack is new. */
-const TnCachedSite *tn_site_cache_find(TnWalk *walk, const TnFrameLink *link, uint32_t recording,
-                                       TnClassId class);
+/* `link` is the callback's own frame. False if the stack is new. */
+bool tn_site_cache_find(TnWalk *walk, const TnFrameLink *link, uint32_t recording, TnClassId class,
+                        TnCachedSite *out);
 /* With the catalog locked, once `walk` has been taken from `link` and named. */
 void tn_site_cache_add(TnWalk *walk, const TnFrameLink *link, uint32_t recording, TnClassId class,
                        TnCachedSite site, bool can_unload);
-/* Starts afresh if it is full or from another recording. Call while the runtime is suspended. */
-void tn_site_cache_tidy(uint32_t recording);

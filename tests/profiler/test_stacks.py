@@ -27,6 +27,17 @@ def test_powershell(journal, tmp_path):
     subject.check_agreement(subject.imported(journal), 200_000)
 
 
+def test_a_full_cache_starts_afresh_without_waiting_for_a_collection(journal):
+    program = dotnet.build(subject.PROGRAMS / "ManyStacks.cs")
+    subject.run([dotnet.host(), program], output=journal,
+                env={"DOTNET_GCgen0size": "0x10000000", "DOTNET_TieredCompilation": "0"})
+    recording = subject.imported(journal)
+    counts = subject.counts("allocations", recording)
+    assert (counts["Leaf"], counts["Common"]) == (2 ** 19, 3_500_000)
+    assert report("gcs", recording) == []
+    assert 2 ** 19 < int(subject.properties(recording)["stacks_walked"]) < 2 ** 19 + 50_000
+
+
 def test_samples_of_a_web_server(journal):
     server = dotnet.build(subject.PROGRAMS / "Server.cs", web=True)
     subject.run([dotnet.host(), server, "30000"], output=journal, check_stacks=1,
