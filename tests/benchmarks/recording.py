@@ -83,7 +83,7 @@ def find_workloads(folder):
         "tiny": Workload([dotnet.host(), dotnet.build(WORKLOADS / "TightLoop.cs"), "1"],
                          {"bare": 20, "floor": 20, "exact": 20, "journal": 20, "sampled": 20}),
         "compile": Workload(compile_records(folder),
-                            {"bare": 13, "walk": 1, "exact": 5, "sampled": 13}),
+                            {"bare": 11, "walk": 1, "exact": 5, "sampled": 11}),
         "json": Workload([dotnet.host(), dotnet.build(WORKLOADS / "Json.cs"), "600"],
                          {"bare": 5, "floor": 5, "walk": 1, "exact": 5, "sampled": 5}),
         "loop": Workload([dotnet.host(), dotnet.build(WORKLOADS / "TightLoop.cs"), "5000000"],
@@ -246,8 +246,8 @@ def time_servers(variants, effort, folder):
     with contextlib.ExitStack() as stack:
         servers = {name: stack.enter_context(Server(variant))
                    for name, variant in {**chosen, "control": variants["bare"]}.items()}
-        take_turns(dict.fromkeys(servers, 20), lambda name: servers[name].burst())
-        rounds = {name: round((15 if name == "exact" else 70) * effort) for name in servers}
+        take_turns(dict.fromkeys(servers, 15), lambda name: servers[name].burst())
+        rounds = {name: round((10 if name == "exact" else 50) * effort) for name in servers}
         costs = take_turns(rounds, lambda name: servers[name].burst())
     show(f"server, for {BURST_REQUESTS} requests", costs)
     if "exact" in variants:
