@@ -99,7 +99,7 @@ static void add_row(TnTable *table, const char *name, const Lifetimes *type, TnW
   cells[SURVIVED_SHARE].real =
       (double)survived.amount / (double)(survived.amount + outcomes[FREED_0].amount);
   cells[MEAN_AGE].integer =
-      n_freed > 0 ? (gint64)(type->freed_age_sum_ns / (double)n_freed) : TN_UNKNOWN;
+      n_freed > 0 ? (gint64)MIN(type->freed_age_sum_ns / (double)n_freed, 0x1p62) : TN_UNKNOWN;
   tn_table_add_row(table, cells);
   tn_weight_add(total, &all);
 }

@@ -113,7 +113,7 @@ static void fill_proportions(const Writer *self, const TnCell *weight, TnCell *c
   cells[SHARE].real = (double)weight->integer / MAX(whole, 1);
   cells[WIDTH].integer = weight->integer;
   if (self->spec->compares) {
-    cells[WIDTH].integer = weight[-2].integer + weight[-1].integer;
+    cells[WIDTH].integer = (gint64)((guint64)weight[-2].integer + (guint64)weight[-1].integer);
     cells[CHANGE].real =
         (double)weight->integer / MAX(MAX(weight[-2].integer, weight[-1].integer), 1);
   }
