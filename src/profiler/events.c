@@ -61,15 +61,34 @@ static void write_finalization(uint32_t recording, const TnEvent *event, uint64_
   tn_catalog_unlock();
 }
 
-static void write_handle(uint32_t recording, const TnEvent *event, uint64_t time_ns) {
-  bool is_set = event->id == TN_EVENT_SET_HANDLE;
-  TnThread *thread =
-      is_set && !tn_snapshot_is_runtime_suspended() ? tn_thread_get(recording) : NULL;
+/* Unless it returns false, it leaves the catalog locked. */
+static bool lock_with_caller(uint32_t recording, bool walks, uint32_t *stack) {
+  TnThread *thread = walks ? tn_thread_get(recording) : NULL;
   if (thread != NULL)
     tn_walk_take_unmarked(&thread->handle_walk, __builtin_frame_address(0));
   if (!tn_catalog_lock(recording))
+    return false;
+  *stack = thread != NULL ? tn_walk_name(&thread->handle_walk).stack : 0;
+  return true;
+}
+
+/* Who called GC.Collect: the event comes on that thread, which has suspended the others unless the
+ * collector has threads of its own. A collection that an allocation triggers has nobody to blame.
+ */
+static void describe_trigger(uint32_t recording, const TnEvent *event, uint32_t *stack) {
+  enum { INDUCED = 1, NOT_FORCED = 7, COMPACTING = 10, AGGRESSIVE = 17 };
+  uint64_t reason = tn_event_get(event, 0, 4);
+  bool is_asked_for =
+      reason == INDUCED || reason == NOT_FORCED || reason == COMPACTING || reason == AGGRESSIVE;
+  if (is_asked_for && !tn_snapshot_is_wanted() && lock_with_caller(recording, true, stack))
+    tn_catalog_unlock();
+}
+
+static void write_handle(uint32_t recording, const TnEvent *event, uint64_t time_ns) {
+  bool is_set = event->id == TN_EVENT_SET_HANDLE;
+  uint32_t stack = 0;
+  if (!lock_with_caller(recording, is_set && !tn_snapshot_is_runtime_suspended(), &stack))
     return;
-  uint32_t stack = thread != NULL ? tn_walk_name(&thread->handle_walk).stack : 0;
   tn_output_write(is_set ? TN_RECORD_HANDLE_SET : TN_RECORD_HANDLE_FREE,
                   TN_NUMBERS(time_ns, tn_os_get_thread_id(), stack, tn_event_get(event, 0, 8)),
                   NULL, 0);
@@ -89,6 +108,9 @@ static bool handle_runtime_event(uint32_t recording, const TnEvent *event, uint6
   case TN_EVENT_DESTROY_HANDLE:
     write_handle(recording, event, time_ns);
     return false;
+  case TN_EVENT_GC_TRIGGERED:
+    describe_trigger(recording, event, stack);
+    return true;
   case TN_EVENT_DOMAIN_UNLOAD:
     /* The last word before the runtime closes its event sessions, and so the last chance. */
     tn_recorder_note_exit();

@@ -194,6 +194,10 @@ void tn_snapshot_reset(void) {
   tn_class_table_forget_hidden_modules();
 }
 
+bool tn_snapshot_is_wanted(void) {
+  return snapshot.state != STATE_IDLE;
+}
+
 bool tn_snapshot_is_runtime_suspended(void) {
   return snapshot.is_suspended;
 }

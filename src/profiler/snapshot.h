@@ -16,6 +16,8 @@ bool tn_snapshot_take(uint32_t recording, bool string_values, TnSnapshotResult *
 /* Before each recording: the last may have ended during a collection. */
 void tn_snapshot_reset(void);
 bool tn_snapshot_is_runtime_suspended(void);
+/* Whether the control thread is forcing a collection. */
+bool tn_snapshot_is_wanted(void);
 
 /* Sees every event before it is written. Returns true if it is part of a heap dump, whether ours or
  * another tool's, and so not to be written. */

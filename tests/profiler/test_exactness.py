@@ -96,6 +96,13 @@ def test_totals_equal_the_runtimes(known):
     assert known.journal.stat().st_size < 2.5 * known.summary["allocated_objects"]
 
 
+def test_induced_collections_name_their_caller(known):
+    rows = report("gcs", known.recording, "--columns", "causes")
+    compacting, = (row for row in rows if row["reason"] == "induced, compacting")
+    assert [name for name in compacting["frames"] if name.startswith("Known.")] == [
+        "Known.Program.Main"]
+
+
 def test_every_live_object_was_followed_from_its_allocation(known):
     assert subject.stacks(known.recording, "Known.Kept", "--live") == {
         ("Known.Program.Keep", "Known.Program.Main"): 1000}
