@@ -158,9 +158,19 @@ TnFilter *tn_filter_new(const TnQuery *query, TnMeasure measure, GError **error)
   static const TnFacet object_facets[] = {TN_FACET_MIN_AGE_NS, TN_FACET_MAX_AGE_NS,
                                           TN_FACET_GENERATION, TN_FACET_FATE};
   g_autoptr(TnSelection) selection = tn_selection_copy(query->selection);
-  for (gsize i = 0; !tn_measure_get_info(measure)->of_objects && i < G_N_ELEMENTS(object_facets);
-       i++)
-    tn_selection_unset(selection, object_facets[i]);
+  gboolean are_samples =
+      measure == TN_MEASURE_ALLOCATED &&
+      !(tn_recording_get_outline(query->recording)->contents & TN_CONTENTS_ALLOCATIONS);
+  for (gsize i = 0; i < G_N_ELEMENTS(object_facets); i++) {
+    if (are_samples && tn_selection_has(selection, object_facets[i])) {
+      tn_fail(error, TN_ERROR_ABSENT,
+              _("Sampled allocations have no age, generation or fate. Select a snapshot's objects, "
+                "or record the program from its start with “tenure run”."));
+      return NULL;
+    }
+    if (!tn_measure_get_info(measure)->of_objects)
+      tn_selection_unset(selection, object_facets[i]);
+  }
 
   g_autoptr(TnFilter) self = g_new0(TnFilter, 1);
   self->outline = tn_recording_get_outline(query->recording);
@@ -208,6 +218,9 @@ static char *explain_pattern(const TnNames *names, TnFacet facet, const char *pa
 }
 
 char *tn_query_explain_unmatched(const TnQuery *query) {
+  const TnOutline *outline = tn_recording_get_outline(query->recording);
+  if (find_thread(outline, query->selection) == outline->n_threads)
+    return g_strdup(_("No thread has that id; the threads report lists them."));
   for (TnFacet facet = TN_FACET_TYPE; facet <= TN_FACET_FUNCTION; facet++) {
     const char *const *pattern = tn_selection_get_patterns(query->selection, facet);
     const TnNames *names = pattern != NULL ? tn_recording_get_names(query->recording, NULL) : NULL;

@@ -36,7 +36,7 @@ static void write_record(const TnTable *table, FILE *out) {
 typedef struct {
   guint column;
   int width;
-  gboolean left_aligned;
+  gboolean left_aligned, is_prose;
   GPtrArray *texts; /* the title, then one for each row */
 } Field;
 
@@ -47,7 +47,7 @@ static void clear_field(gpointer field) {
 static Field make_field(const TnTable *table, const GArray *rows, guint column, gboolean indented) {
   const TnColumn *spec = tn_table_get_column(table, column);
   Field field = {column, 0, is_text(spec) || spec->kind == TN_CELL_GENERATION,
-                 g_ptr_array_new_with_free_func(g_free)};
+                 (spec->flags & TN_COLUMN_PROSE) != 0, g_ptr_array_new_with_free_func(g_free)};
   g_ptr_array_add(field.texts, tn_dup_one_line(*spec->title != '\0' ? _(spec->title) : ""));
   for (guint i = 0; i < rows->len; i++) {
     TnListedRow listed = g_array_index(rows, TnListedRow, i);
@@ -60,9 +60,13 @@ static Field make_field(const TnTable *table, const GArray *rows, guint column, 
   return field;
 }
 
+static gboolean is_long(const Field *field) {
+  return field->width > MAX_PADDED_WIDTH || field->is_prose;
+}
+
 static int compare_placement(gconstpointer left, gconstpointer right) {
   const Field *a = left, *b = right;
-  return (a->width > MAX_PADDED_WIDTH) - (b->width > MAX_PADDED_WIDTH);
+  return is_long(a) - is_long(b);
 }
 
 static GArray *make_fields(const TnTable *table, const GArray *rows) {
@@ -91,20 +95,21 @@ static void write_wrapped(const char *text, FILE *out) {
   }
 }
 
-/* Only the first long field fits on the line. The others follow as paragraphs. */
+/* Only the first long field fits on the line. The others, and prose, follow as paragraphs. */
 static void write_line(const GArray *fields, guint line, FILE *out) {
   gboolean is_full = FALSE;
   for (guint i = 0; i < fields->len; i++) {
     const Field *field = &g_array_index(fields, Field, i);
     const char *text = field->texts->pdata[line];
-    if (is_full) {
+    if (is_full || field->is_prose) {
+      g_autofree char *labelled = g_strdup_printf("%s: %s", (char *)field->texts->pdata[0], text);
       if (line > 0)
-        write_wrapped(text, out);
+        write_wrapped(field->is_prose ? text : labelled, out);
       continue;
     }
-    is_full = field->width > MAX_PADDED_WIDTH;
+    is_full = is_long(field);
     int padding = field->width - tn_count_text_cells(text);
-    gboolean ends_line = is_full || i + 1 == fields->len;
+    gboolean ends_line = is_full || i + 1 == fields->len || field[1].is_prose;
     fprintf(out, "%s%*s%s%*s", i > 0 ? "  " : "", field->left_aligned ? 0 : padding, "", text,
             field->left_aligned && !ends_line ? padding : 0, "");
   }

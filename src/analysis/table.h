@@ -45,6 +45,7 @@ typedef enum {
   TN_COLUMN_SPARSE = 1 << 6,  /* most rows have nothing to say here, so unknown is left blank */
   TN_COLUMN_CODE = 1 << 7,    /* a line of source code */
   TN_COLUMN_KEYWORD = 1 << 8, /* fixed words, marked N_(): only people see them translated */
+  TN_COLUMN_PROSE = 1 << 9,   /* sentences: in a terminal, a paragraph under the row */
 } TnColumnFlags;
 
 typedef struct {

@@ -225,14 +225,21 @@ static void print_note(const char *note) {
 const TnQuery *tn_query_options_open(TnQueryOptions *self, char **inputs, GError **error) {
   TnQuery *query = &self->query;
   query->cancellable = tn_command_get_interrupt();
+  g_autoptr(TnRecording) older = NULL;
   if (inputs[1] != NULL) {
-    query->baseline = tn_input_open(*inputs++, TN_UNKNOWN, query->cancellable, error);
-    if (query->baseline == NULL)
+    older = tn_input_open(*inputs++, TN_UNKNOWN, query->cancellable, error);
+    if (older == NULL)
       return NULL;
   }
   query->recording = tn_input_open(*inputs, self->pid, query->cancellable, error);
-  if (query->recording != NULL)
-    query->selection = tn_query_options_select(self, query->recording, error);
+  if (query->recording == NULL)
+    return NULL;
+  if (older != NULL) {
+    query->baseline = tn_recording_open_counterpart(older, query->recording, error);
+    if (query->baseline == NULL)
+      return NULL;
+  }
+  query->selection = tn_query_options_select(self, query->recording, error);
   if (query->selection == NULL)
     return NULL;
   g_autofree char *hint = tn_query_explain_unmatched(query);

@@ -109,7 +109,7 @@ static bool handle_runtime_event(uint32_t recording, const TnEvent *event, uint6
     write_handle(recording, event, time_ns);
     return false;
   case TN_EVENT_GC_TRIGGERED:
-    describe_trigger(recording, event, stack);
+    describe_trigger(recording, event, &origin->stack);
     return true;
   case TN_EVENT_DOMAIN_UNLOAD:
     /* The last word before the runtime closes its event sessions, and so the last chance. */

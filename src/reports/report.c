@@ -40,11 +40,21 @@ const TnReport *tn_report_find(const char *name) {
   return *report;
 }
 
+static gboolean compares(const TnReport *self, const TnQuery *query) {
+  return query->baseline != NULL &&
+         (self->flags & (TN_REPORT_TAKES_BASELINE | TN_REPORT_NEEDS_BASELINE));
+}
+
 static gboolean check_needs(const TnReport *self, const TnQuery *query, GError **error) {
   if ((self->flags & TN_REPORT_NEEDS_BASELINE) && query->baseline == NULL)
     return tn_fail(error, TN_ERROR_ABSENT,
                    _("This compares two recordings; give the older one too."));
-  return tn_recording_require(query->recording, self->needs, error);
+  if (!tn_recording_require(query->recording, self->needs, error))
+    return FALSE;
+  if (!compares(self, query) || tn_recording_require(query->baseline, self->needs, error))
+    return TRUE;
+  g_prefix_error(error, "%s: ", _("The older of the two"));
+  return FALSE;
 }
 
 gboolean tn_report_is_available(const TnReport *self, const TnQuery *query) {
@@ -53,8 +63,7 @@ gboolean tn_report_is_available(const TnReport *self, const TnQuery *query) {
 
 TnTable *tn_report_run(const TnReport *self, const TnQuery *query, GError **error) {
   TnTable *table = check_needs(self, query, error) ? self->new_table(query, error) : NULL;
-  if (table == NULL || query->baseline == NULL ||
-      !(self->flags & (TN_REPORT_TAKES_BASELINE | TN_REPORT_NEEDS_BASELINE)))
+  if (table == NULL || !compares(self, query))
     return table;
   for (const char **loss = tn_recording_get_outline(query->baseline)->losses; *loss != NULL; loss++)
     tn_table_add_note(table, _("The older recording is incomplete: %s"), *loss);

@@ -40,6 +40,20 @@ TnRecording *tn_recording_open_process(TnRecording *self, gint64 pid, GError **e
   return open_in_file(self->file, pid, error);
 }
 
+TnRecording *tn_recording_open_counterpart(TnRecording *self, TnRecording *other, GError **error) {
+  const char *name = other->outline.process.name;
+  const TnProcess *best = NULL;
+  for (guint i = 0; i < self->outline.n_processes; i++) {
+    const TnProcess *process = &self->outline.processes[i];
+    if (g_strcmp0(process->name, name) == 0 &&
+        (best == NULL || process->allocated_bytes > best->allocated_bytes))
+      best = process;
+  }
+  return best == NULL || g_strcmp0(self->outline.process.name, name) == 0
+             ? tn_recording_ref(self)
+             : open_in_file(self->file, best->pid, error);
+}
+
 void tn_recording_mark_temporary(TnRecording *self, gboolean with_folder) {
   self->file->owns_folder = with_folder;
   self->file->temporary = TRUE;
@@ -104,8 +118,9 @@ gboolean tn_recording_require(TnRecording *self, TnContents contents, GError **e
       {TN_CONTENTS_ALLOCATIONS | TN_CONTENTS_SAMPLED_ALLOCATIONS,
        N_("This recording does not have every allocation. Record the program from its start with "
           "“tenure run”.")},
-      {TN_CONTENTS_SNAPSHOTS, N_("This recording has no heap snapshot. While the program runs, "
-                                 "choose Show Heap Now or use “tenure snapshot PID”.")},
+      {TN_CONTENTS_SNAPSHOTS,
+       N_("This recording has no heap snapshot. While the program runs, "
+          "choose Show Heap Now or use “tenure snapshot PID”; or record with --snapshot-at-exit.")},
       {TN_CONTENTS_CALLS | TN_CONTENTS_CALL_TIMES | TN_CONTENTS_BLOCKED_TIMES,
        N_("This recording has no timed calls. Record the program with “tenure run --calls”.")},
       {TN_CONTENTS_CPU_SAMPLES, N_("This recording has no CPU samples. Open a trace that has "

@@ -87,6 +87,9 @@ typedef struct {
 TnRecording *tn_recording_open(const char *path, gint64 pid, GError **error);
 /* The same file, for another of its processes. */
 TnRecording *tn_recording_open_process(TnRecording *self, gint64 pid, GError **error);
+/* The same file, for the process that did most among those named as `other`'s is. It is `self`
+ * again if there is none. Pids differ from run to run, and so may which process did most. */
+TnRecording *tn_recording_open_counterpart(TnRecording *self, TnRecording *other, GError **error);
 /* The file is deleted once no recording uses it. */
 void tn_recording_mark_temporary(TnRecording *self, gboolean with_folder);
 /* Copies the whole file, with what is still in its log, over any other at `path`. Another thread

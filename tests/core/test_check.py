@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from support import dotnet
-from support.tenure import failure, tenure
+from support.tenure import failure, report, tenure
 
 FILL = "method:Budget.Fill"
 
@@ -85,3 +85,32 @@ def test_incomplete_data_never_passes(tmp_path, lean):
     ["--max-collections", "gen:3=1"], ["--baseline", "x", "--max-pause", "5%"]])
 def test_wrong_usage(budget):
     failure("check", "x", *budget, status=2)
+
+
+def test_a_baseline_is_the_process_of_the_same_name(lean, tmp_path):
+    program = dotnet.build(Path(__file__).with_name("Budget.cs"))
+    busier = dotnet.build(Path(__file__).parents[1] / "profiler/programs/Ways.cs")
+    both = tmp_path / "both.tenure"
+    tenure("run", "-o", both, "--", "sh", "-c", '"$0" "$1"; "$0" "$2"',
+           dotnet.host(), program, busier)
+    assert "Ways" in report("summary", both)["command"]
+    assert verdicts(lean, "--baseline", both, "--max-objects", "type:Budget.Order=+0",
+                    status=0) == [(1000, 1000, False)]
+
+
+def test_what_a_recording_lacks_is_said_and_not_shown_as_zero(lean, tmp_path):
+    sampled = record(tmp_path / "sampled.tenure", options=("--allocations", "sampled"))
+    for option in (("--generation", "2"), ("--fate", "freed"), ("--min-age", "1ms")):
+        assert "Sampled allocations have no" in failure("report", "allocations", sampled, *option)
+        assert report("summary", sampled, *option)["allocated_bytes"] is None
+    assert "The older of the two" in failure("report", "diff", sampled, lean)
+    assert "No thread" in tenure("report", "allocations", lean, "--thread", 1).stderr
+    paused = record(tmp_path / "paused.tenure", options=("--paused",))
+    assert "was paused" in tenure("report", "allocations", paused).stdout
+    assert "was paused" not in tenure("report", "allocations", lean).stdout
+
+
+def test_a_finding_is_explained_under_its_row(lean):
+    lines = tenure("report", "gc-findings", lean).stdout.splitlines()
+    row = next(number for number, line in enumerate(lines) if "was induced" in line)
+    assert lines[row + 1].startswith("    The longest came from Budget.Main.")

@@ -16,7 +16,7 @@ enum { KIND, TITLE, DETAIL, COLLECTIONS, PAUSE };
 static const TnColumn columns[] = {
     [KIND] = {"kind", N_("Kind"), TN_CELL_TEXT, TN_COLUMN_DETAIL},
     [TITLE] = {"title", N_("Finding"), TN_CELL_TEXT},
-    [DETAIL] = {"detail", N_("Detail"), TN_CELL_TEXT},
+    [DETAIL] = {"detail", N_("Detail"), TN_CELL_TEXT, TN_COLUMN_PROSE},
     [COLLECTIONS] = {"collections", N_("Collections"), TN_CELL_COUNT},
     [PAUSE] = {"pause_ms", N_("Paused"), TN_CELL_TIME, TN_COLUMN_WEIGHT},
 };

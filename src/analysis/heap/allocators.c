@@ -33,18 +33,26 @@ void tn_allocators_free(TnAllocators *self) {
   g_free(self);
 }
 
-static gboolean tells_little(const TnFunction *function) {
-  return tn_is_framework(function->name, function->module) ||
-         g_str_has_suffix(function->name, ".ctor");
+typedef enum { NOT_OWN, OWN_CONSTRUCTOR, OWN_METHOD } Rating;
+
+/* A method without a class was emitted, as dependency injection emits its factories. */
+static Rating rate(const TnFunction *function) {
+  if (function->class_length == 0 || tn_is_framework(function->name, function->module))
+    return NOT_OWN;
+  return g_str_has_suffix(function->name, ".ctor") ? OWN_CONSTRUCTOR : OWN_METHOD;
 }
 
 static TnFunctionId find_method(TnAllocators *self, TnStackId stack) {
   const TnNames *names = self->names;
-  if (self->methods[stack] == 0) {
-    TnStackId at = stack;
-    while (at != 0 && tells_little(&names->functions[names->frames[at].function]))
-      at = names->frames[at].parent;
-    self->methods[stack] = names->frames[at != 0 ? at : stack].function;
+  if (self->methods[stack] != 0)
+    return self->methods[stack];
+  self->methods[stack] = names->frames[stack].function;
+  Rating best = NOT_OWN;
+  for (TnStackId at = stack; at != 0 && best != OWN_METHOD; at = names->frames[at].parent) {
+    Rating rating = rate(&names->functions[names->frames[at].function]);
+    if (rating > best)
+      self->methods[stack] = names->frames[at].function;
+    best = MAX(best, rating);
   }
   return self->methods[stack];
 }

@@ -1,5 +1,7 @@
 #include "analysis/heap/holdings.h"
 
+#include "analysis/stacks/label.h"
+
 static TnRole find_roles(const char *name, gboolean is_array) {
   static const struct {
     const char *prefix;
@@ -39,7 +41,10 @@ void tn_holdings_init(TnHoldings *self, const TnHeap *heap) {
       .allocators = tn_allocators_new(names),
   };
   for (TnTypeId type = 0; type < names->n_types; type++)
-    self->roles[type] = find_roles(names->types[type].name, heap->graph->type_is_array[type]);
+    self->roles[type] =
+        find_roles(names->types[type].name, heap->graph->type_is_array[type]) |
+        (tn_is_framework(names->types[type].name, names->types[type].module) ? TN_ROLE_FRAMEWORK
+                                                                             : 0);
 }
 
 void tn_holdings_clear(TnHoldings *self) {

@@ -13,6 +13,7 @@ typedef enum {
   TN_ROLE_OBJECT_ARRAY = 1 << 4,
   TN_ROLE_LOADER_ALLOCATOR = 1 << 5,
   TN_ROLE_RUNTIME_EVENTS = 1 << 6,
+  TN_ROLE_FRAMEWORK = 1 << 7,
 } TnRole;
 
 typedef struct {

@@ -92,12 +92,24 @@ static guint32 count_handlers(const Check *self, guint32 object) {
   return 0;
 }
 
+/* The framework often wraps a handler, as IOptionsMonitor.OnChange does. The subscribers are then
+ * the program's own objects behind the wrappers. */
+static void add_subscribers(Check *self, guint32 place, guint32 n_handlers) {
+  TnHoldings *holdings = self->holdings;
+  tn_holdings_reset(holdings);
+  tn_holdings_add(holdings, place, TN_ROLE_OBJECT_ARRAY | TN_ROLE_FRAMEWORK);
+  if (holdings->items.objects >= n_handlers / 2 &&
+      !(holdings->roles[holdings->item_type] & TN_ROLE_FRAMEWORK))
+    return;
+  tn_holdings_reset(holdings);
+  tn_holdings_add(holdings, place, TN_ROLE_OBJECT_ARRAY);
+}
+
 static gboolean check_event(Check *self, guint32 place) {
   guint32 object = self->tree->nodes[place], n_handlers = count_handlers(self, object);
   if (n_handlers == 0)
     return FALSE;
-  tn_holdings_reset(self->holdings);
-  tn_holdings_add(self->holdings, place, TN_ROLE_OBJECT_ARRAY);
+  add_subscribers(self, place, n_handlers);
   if (is_worth_reporting(self)) {
     TnInspector *inspector = self->inspector;
     TnHolder holder = tn_inspector_find_holder(inspector, object);
@@ -174,7 +186,7 @@ static gboolean check_collection(Check *self, guint32 place) {
 
 /* Taking a snapshot sets up the runtime's event source, so that is not the program's doing. */
 static gboolean excuse_tracing(Check *self, guint32 place) {
-  if (tn_holdings_get_role(self->holdings, self->tree->nodes[place]) != TN_ROLE_RUNTIME_EVENTS)
+  if (!(tn_holdings_get_role(self->holdings, self->tree->nodes[place]) & TN_ROLE_RUNTIME_EVENTS))
     return FALSE;
   tn_holdings_claim(self->holdings, place);
   return TRUE;
@@ -279,7 +291,10 @@ static gboolean check_large_holder(Check *self, guint32 top) {
              tn_inspector_shorten(inspector, tn_heap_graph_get_name(self->graph, object)),
              holder.short_name, tn_inspector_bytes(inspector, self->holdings->all.bytes)),
          &holder,
-         tn_inspector_printf(inspector, _("Without it, %s objects would be freed."),
+         tn_inspector_printf(inspector,
+                             ngettext("Without it, %s object would be freed.",
+                                      "Without it, %s objects would be freed.",
+                                      self->holdings->all.objects),
                              tn_inspector_count(inspector, self->holdings->all.objects)),
          object);
   return TRUE;

@@ -15,7 +15,7 @@ enum { FRAMEWORK_HOLDER = 1, OWN_HOLDER };
 static const TnColumn columns[] = {
     {"title", N_("Finding"), TN_CELL_TEXT},
     {"bytes", N_("Bytes"), TN_CELL_BYTES, TN_COLUMN_WEIGHT},
-    {"detail", N_("Explanation"), TN_CELL_TEXT},
+    {"detail", N_("Explanation"), TN_CELL_TEXT, TN_COLUMN_PROSE},
     {"kind", N_("Kind"), TN_CELL_TEXT, TN_COLUMN_DETAIL},
     {"holder", N_("Holder"), TN_CELL_TEXT, TN_COLUMN_DETAIL},
     {"allocated_by", N_("Allocated By"), TN_CELL_TEXT, TN_COLUMN_DETAIL},

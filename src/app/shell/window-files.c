@@ -98,7 +98,12 @@ static void on_baseline_opened(gpointer owner, gpointer data, const GError *erro
   Opening *opening = data;
   if (!check_opened(self, error))
     return;
-  tn_document_set_baseline(self->document, opening->recording, opening->path);
+  g_autoptr(GError) failure = NULL;
+  g_autoptr(TnRecording) baseline =
+      tn_recording_open_counterpart(opening->recording, self->document->recording, &failure);
+  if (!check_opened(self, failure))
+    return;
+  tn_document_set_baseline(self->document, baseline, opening->path);
   TnNavigator *navigator = self->document->navigator;
   if (tn_navigator_get_report(navigator)->flags &
       (TN_REPORT_TAKES_BASELINE | TN_REPORT_NEEDS_BASELINE))

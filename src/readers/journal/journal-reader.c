@@ -55,6 +55,7 @@ static void read_pause(TnJournal *self, TnJournalCursor *payload) {
   read_time(self, payload);
   gboolean paused = tn_journal_get_number(payload) != 0;
   self->follows_every_object = FALSE;
+  tn_model_set_property(self->model, "paused", "yes");
   tn_model_add_mark(self->model, paused ? _("Recording paused") : _("Recording resumed"));
 }
 
