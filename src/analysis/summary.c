@@ -209,6 +209,9 @@ TnTable *tn_summary_new_table(const TnQuery *query, GError **error) {
   for (TnMeasure measure = 0; measure <= TN_MEASURE_DESTROYED_HANDLES; measure++)
     if (measure != TN_MEASURE_SNAPSHOT && !add_up(&self, query, measure, error))
       return NULL;
+  /* What was allocated during a pause is in the heap, but was never seen. */
+  if (tn_recording_get_property(query->recording, "paused") != NULL)
+    self.totals[TN_MEASURE_LIVE].amount = TN_UNKNOWN;
   add_objects(&self);
   add_collections(&self);
   add_generation_sizes(&self);

@@ -107,6 +107,7 @@ def test_what_a_recording_lacks_is_said_and_not_shown_as_zero(lean, tmp_path):
     assert "No thread" in tenure("report", "allocations", lean, "--thread", 1).stderr
     paused = record(tmp_path / "paused.tenure", options=("--paused",))
     assert "was paused" in tenure("report", "allocations", paused).stdout
+    assert report("summary", paused)["final_heap_bytes"] is None
     assert "was paused" not in tenure("report", "allocations", lean).stdout
 
 
