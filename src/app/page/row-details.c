@@ -32,7 +32,8 @@ static GtkWidget *new_list(char **items, gboolean is_stack) {
 static void add_list(GtkBox *box, const TnTable *table, guint row, guint column) {
   const TnColumn *info = tn_table_get_column(table, column);
   g_auto(GStrv) items = tn_table_dup_cell_items(table, row, column);
-  if (items == NULL || items[0] == NULL)
+  g_autofree char *all = items != NULL ? g_strjoinv("", items) : NULL;
+  if (all == NULL || *all == '\0')
     return;
   gtk_box_append(box, tn_label_new(_(info->title), "section", PANGO_ELLIPSIZE_END));
   gtk_box_append(box, new_list(items, info->kind == TN_CELL_STACK));

@@ -183,6 +183,7 @@ static void update_switches(TnWindow *self) {
   TnLive *live = self->document->live;
   gboolean has_calls = can_steer(self) && live->status.calls != TN_CALLS_ABSENT;
   gtk_widget_set_visible(self->switches_button, has_calls);
+  tn_widget_set_class(gtk_widget_get_parent(self->switches_button), "linked", has_calls);
   tn_action_set_enabled(self, "record-calls", has_calls);
   tn_action_set_enabled(self, "record-allocations",
                         has_calls && live->status.allocations != TN_RECORD_ALLOCATIONS_OFF);
