@@ -188,7 +188,6 @@ static TnTable *list_processes(const TnOutline *outline) {
 static void add_origin(Summary *self, TnRecording *recording) {
   static const TnColumn properties[] = {{"command", N_("Command"), TN_CELL_TEXT},
                                         {"runtime", N_("Runtime"), TN_CELL_TEXT},
-                                        {"gc_mode", N_("GC mode"), TN_CELL_TEXT},
                                         {"source", N_("Source"), TN_CELL_TEXT}};
   for (gsize i = 0; i < G_N_ELEMENTS(properties); i++)
     add_cell(self, properties[i],

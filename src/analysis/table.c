@@ -147,12 +147,19 @@ static int compare_in_order(gconstpointer row, gconstpointer other, gpointer dat
                                                   *(const guint *)other);
 }
 
-void tn_table_sort(TnTable *self, guint column, gboolean descending) {
+static int compare_magnitudes(gconstpointer row, gconstpointer other, gpointer data) {
+  const Order *order = data;
+  double a = (double)tn_table_get_row(order->table, *(const guint *)row)[order->column].integer;
+  double b = (double)tn_table_get_row(order->table, *(const guint *)other)[order->column].integer;
+  return fabs(a) != fabs(b) ? (fabs(a) < fabs(b)) - (fabs(a) > fabs(b)) : (a < b) - (a > b);
+}
+
+static void sort_rows(TnTable *self, GCompareDataFunc compare, Order *order) {
   g_return_if_fail(self->parents == NULL);
   g_autoptr(GArray) rows = g_array_sized_new(FALSE, FALSE, sizeof(guint), self->n_rows);
   for (guint row = 0; row < self->n_rows; row++)
     g_array_append_val(rows, row);
-  g_array_sort_with_data(rows, compare_in_order, &(Order){self, column, descending ? -1 : 1});
+  g_array_sort_with_data(rows, compare, order);
   gsize row_bytes = self->n_columns * sizeof(TnCell);
   TnCell *sorted = g_malloc_n(self->n_rows, row_bytes);
   for (gsize row = 0; row < self->n_rows; row++)
@@ -161,6 +168,14 @@ void tn_table_sort(TnTable *self, guint column, gboolean descending) {
   g_free(self->cells);
   self->cells = sorted;
   self->capacity = self->n_rows;
+}
+
+void tn_table_sort(TnTable *self, guint column, gboolean descending) {
+  sort_rows(self, compare_in_order, &(Order){self, column, descending ? -1 : 1});
+}
+
+void tn_table_sort_by_magnitude(TnTable *self, guint column) {
+  sort_rows(self, compare_magnitudes, &(Order){self, column});
 }
 
 TnRecording *tn_table_get_recording(const TnTable *self) {

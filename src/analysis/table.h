@@ -79,6 +79,8 @@ void tn_table_add_note(TnTable *self, const char *format, ...) G_GNUC_PRINTF(2, 
 TnSelection *tn_table_get_common_link(TnTable *self);
 /* Reorders a table that is not a tree. Equal rows keep their order. */
 void tn_table_sort(TnTable *self, guint column, gboolean descending);
+/* The largest gain or loss first, in a column of known integers. */
+void tn_table_sort_by_magnitude(TnTable *self, guint column);
 
 /* Lets a chart reuse what the analysis of its table worked out. */
 void tn_table_set_data(TnTable *self, const char *key, gpointer data, GDestroyNotify destroy);

@@ -27,7 +27,7 @@ guint tn_model_get_process(TnModel *self);
 
 void tn_model_set_name(TnModel *self, const char *name);
 void tn_model_declare(TnModel *self, TnContents contents);
-/* The summary shows "command", "runtime", "gc_mode" and "source"; SQL shows them all. */
+/* The summary shows "command", "runtime" and "source"; SQL shows them all. */
 void tn_model_set_property(TnModel *self, const char *key, const char *value);
 /* Marks the recording incomplete, with a sentence that every view shows. The first 20 are kept. */
 void tn_model_note_loss(TnModel *self, const char *format, ...) G_GNUC_PRINTF(2, 3);

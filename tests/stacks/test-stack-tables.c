@@ -166,13 +166,13 @@ static void test_compare(void) {
   assert_rows(functions,
               "name old_exclusive_bytes new_exclusive_bytes exclusive_bytes_delta "
               "inclusive_bytes_delta calls_delta calls_made_delta",
+              "App.Json.Parse 250 0 -250 -250 -5 -4\n"
               "App.Cart.Add 300 460 160 160 4 0\n"
               "App.P.Main 0 0 0 -90 0 2\n"
-              "App.Json.Value 0 0 0 -150 -4 -3\n"
-              "App.Json.Parse 250 0 -250 -250 -5 -4\n");
+              "App.Json.Value 0 0 0 -150 -4 -3\n");
   g_autoptr(TnTable) types = run_report("compare", newer_shop, shop, "names=types unchanged=show");
   assert_rows(types, "name old_inclusive_bytes new_inclusive_bytes inclusive_objects_delta",
-              "Order 324 484 4\nByte[] 1400 1400 0\nNode 250 0 -5\n");
+              "Node 250 0 -5\nOrder 324 484 4\nByte[] 1400 1400 0\n");
   g_autoptr(TnTable) callers = run_report("compare-callers", newer_shop, shop, "");
   assert_rows(callers, "role name inclusive_bytes_delta calls_delta",
               "function App.Cart.Add 160 4\n"

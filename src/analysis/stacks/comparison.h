@@ -12,5 +12,5 @@ typedef enum {
 
 /* Columns "name" and "kind", then old_X, new_X and X_delta for each figure X that both recordings
  * have: inclusive_bytes, exclusive_bytes, inclusive_objects, exclusive_objects, calls, calls_made,
- * and so on. The largest growth of the exclusive weight comes first. */
+ * and so on. The largest change of the exclusive weight comes first. */
 TnTable *tn_comparison_new_table(const TnQuery *query, TnCompareFlags flags, GError **error);

@@ -69,7 +69,7 @@ static TnTable *new_table(const TnQuery *query, const TnProfileSpec *spec, TnCol
       tn_table_add_note(table, _("What was allocated outside the counted methods is left out; the "
                                  "measure of allocations has it."));
   }
-  tn_table_sort(table, 1 + figures.weight_cell, TRUE);
+  tn_table_sort_by_magnitude(table, 1 + figures.weight_cell);
   return table;
 }
 

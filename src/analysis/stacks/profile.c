@@ -273,5 +273,9 @@ void tn_profile_replace_tree(TnProfile *self, TnPathTree *tree) {
 TnTable *tn_profile_new_table(const TnProfile *self, const GArray *columns) {
   TnTable *table = tn_table_new(self->recording, (const TnColumn *)columns->data, columns->len);
   tn_table_set_measure(table, self->spec.measure, &self->total);
+  if (self->spec.measure == TN_MEASURE_SNAPSHOT &&
+      !(tn_recording_get_outline(self->recording)->contents & TN_CONTENTS_ALLOCATIONS))
+    tn_table_add_note(table, _("The snapshot's objects have no stacks. To see who allocated them, "
+                               "record the program from its start with “tenure run”."));
   return table;
 }

@@ -226,7 +226,7 @@ static gboolean needs_utf8(const TnLogWriter *self) {
 }
 
 static void write_opening(TnLogWriter *self, TnRecording *recording) {
-  static const char *const keys[] = {"command", "runtime", "gc_mode"};
+  static const char *const keys[] = {"command", "runtime"};
   const TnOutline *outline = self->outline;
   /* CLR Profiler skips the line that has the byte order mark. */
   put(self, needs_utf8(self) ? "\xef\xbb\xbf\r\n" : "");
