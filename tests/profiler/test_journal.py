@@ -48,13 +48,16 @@ def test_damage_never_crashes(whole, journal):
 
 def test_later_additions_are_skipped_and_a_later_version_refused(whole, journal):
     unknown_record = b"\x7f\x03abc"
-    after_process = HEADER_SIZE + 2 + (whole[HEADER_SIZE + 1] & 0x7f)
-    if whole[HEADER_SIZE + 1] & 0x80:
-        after_process += 1 + (whole[HEADER_SIZE + 2] << 7)
-    after_mode = after_process + 4
-    assert whole[after_process:after_mode] == b"\x04\x02\x00\x01"
-    journal.write_bytes(whole[:after_process] + unknown_record + b"\x04\x03\x00\x01\x09"
-                        + unknown_record + whole[after_mode:])
+    kind, length, start = whole[HEADER_SIZE], whole[HEADER_SIZE + 1], HEADER_SIZE + 2
+    if length & 0x80:
+        length, start = (length & 0x7f) + (whole[start] << 7), start + 1
+    end = start + length
+    longer_process = bytes([kind, (length + 1) & 0x7f | 0x80, (length + 1) >> 7])
+    longer_process += whole[start:end] + b"\x09"
+    mode = b"\x04\x02\x00\x01"
+    assert whole[end:].startswith(mode)
+    journal.write_bytes(whole[:HEADER_SIZE] + longer_process + unknown_record + mode
+                        + unknown_record + whole[end + len(mode):])
     assert subject.counts("allocations", journal)["Target.Item"] == 100_000
     journal.write_bytes(whole[:HEADER_SIZE - 1] + b"\x02" + whole[HEADER_SIZE:])
     assert "Update Tenure" in failure("report", "summary", journal)
