@@ -48,7 +48,9 @@ def test_segments_add_up_to_the_whole_alone_and_together(stage):
     assert sum(row["calls"] for segment in segments()
                for row in report("functions", segment, "--measure", "calls")
                if row["function"] == "Books.Ledger.Keep") == THREADS * rounds
-    assert sum(part["duration_ms"] for part in parts) == pytest.approx(whole["duration_ms"], 0.25)
+    # Each counts from its own start, which is the last time noted before it, so they overlap.
+    durations = [part["duration_ms"] for part in parts]
+    assert max(durations) < whole["duration_ms"] < sum(durations) * 1.25
     assert "goes on in segment 2" in losses(segments()[0])
     tenure("import", segments()[0], segments()[2], "-o", "apart.tenure")
     assert len(report("summary", "apart.tenure")["processes"]) == 2
