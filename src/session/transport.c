@@ -41,17 +41,22 @@ static void ignore_keyboard(gpointer unused) {
   signal(SIGPIPE, SIG_DFL);
 }
 
-static void keep_said(TnTransport *self, const char *text, gssize length) {
+static void keep_text(GString *kept, const char *text, gssize length) {
   for (gssize index = 0; index < length; index++)
-    g_string_append_c(self->said, text[index] != '\0' ? text[index] : ' ');
-  if (self->said->len > (gsize)2 * KEPT_TEXT_SIZE)
-    g_string_erase(self->said, 0, (gssize)self->said->len - KEPT_TEXT_SIZE);
+    g_string_append_c(kept, text[index] != '\0' ? text[index] : ' ');
+  if (kept->len > (gsize)2 * KEPT_TEXT_SIZE)
+    g_string_erase(kept, 0, (gssize)kept->len - KEPT_TEXT_SIZE);
+}
+
+static void forget_text(TnTransport *self) {
+  g_string_truncate(self->banner, 0);
+  g_string_truncate(self->said, 0);
 }
 
 static void take_errors(TnTransport *self) {
   char text[KEPT_TEXT_SIZE];
   gssize got = read(self->errors, text, sizeof text);
-  keep_said(self, text, got);
+  keep_text(self->said, text, got);
   if (got <= 0) {
     close(self->errors);
     self->errors = -1;
@@ -104,7 +109,8 @@ static void end_command(TnTransport *self, int wait_ms) {
 
 /* The collector's own complaint, or the command's last line, or else how it ended. */
 static char *dup_last_words(TnTransport *self) {
-  g_autofree char *said = g_strchomp(g_utf8_make_valid(self->said->str, -1));
+  g_autofree char *both = g_strconcat(self->banner->str, "\n", self->said->str, NULL);
+  g_autofree char *said = g_strchomp(g_utf8_make_valid(both, -1));
   const char *last = g_strrstr(said, "tenure-collect: " TN_LINK_VERB);
   if (last == NULL)
     last = strrchr(said, '\n') != NULL ? strrchr(said, '\n') + 1 : said;
@@ -149,8 +155,8 @@ static gboolean read_patiently(TnTransport *self, char *byte, GCancellable *canc
   TnWait wait = {QUIET_START_MS, g_cancellable_get_fd(cancellable)};
   ptrdiff_t got;
   while ((got = read_within(self, byte, 1, wait)) < 0 && errno == ETIMEDOUT) {
-    g_printerr("%s", self->said->str);
-    g_string_truncate(self->said, 0);
+    g_printerr("%s%s", self->banner->str, self->said->str);
+    forget_text(self);
   }
   if (wait.cancel != TN_CHANNEL_NONE)
     g_cancellable_release_fd(cancellable);
@@ -169,7 +175,7 @@ static gboolean read_greeting(TnTransport *self, GCancellable *cancellable, GErr
                      self->name);
     if (!read_patiently(self, &byte, cancellable, error))
       return FALSE;
-    keep_said(self, &byte, 1);
+    keep_text(self->banner, &byte, 1);
     matched = byte == TN_LINK_GREETING[matched] ? matched + 1 : byte == TN_LINK_GREETING[0];
   }
   char version[MAX_VERSION_SIZE] = "";
@@ -180,7 +186,7 @@ static gboolean read_greeting(TnTransport *self, GCancellable *cancellable, GErr
       break;
     version[length] = g_ascii_isprint(byte) ? byte : '?';
   }
-  g_string_truncate(self->said, 0);
+  forget_text(self);
   if (strcmp(version, TN_VERSION "?") == 0)
     return tn_fail(error, TN_ERROR_FAILED, _("“%s” changes line ends, as a terminal does"),
                    self->name);
@@ -193,8 +199,12 @@ static gboolean read_greeting(TnTransport *self, GCancellable *cancellable, GErr
 
 gboolean tn_transport_open(TnTransport *self, const char *via, GCancellable *cancellable,
                            GError **error) {
-  *self = (TnTransport){g_strdup(via != NULL ? via : "flatpak-spawn --host"), .to = -1, .from = -1,
-                        .errors = -1, .said = g_string_new(NULL)};
+  *self = (TnTransport){g_strdup(via != NULL ? via : "flatpak-spawn --host"),
+                        .to = -1,
+                        .from = -1,
+                        .errors = -1,
+                        .banner = g_string_new(NULL),
+                        .said = g_string_new(NULL)};
   signal(SIGPIPE, SIG_IGN);
   g_auto(GStrv) command = dup_command(via, error);
   return command != NULL &&
@@ -210,6 +220,7 @@ void tn_transport_clear(TnTransport *self) {
   close(self->from);
   end_command(self, EXIT_WAIT_MS);
   close(self->errors);
+  g_string_free(self->banner, TRUE);
   g_string_free(self->said, TRUE);
   g_free(self->name);
 }

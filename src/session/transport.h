@@ -11,7 +11,8 @@ typedef struct {
   GPid pid;   /* 0 once it is reaped */
   int wait_status;
   int to, from, errors;
-  GString *said; /* the end of what it wrote beside the link */
+  GString *banner; /* the end of its output before the greeting */
+  GString *said;   /* the end of what it wrote beside the link */
 } TnTransport;
 
 /* Returns once the collector has greeted. `via` is NULL for the host of a Flatpak. Clear it after a
