@@ -103,7 +103,8 @@ def test_findings_about_the_heap(tmp_path):
     assert float(titles["fragmentation"].split("%")[0]) == pytest.approx(50, abs=3)
     assert "memory-pressure" not in titles or report(
         "gcs", trace, "--columns", "heap")[-1]["memory_load"] > 0.8
-    record(trace, f"{RUNTIME}:0x1:4", "midlife", GCHeapHardLimit="0x5000000")
+    # A background collection can free enough in time for the limit never to be met.
+    record(trace, f"{RUNTIME}:0x1:4", "midlife", GCHeapHardLimit="0x5000000", gcConcurrent=0)
     assert "memory-pressure" in [finding["kind"] for finding in report("gc-findings", trace)]
 
 
