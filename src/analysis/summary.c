@@ -38,12 +38,12 @@ static gboolean add_up(Summary *self, const TnQuery *query, TnMeasure measure, G
   if (measure == TN_MEASURE_ALLOCATED) {
     g_autoptr(TnWeights) weights = tn_weights_new(query, measure, &failure);
     self->totals[measure] = weights != NULL ? weights->total : (TnWeight){0};
+  } else if (measure == TN_MEASURE_LIVE &&
+             tn_recording_get_property(query->recording, TN_PROPERTY_JOINED_LATE) != NULL) {
+    self->totals[measure] = (TnWeight){TN_UNKNOWN, TN_UNKNOWN};
   } else {
     tn_facts_scan(query, measure, add_facts, &self->totals[measure], &failure);
   }
-  if (measure == TN_MEASURE_LIVE &&
-      tn_recording_get_property(query->recording, TN_PROPERTY_JOINED_LATE) != NULL)
-    self->totals[measure] = (TnWeight){TN_UNKNOWN, TN_UNKNOWN};
   if (g_error_matches(failure, TN_ERROR, TN_ERROR_ABSENT)) {
     self->totals[measure] = (TnWeight){TN_UNKNOWN, TN_UNKNOWN};
     g_clear_error(&failure);

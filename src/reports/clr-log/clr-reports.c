@@ -94,8 +94,7 @@ static TnTable *new_heap_by_snapshot(const TnQuery *query, GError **error) {
   g_autofree guint *numbers = g_new(guint, outline->n_snapshots);
   guint n_points = 0;
   for (guint32 i = 0; i < outline->n_snapshots; i++)
-    if (outline->snapshots[i].time_ns >= tn_selection_get(selection, TN_FACET_START_NS, 0) &&
-        outline->snapshots[i].time_ns < tn_selection_get(selection, TN_FACET_END_NS, G_MAXINT64))
+    if (tn_selection_has_time(selection, outline->snapshots[i].time_ns))
       numbers[n_points++] = i + 1;
   tn_selection_unset(selection, TN_FACET_START_NS);
   tn_selection_unset(selection, TN_FACET_END_NS);
