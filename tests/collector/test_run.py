@@ -193,6 +193,7 @@ def test_dotnet_run_with_a_build_server(stage):
     Path("Puppet.csproj").write_text(f"""<Project Sdk="Microsoft.NET.Sdk"><PropertyGroup>
         <OutputType>Exe</OutputType><TargetFramework>net10.0</TargetFramework>
         <UseAppHost>false</UseAppHost><RunAnalyzers>false</RunAnalyzers>
+        <UseSharedCompilation>true</UseSharedCompilation>
         <SharedCompilationId>{uuid.uuid4().hex}</SharedCompilationId></PropertyGroup></Project>""")
     recorder = stage.start(TENURE, "run", "-o", OUT, "--", dotnet.csc()[0], "run", "drop 77",
                            "exit 5", env={"DOTNET_NOLOGO": "1"})
