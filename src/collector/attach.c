@@ -2,6 +2,7 @@
 
 #include "collector/library.h"
 #include "collector/text.h"
+#include "collector/words.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -33,14 +34,14 @@ static bool check_version(TnTarget *target, TnChannel cancel, TnFailure *failure
   long major = get_major_version(target);
   return major == 0 || major >= OLDEST_RUNTIME ||
          tn_failure_set(failure, TN_FAILURE_UNSUPPORTED,
-                        "Process %u (%s) runs on .NET %s; Tenure needs .NET 8 or later",
+                        _("Process %u (%s) runs on .NET %s; Tenure needs .NET 8 or later"),
                         target->pid, target->name, target->runtime);
 }
 
 static bool load_profiler(TnTarget *target, TnChannel cancel, TnFailure *failure) {
   static const uint8_t CLASS_ID[] = TN_PROFILER_CLSID_BYTES;
   if (target->bars_profilers)
-    return tn_failure_set(failure, TN_FAILURE_PROFILER_REFUSED, "it has profilers turned off");
+    return tn_failure_set(failure, TN_FAILURE_PROFILER_REFUSED, _("it has profilers turned off"));
   TnLibraryOffer offer;
   if (!tn_library_offer(target, &offer, failure))
     return false;
@@ -53,7 +54,7 @@ static bool load_profiler(TnTarget *target, TnChannel cancel, TnFailure *failure
     return true;
   }
   return loaded && tn_failure_set(failure, TN_FAILURE_PROFILER_REFUSED,
-                                  "the profiler's control pipe is out of reach");
+                                  _("the profiler's control pipe is out of reach"));
 }
 
 static bool start_journal(const TnRecordOptions *options, TnAttachment *self, TnChannel cancel,
@@ -105,8 +106,8 @@ static bool force_collection(const TnTarget *target, TnChannel cancel, TnFailure
 
 static bool fail_as_fragile(const TnTarget *target, const char *remedy, TnFailure *failure) {
   return tn_failure_set(failure, TN_FAILURE_UNSUPPORTED,
-                        "On .NET 8, a snapshot through EventPipe during a recording could crash "
-                        "process %u (%s); %s",
+                        _("On .NET 8, a snapshot through EventPipe during a recording could crash "
+                          "process %u (%s); %s"),
                         target->pid, target->name, remedy);
 }
 
@@ -145,10 +146,10 @@ static bool start_events(const TnRecordOptions *options, TnAttachment *self, TnC
   TnTarget *target = &self->target;
   if (needs_library(&options->settings))
     return tn_failure_set(failure, TN_FAILURE_OTHER,
-                          "Process %u (%s) is read through EventPipe%s%s, so leave out --paused, "
-                          "--snapshot-at-exit, --snapshot-at-heap and --string-values",
-                          target->pid, target->name, options->event_pipe ? "" : " because ",
-                          self->why_events);
+                          _("Process %u (%s) is read through EventPipe because %s, so leave out "
+                            "--paused, --snapshot-at-exit, --snapshot-at-heap and --string-values"),
+                          target->pid, target->name,
+                          options->event_pipe ? _("you asked for that") : self->why_events);
   if (!check_version(target, cancel, failure))
     return false;
   bool is_snapshot = options->verb == TN_VERB_SNAPSHOT;
@@ -158,7 +159,7 @@ static bool start_events(const TnRecordOptions *options, TnAttachment *self, TnC
   self->names_come_last =
       !is_snapshot && options->settings.allocations != TN_RECORD_ALLOCATIONS_OFF;
   if (!self->can_dump && options->settings.snapshot_interval_ms != 0)
-    return fail_as_fragile(target, "leave out --snapshot-every", failure);
+    return fail_as_fragile(target, _("leave out --snapshot-every"), failure);
   if (is_fragile && is_snapshot && !settle_unloads(target, cancel, failure))
     return false;
   TnEventRequest request = choose_events(options, self);
@@ -181,7 +182,7 @@ static bool attach_once(const TnRecordOptions *options, TnAttachment *self, TnCh
   if (!is_busy && failure->cause != TN_FAILURE_PROFILER_REFUSED)
     return false;
   tn_text_copy(self->why_events, sizeof self->why_events,
-               is_busy ? "it is already being recorded" : failure->message);
+               is_busy ? _("it is already being recorded") : failure->message);
   return start_events(options, self, cancel, failure);
 }
 
@@ -203,5 +204,5 @@ bool tn_attach(const TnRecordOptions *options, TnAttachment *self, TnChannel can
 bool tn_attachment_dump_heap(const TnAttachment *self, TnChannel cancel, TnFailure *failure) {
   return self->can_dump
              ? force_collection(&self->target, cancel, failure)
-             : fail_as_fragile(&self->target, "use \"tenure snapshot\" by itself", failure);
+             : fail_as_fragile(&self->target, _("use \"tenure snapshot\" by itself"), failure);
 }

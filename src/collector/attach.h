@@ -13,7 +13,7 @@ typedef struct {
   bool can_dump;
   bool names_come_last; /* Samples from EventPipe can be read only once the stream has ended. */
   uint64_t event_session;
-  char why_events[160]; /* A clause; empty if the options asked for EventPipe. */
+  char why_events[256]; /* A clause; empty if the options asked for EventPipe. */
 } TnAttachment;
 
 /* For the verbs attach and snapshot. The caller reads and closes the stream. */

@@ -26,7 +26,7 @@ struct TnCollector {
   bool launched;
   TnTarget attached;
   bool is_delayed;
-  char why_events[160];
+  char why_events[256];
 
   /* Known at the end. */
   bool was_stopped;

@@ -1,5 +1,6 @@
 #include "collector/collector-private.h"
 #include "collector/host.h"
+#include "collector/words.h"
 
 TnCollector *tn_collector_start(const TnRecordOptions *options, TnStreamReader read, void *data,
                                 TnChannel cancel, TnFailure *failure) {
@@ -49,10 +50,13 @@ bool tn_collector_is_delayed(const TnCollector *self) {
 }
 
 bool tn_collector_explain_fallback(const TnCollector *self, char out[TN_SENTENCE_SIZE]) {
-  snprintf(out, TN_SENTENCE_SIZE,
-           "Reading process %u through EventPipe, because %s; snapshots will take memory in it%s",
-           self->pid, self->why_events,
-           self->is_delayed ? ", and data will show only when the recording ends" : "");
+  snprintf(
+      out, TN_SENTENCE_SIZE,
+      self->is_delayed
+          ? _("Reading process %u through EventPipe, because %s; snapshots will take memory in it, "
+              "and data will show only when the recording ends")
+          : _("Reading process %u through EventPipe, because %s; snapshots will take memory in it"),
+      self->pid, self->why_events);
   return self->why_events[0] != '\0';
 }
 

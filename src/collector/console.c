@@ -3,10 +3,10 @@
 #include "collector/host.h"
 #include "collector/listing.h"
 #include "collector/text.h"
+#include "collector/words.h"
 #include "journal/control.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -58,7 +58,7 @@ static bool attach(const TnConsole *self, const TnRecordOptions *options, TnFail
     return false;
   const TnTarget *target = tn_collector_get_attached(collector);
   tn_launch_catch_interrupts();
-  tn_console_say(self->program, "Recording process %u (%s); press Ctrl+C to stop", target->pid,
+  tn_console_say(self->program, _("Recording process %u (%s); press Ctrl+C to stop"), target->pid,
                  target->name);
   bool finished = self->finish(self->data, true, failure);
   if (tn_collector_is_lost(collector, failure))
@@ -66,8 +66,8 @@ static bool attach(const TnConsole *self, const TnRecordOptions *options, TnFail
   if (finished && !tn_collector_was_stopped(collector))
     tn_console_say(self->program,
                    tn_collector_saw_attached_exit(collector)
-                       ? "Process %u (%s) exited, which ended the recording"
-                       : "Process %u (%s) stopped recording, and runs on",
+                       ? _("Process %u (%s) exited, which ended the recording")
+                       : _("Process %u (%s) stopped recording, and runs on"),
                    target->pid, target->name);
   return finished;
 }
@@ -77,22 +77,27 @@ static void announce_snapshot(const TnConsole *self, const TnTarget *target,
   char size[TN_QUANTITY_SIZE];
   char pause[TN_QUANTITY_SIZE];
   bool known = status->heap_bytes != 0;
-  tn_console_say(self->program, "Process %u (%s) has a heap of %s %s; expect a pause of up to %s",
-                 target->pid, target->name, known ? "about" : "less than",
+  tn_console_say(self->program,
+                 known
+                     ? _("Process %u (%s) has a heap of about %s; expect a pause of up to %s")
+                     : _("Process %u (%s) has a heap of less than %s; expect a pause of up to %s"),
+                 target->pid, target->name,
                  tn_text_format_bytes(known ? status->heap_bytes : status->resident_bytes, size),
                  tn_text_format_duration(status->expected_pause_ns, pause));
 }
 
-static void describe_snapshot(const TnConsole *self, const TnSnapshotTaken *taken,
-                              const char *where) {
+static void describe_snapshot(const TnConsole *self, const TnSnapshotTaken *taken, bool joined) {
   char pause[TN_QUANTITY_SIZE];
   tn_text_format_duration(taken->pause_ns, pause);
   if (taken->objects == 0)
-    tn_console_say(self->program, "Took snapshot %u, with a pause of at most %s", taken->number,
+    tn_console_say(self->program, _("Took snapshot %u, with a pause of at most %s"), taken->number,
                    pause);
   else
-    tn_console_say(self->program, "Took snapshot %u%s: %" PRIu64 " objects, with a pause of %s",
-                   taken->number, where, taken->objects, pause);
+    tn_console_say(
+        self->program,
+        joined ? _("Took snapshot %u of the recording under way: %llu objects, with a pause of %s")
+               : _("Took snapshot %u: %llu objects, with a pause of %s"),
+        taken->number, (unsigned long long)taken->objects, pause);
 }
 
 static bool snapshot_to_new_file(const TnConsole *self, const TnRecordOptions *options,
@@ -108,7 +113,7 @@ static bool snapshot_to_new_file(const TnConsole *self, const TnRecordOptions *o
     announce_snapshot(self, target, &status);
   done = done && tn_collector_take_snapshot(collector, target, &taken, self->cancel, failure);
   if (done)
-    describe_snapshot(self, &taken, "");
+    describe_snapshot(self, &taken, false);
   tn_collector_stop(collector);
   TnFailure later;
   return self->finish(self->data, done, done ? failure : &later) && done;
@@ -127,14 +132,14 @@ static bool snapshot(const TnConsole *self, const TnRecordOptions *options, TnFa
     return snapshot_to_new_file(self, options, failure);
   if (options->settings.string_values)
     return tn_failure_set(failure, TN_FAILURE_USAGE,
-                          "Process %u is being recorded, and that recording decides on "
-                          "--string-values",
+                          _("Process %u is being recorded, and that recording decides on "
+                            "--string-values"),
                           target.pid);
   TnSnapshotTaken taken;
   announce_snapshot(self, &target, &status);
   if (!host->take_snapshot(host, &target, &taken, self->cancel, failure))
     return false;
-  describe_snapshot(self, &taken, " of the recording under way");
+  describe_snapshot(self, &taken, true);
   return true;
 }
 
@@ -194,6 +199,6 @@ int tn_console_run(const TnConsole *self, const TnRecordOptions *options) {
     return tn_console_fail(self->program, &failure);
   if (fflush(stdout) == 0)
     return STATUS_DONE;
-  tn_console_say(self->program, "Cannot write to standard output: %s", strerror(errno));
+  tn_console_say(self->program, _("Cannot write to standard output: %s"), strerror(errno));
   return STATUS_FAILED;
 }

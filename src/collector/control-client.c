@@ -1,6 +1,7 @@
 #include "collector/control-client.h"
 
 #include "collector/text.h"
+#include "collector/words.h"
 #include "journal/control.h"
 
 #include <errno.h>
@@ -31,7 +32,7 @@ static bool read_line(const TnTarget *target, TnChannel channel, char reply[REPL
 
 static bool fail_as_idle(const TnTarget *target, TnFailure *failure) {
   return tn_failure_set(failure, TN_FAILURE_NOT_RECORDING,
-                        "Process %u (%s) is not being recorded; start with \"tenure attach %u\"",
+                        _("Process %u (%s) is not being recorded; start with \"tenure attach %u\""),
                         target->pid, target->name, target->pid);
 }
 
@@ -45,11 +46,11 @@ static bool check_reply(const TnTarget *target, const char *reply, TnFailure *fa
     return fail_as_idle(target, failure);
   if (strcmp(code, TN_CONTROL_ERROR_BUSY) == 0)
     return tn_failure_set(failure, TN_FAILURE_ALREADY_RECORDING,
-                          "Process %u (%s) is already being recorded; end that with \"tenure "
-                          "control %u stop\"",
+                          _("Process %u (%s) is already being recorded; end that with \"tenure "
+                            "control %u stop\""),
                           target->pid, target->name, target->pid);
-  return tn_failure_set(failure, TN_FAILURE_OTHER, "Process %u (%s): %s", target->pid, target->name,
-                        reply + sentence);
+  return tn_failure_set(failure, TN_FAILURE_OTHER, _("Process %u (%s): %s"), target->pid,
+                        target->name, reply + sentence);
 }
 
 /* Returns the connection, still open, if the reply is `ok`. */
@@ -111,7 +112,7 @@ bool tn_control_send(const TnTarget *target, const char *command, const char *te
                      TnChannel cancel, TnFailure *failure) {
   char flat[LONGEST_MARK + 1];
   if (!tn_text_copy(flat, sizeof flat, text != NULL ? text : ""))
-    return tn_failure_set(failure, TN_FAILURE_USAGE, "A mark can be at most %d bytes long",
+    return tn_failure_set(failure, TN_FAILURE_USAGE, _("A mark can be at most %d bytes long"),
                           LONGEST_MARK);
   tn_text_flatten(flat);
   char reply[REPLY_SIZE];

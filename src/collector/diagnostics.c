@@ -1,5 +1,7 @@
 #include "collector/diagnostics.h"
 
+#include "collector/words.h"
+
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -148,10 +150,10 @@ static bool check_reply(const TnTarget *target, Message *reply, TnFailure *failu
   uint32_t result = take_u32(reply);
   if (result == RESULT_UNKNOWN_COMMAND)
     return tn_failure_set(failure, TN_FAILURE_UNSUPPORTED,
-                          "Process %u runs on .NET 5 or older; Tenure needs .NET 8 or later",
+                          _("Process %u runs on .NET 5 or older; Tenure needs .NET 8 or later"),
                           target->pid);
   return tn_failure_set(failure, TN_FAILURE_OTHER,
-                        "The runtime of process %u refused (error 0x%08X)", target->pid, result);
+                        _("The runtime of process %u refused (error 0x%08X)"), target->pid, result);
 }
 
 bool tn_diagnostics_read_version(TnTarget *target, TnChannel cancel, TnFailure *failure) {
@@ -173,16 +175,16 @@ static bool fail_to_attach(uint32_t result, TnFailure *failure) {
     uint32_t result;
     const char *reason;
   } REASONS[] = {
-      {RESULT_PROFILER_ALREADY_ACTIVE, "it already has another profiler"},
-      {RESULT_NOT_SUPPORTED, "its runtime takes no profilers"},
-      {RESULT_UNKNOWN_COMMAND, "its runtime takes no profilers"},
-      {RESULT_MODULE_NOT_FOUND, "it could not load the profiler library"},
+      {RESULT_PROFILER_ALREADY_ACTIVE, N_("it already has another profiler")},
+      {RESULT_NOT_SUPPORTED, N_("its runtime takes no profilers")},
+      {RESULT_UNKNOWN_COMMAND, N_("its runtime takes no profilers")},
+      {RESULT_MODULE_NOT_FOUND, N_("it could not load the profiler library")},
   };
   for (size_t index = 0; index < sizeof REASONS / sizeof *REASONS; index++)
     if (REASONS[index].result == result)
-      return tn_failure_set(failure, TN_FAILURE_PROFILER_REFUSED, "%s", REASONS[index].reason);
+      return tn_failure_set(failure, TN_FAILURE_PROFILER_REFUSED, "%s", _(REASONS[index].reason));
   return tn_failure_set(failure, TN_FAILURE_PROFILER_REFUSED,
-                        "its runtime refused the profiler (error 0x%08X)", result);
+                        _("its runtime refused the profiler (error 0x%08X)"), result);
 }
 
 bool tn_diagnostics_attach_profiler(const TnTarget *target, const uint8_t class_id[16],
@@ -198,7 +200,7 @@ bool tn_diagnostics_attach_profiler(const TnTarget *target, const uint8_t class_
   uint32_t result = take_u32(&message);
   if (result == RESULT_NOT_YET_AVAILABLE)
     return tn_failure_set(failure, TN_FAILURE_STARTING,
-                          "The runtime of process %u (%s) has not finished starting; try again",
+                          _("The runtime of process %u (%s) has not finished starting; try again"),
                           target->pid, target->name);
   return (message.header.command == REPLY_OK && result == 0) || fail_to_attach(result, failure);
 }

@@ -1,5 +1,7 @@
 #include "collector/launch.h"
 
+#include "collector/words.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -37,7 +39,7 @@ static _Noreturn void become_program(char *const *command, const char *folder,
 
 static void explain(const char *program, const char *folder, int error, TnFailure *failure) {
   if (error < 0)
-    tn_failure_set(failure, TN_FAILURE_OTHER, "Cannot run in the folder %s: %s", folder,
+    tn_failure_set(failure, TN_FAILURE_OTHER, _("Cannot run in the folder %s: %s"), folder,
                    strerror(-error));
   else
     tn_launch_explain(program, error == ENOENT ? NULL : strerror(error), failure);

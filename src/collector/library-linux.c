@@ -1,6 +1,7 @@
 #include "collector/library.h"
 
 #include "collector/reach-linux.h"
+#include "collector/words.h"
 #include "journal/settings.h"
 
 #include <errno.h>
@@ -86,12 +87,13 @@ bool tn_library_offer(const TnTarget *target, TnLibraryOffer *offer, TnFailure *
     return true;
   int original = open(offer->path, O_RDONLY | O_CLOEXEC);
   if (original < 0)
-    return tn_failure_set(failure, TN_FAILURE_OTHER, "Cannot read %s: %s", offer->path,
+    return tn_failure_set(failure, TN_FAILURE_OTHER, _("Cannot read %s: %s"), offer->path,
                           strerror(errno));
   bool offered = offer_copy(target, original, offer);
   close(original);
-  return offered || tn_failure_set(failure, TN_FAILURE_PROFILER_REFUSED,
-                                   "it has no temporary folder that a library can be loaded from");
+  return offered ||
+         tn_failure_set(failure, TN_FAILURE_PROFILER_REFUSED,
+                        _("it has no temporary folder that a library can be loaded from"));
 }
 
 void tn_library_withdraw(TnLibraryOffer *offer) {

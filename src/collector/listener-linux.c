@@ -1,6 +1,7 @@
 #include "collector/listener.h"
 
 #include "collector/reach-linux.h"
+#include "collector/words.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -24,7 +25,7 @@ bool tn_listener_open(TnListener *self, TnFailure *failure) {
   if (!make_folder(self, getenv("TMPDIR")) && !make_folder(self, "/tmp")) {
     self->path[0] = '\0';
     return tn_failure_set(failure, TN_FAILURE_OTHER,
-                          "Cannot make a folder in /tmp: %s; set TMPDIR to a writable one",
+                          _("Cannot make a folder in /tmp: %s; set TMPDIR to a writable one"),
                           strerror(errno));
   }
   memcpy(self->path + strlen(self->path), SOCKET_NAME, sizeof SOCKET_NAME);
@@ -35,7 +36,8 @@ bool tn_listener_open(TnListener *self, TnFailure *failure) {
       bind((int)self->socket, (struct sockaddr *)&address, sizeof address) == 0 &&
       listen((int)self->socket, SOMAXCONN) == 0)
     return true;
-  tn_failure_set(failure, TN_FAILURE_OTHER, "Cannot listen on %s: %s", self->path, strerror(errno));
+  tn_failure_set(failure, TN_FAILURE_OTHER, _("Cannot listen on %s: %s"), self->path,
+                 strerror(errno));
   tn_listener_close(self);
   return false;
 }

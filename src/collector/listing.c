@@ -2,6 +2,7 @@
 
 #include "collector/text.h"
 #include "collector/variables.h"
+#include "collector/words.h"
 #include "journal/format.h"
 #include "journal/path.h"
 
@@ -15,34 +16,55 @@ static bool is_format(const char *format, const char *name) {
   return format != NULL && strcmp(format, name) == 0;
 }
 
-static int widen(int width, const char *text) {
-  return (int)strlen(text) > width ? (int)strlen(text) : width;
+enum { PID, NAME, USER, RUNTIME, MEMORY, STATE, COMMAND, COLUMN_COUNT };
+enum { COMMAND_SIZE = 81, CELL_SIZE = 128 };
+
+/* Row 0 has the headings. */
+static void format_cell(const TnTarget *targets, size_t row, int column, char out[CELL_SIZE]) {
+  static const char *const HEADINGS[] = {N_("PID"),    N_("NAME"),  N_("USER"),   ".NET",
+                                         N_("MEMORY"), N_("STATE"), N_("COMMAND")};
+  if (row == 0) {
+    tn_text_copy(out, CELL_SIZE, _(HEADINGS[column]));
+    return;
+  }
+  const TnTarget *target = &targets[row - 1];
+  char command[COMMAND_SIZE];
+  bool is_whole = tn_text_copy(command, sizeof command, target->command);
+  if (column == PID)
+    snprintf(out, CELL_SIZE, "%u", target->pid);
+  else if (column == NAME || column == USER)
+    tn_text_copy(out, CELL_SIZE, column == NAME ? target->name : target->user);
+  else if (column == RUNTIME)
+    tn_text_copy(out, CELL_SIZE, target->runtime[0] != '\0' ? target->runtime : _("unknown"));
+  else if (column == MEMORY)
+    tn_text_format_bytes(target->resident_bytes, out);
+  else if (column == STATE)
+    tn_text_copy(out, CELL_SIZE, _(tn_target_describe_access(target)));
+  else
+    snprintf(out, CELL_SIZE, "%s%s%s", target->in_container ? _("[container] ") : "", command,
+             is_whole ? "" : "...");
 }
 
 static void print_table(const TnTarget *targets, size_t count) {
-  static const char ROW[] = "%7s  %-*s  %-*s  %-*s  %8s  %-*s  %s%s\n";
-  int name = widen(0, "NAME");
-  int user = widen(0, "USER");
-  int runtime = widen(0, "unknown");
-  int state = widen(0, "STATE");
-  for (const TnTarget *target = targets; target < targets + count; target++) {
-    name = widen(name, target->name);
-    user = widen(user, target->user);
-    runtime = widen(runtime, target->runtime);
-    state = widen(state, tn_target_describe_access(target));
-  }
-  printf(ROW, "PID", name, "NAME", user, "USER", runtime, ".NET", "MEMORY", state, "STATE", "",
-         "COMMAND");
-  for (const TnTarget *target = targets; target < targets + count; target++) {
-    char pid[16];
-    char memory[TN_QUANTITY_SIZE];
-    snprintf(pid, sizeof pid, "%u", target->pid);
-    printf(ROW, pid, name, target->name, user, target->user, runtime,
-           target->runtime[0] != '\0' ? target->runtime : "unknown",
-           tn_text_format_bytes(target->resident_bytes, memory), state,
-           tn_target_describe_access(target), target->in_container ? "[container] " : "",
-           target->command);
-  }
+  char cell[CELL_SIZE];
+  int widths[COLUMN_COUNT] = {[PID] = 7, [MEMORY] = 8};
+  for (size_t row = 0; row <= count; row++)
+    for (int column = 0; column < COMMAND; column++) {
+      format_cell(targets, row, column, cell);
+      if (tn_text_get_width(cell) > widths[column])
+        widths[column] = tn_text_get_width(cell);
+    }
+  for (size_t row = 0; row <= count; row++)
+    for (int column = 0; column < COLUMN_COUNT; column++) {
+      format_cell(targets, row, column, cell);
+      int padding = widths[column] - tn_text_get_width(cell);
+      if (column == COMMAND)
+        puts(cell);
+      else if (column == PID || column == MEMORY)
+        printf("%*s%s  ", padding, "", cell);
+      else
+        printf("%s%*s  ", cell, padding, "");
+    }
 }
 
 /* A target's text is valid UTF-8 and has no control characters. Empty is unknown. */
@@ -75,7 +97,7 @@ void tn_listing_print_targets(const TnTarget *targets, size_t count, const char 
   else if (count > 0)
     print_table(targets, count);
   else
-    fputs("No .NET process is running.\n", stderr);
+    fprintf(stderr, "%s\n", _("No .NET process is running."));
 }
 
 void tn_listing_print_status(const TnTargetStatus *status) {
@@ -121,14 +143,14 @@ bool tn_listing_print_variables(const TnRecordOptions *options, TnFailure *failu
   const char *output = options->output != NULL ? options->output : "%p" TN_JOURNAL_EXTENSION;
   char folder[TN_PATH_SIZE] = "";
   if (!tn_path_is_absolute(output) && getcwd(folder, sizeof folder) == NULL)
-    return tn_failure_set(failure, TN_FAILURE_OTHER, "Cannot find the current folder: %s",
+    return tn_failure_set(failure, TN_FAILURE_OTHER, _("Cannot find the current folder: %s"),
                           strerror(errno));
   if ((size_t)snprintf(settings.output_path, sizeof settings.output_path, "%s%s%s", folder,
                        strlen(folder) > 1 ? TN_PATH_SEPARATOR : "",
                        output) >= sizeof settings.output_path ||
       strchr(settings.output_path, '\n') != NULL)
     return tn_failure_set(failure, TN_FAILURE_USAGE,
-                          "The output's path is too long, or has a line break");
+                          _("The output's path is too long, or has a line break"));
   TnVariables variables;
   if (!tn_variables_init(&variables, &settings, failure))
     return false;

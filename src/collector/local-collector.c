@@ -5,6 +5,7 @@
 #include "collector/listener.h"
 #include "collector/text.h"
 #include "collector/variables.h"
+#include "collector/words.h"
 #include "journal/control.h"
 #include "journal/program.h"
 
@@ -82,10 +83,10 @@ static bool launch_program(Local *self, const TnRecordOptions *options, TnFailur
   char **final = environment != NULL ? tn_environment_change(environment, variables.list) : NULL;
   const char *off = final != NULL ? tn_environment_find_diagnostics_off(final, "Profiler") : NULL;
   if (final == NULL)
-    tn_failure_set(failure, TN_FAILURE_OTHER, "Out of memory");
+    tn_failure_set(failure, TN_FAILURE_OTHER, _("Out of memory"));
   else if (off != NULL)
     tn_failure_set(failure, TN_FAILURE_DIAGNOSTICS_OFF,
-                   "Diagnostics are turned off by %s, which keeps profilers out; unset it", off);
+                   _("Diagnostics are turned off by %s, which keeps profilers out; unset it"), off);
   else
     self->base.pid = tn_launch(options->command, options->folder, final, failure);
   free(final);
@@ -106,7 +107,7 @@ static bool launch(Local *self, const TnRecordOptions *options, TnFailure *failu
     return false;
   if (pthread_create(&self->acceptor, NULL, accept_streams, self) != 0) {
     tn_listener_close(&self->listener);
-    return tn_failure_set(failure, TN_FAILURE_OTHER, "Cannot start a thread");
+    return tn_failure_set(failure, TN_FAILURE_OTHER, _("Cannot start a thread"));
   }
   if (launch_program(self, options, failure)) {
     pthread_t watcher;
@@ -115,7 +116,7 @@ static bool launch(Local *self, const TnRecordOptions *options, TnFailure *failu
       return pthread_detach(watcher) == 0;
     self->references--;
     tn_launch_terminate(self->base.pid, true);
-    tn_failure_set(failure, TN_FAILURE_OTHER, "Cannot start a thread");
+    tn_failure_set(failure, TN_FAILURE_OTHER, _("Cannot start a thread"));
   }
   stop_listening(self);
   tn_streams_join(&self->base.streams);
@@ -215,11 +216,12 @@ static bool wait_for_end(TnCollector *base, TnFailure *failure) {
     return true;
   if (!tn_collector_get_exit(&self->base, false, &exit) || exit.signal != 0)
     return tn_failure_set(failure, TN_FAILURE_NOT_DOTNET,
-                          "Nothing was recorded: no .NET runtime had started yet");
-  return tn_failure_set(failure, TN_FAILURE_NOT_DOTNET,
-                        "Nothing was recorded: %s does not seem to be a .NET program, and started "
-                        "no .NET runtime that takes a profiler",
-                        self->program);
+                          _("Nothing was recorded: no .NET runtime had started yet"));
+  return tn_failure_set(
+      failure, TN_FAILURE_NOT_DOTNET,
+      _("Nothing was recorded: %s does not seem to be a .NET program, and started "
+        "no .NET runtime that takes a profiler"),
+      self->program);
 }
 
 static void terminate(TnCollector *base, bool force) {
@@ -244,7 +246,7 @@ static TnTarget *wait_for_targets(Local *self, size_t *count, TnFailure *failure
   if (!self->base.launched && tn_target_is_ending(&self->attachment.target))
     tn_target_fail(&self->attachment.target, 0, failure);
   else
-    tn_failure_set(failure, TN_FAILURE_NOT_RECORDING, "No .NET process is being recorded now");
+    tn_failure_set(failure, TN_FAILURE_NOT_RECORDING, _("No .NET process is being recorded now"));
   return NULL;
 }
 
@@ -261,8 +263,8 @@ static bool choose(TnCollector *base, uint32_t pid, TnTarget *target, TnFailure 
   *target = targets[index];
   free(targets);
   return pid == 0 || target->pid == pid ||
-         tn_failure_set(failure, TN_FAILURE_NOT_RECORDING, "Process %u is no longer being recorded",
-                        pid);
+         tn_failure_set(failure, TN_FAILURE_NOT_RECORDING,
+                        _("Process %u is no longer being recorded"), pid);
 }
 
 static bool get_status(TnCollector *base, const TnTarget *target, TnTargetStatus *status,
@@ -297,7 +299,7 @@ static bool send_to_all(TnCollector *base, const char *command, const char *text
   Local *self = (Local *)base;
   if (self->attachment.uses_events)
     return tn_failure_set(failure, TN_FAILURE_UNSUPPORTED,
-                          "A recording through EventPipe cannot be paused or marked");
+                          _("A recording through EventPipe cannot be paused or marked"));
   size_t count;
   TnTarget *targets = wait_for_targets(self, &count, failure);
   bool sent = false;
@@ -314,7 +316,7 @@ TnCollector *tn_collector_start_locally(const TnRecordOptions *options, TnStream
                                         void *data, TnChannel cancel, TnFailure *failure) {
   Local *self = calloc(1, sizeof *self);
   if (self == NULL) {
-    tn_failure_set(failure, TN_FAILURE_OTHER, "Out of memory");
+    tn_failure_set(failure, TN_FAILURE_OTHER, _("Out of memory"));
     return NULL;
   }
   self->base.ops = &OPS;

@@ -31,6 +31,11 @@ else
   collector_system_dep = threads_dep
 endif
 
+gettext_dep = get_option('collector_only') ? [] : declare_dependency(
+  compile_args: '-DTN_HAS_GETTEXT',
+  dependencies: dependency('intl'),
+)
+
 collector_dep = declare_dependency(
   link_with: static_library('collector',
     'attach.c',
@@ -55,7 +60,7 @@ collector_dep = declare_dependency(
     'text.c',
     'variables.c',
     collector_system_sources,
-    dependencies: [journal_dep, collector_system_dep],
+    dependencies: [journal_dep, collector_system_dep, gettext_dep],
   ),
   dependencies: [journal_dep, collector_system_dep],
 )

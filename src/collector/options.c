@@ -3,6 +3,7 @@
 #include "collector/providers.h"
 #include "collector/settings-file.h"
 #include "collector/text.h"
+#include "collector/words.h"
 #include "journal/segments.h"
 
 #include <stddef.h>
@@ -44,59 +45,61 @@ typedef struct {
 
 static const Option OPTIONS[] = {
     {"output", 'o', RUN | ATTACH | SNAPSHOT, KIND_TEXT, FIELD(output), "OUT",
-     "Write to OUT, and not to a new name in this folder"},
-    {"output", 'o', ENV, KIND_TEXT, FIELD(output), "OUT", "The journal to write; %p is the pid"},
+     N_("Write to OUT, and not to a new name in this folder")},
+    {"output", 'o', ENV, KIND_TEXT, FIELD(output), "OUT",
+     /* xgettext:no-c-format */
+     N_("The journal to write; %p is the pid")},
     {"force", 'f', RUN | ATTACH | SNAPSHOT, KIND_SWITCH, FIELD(force), NULL,
-     "Replace OUT if it exists"},
+     N_("Replace OUT if it exists")},
     {"max-size", 0, RUN | ATTACH | ENV, KIND_BYTES, FIELD(settings.max_bytes), "SIZE",
-     "Keep only the newest SIZE of each journal (tenure-collect, env)"},
+     N_("Keep only the newest SIZE of each journal (tenure-collect, env)")},
     {"settings", 0, RUN | ATTACH | SNAPSHOT | ENV, KIND_TEXT, FIELD(settings_path), "FILE",
-     "Read options from FILE, as lines of NAME = VALUE"},
-    {"gui", 0, RUN | ATTACH | SNAPSHOT, KIND_SWITCH, FIELD(gui), NULL, "Record in the window"},
+     N_("Read options from FILE, as lines of NAME = VALUE")},
+    {"gui", 0, RUN | ATTACH | SNAPSHOT, KIND_SWITCH, FIELD(gui), NULL, N_("Record in the window")},
     {"via", 0, RUN | ATTACH | SNAPSHOT | CONTROL | PS, KIND_TEXT, FIELD(via), "COMMAND",
-     "Use tenure-collect through COMMAND, such as 'ssh HOST'"},
+     N_("Use tenure-collect through COMMAND, such as 'ssh HOST'")},
     {"allocations", 0, RUN | ENV, KIND_MODE, FIELD(settings.allocations), "exact|sampled|off",
-     "Every allocation (the default), a sample, or none"},
+     N_("Every allocation (the default), a sample, or none")},
     {"allocations", 0, ATTACH, KIND_MODE, FIELD(settings.allocations), "sampled|off",
-     "A sample of allocations (the default), or none"},
+     N_("A sample of allocations (the default), or none")},
     {"paused", 0, RUN | ATTACH | ENV, KIND_SWITCH, FIELD(settings.paused), NULL,
-     "Record no allocations or calls until told to resume"},
+     N_("Record no allocations or calls until told to resume")},
     {"calls", 0, RUN | ENV, KIND_SWITCH, FIELD(settings.calls), NULL,
-     "Count and time calls, in all assemblies but the framework's"},
+     N_("Count and time calls, in all assemblies but the framework's")},
     {"include", 0, RUN | ENV, KIND_PATTERN, FIELD(settings.include), "PATTERN",
-     "Only in Namespace.Type.Method or assembly:NAME; may be repeated"},
+     N_("Only in Namespace.Type.Method or assembly:NAME; may be repeated")},
     {"exclude", 0, RUN | ENV, KIND_PATTERN, FIELD(settings.exclude), "PATTERN",
-     "Not in these; may be repeated"},
+     N_("Not in these; may be repeated")},
     {"trace-calls", 0, RUN | ENV, KIND_SWITCH, FIELD(settings.trace_calls), NULL,
-     "Also list every call, as JSON Lines beside OUT"},
+     N_("Also list every call, as JSON Lines beside OUT")},
     {"trace-values", 0, RUN | ENV, KIND_SWITCH, FIELD(settings.trace_values), NULL,
-     "The same, with arguments and results; they may hold secrets"},
-    {"trace-to", 0, RUN, KIND_TEXT, FIELD(trace_path), "FILE", "Write that list to FILE"},
+     N_("The same, with arguments and results; they may hold secrets")},
+    {"trace-to", 0, RUN, KIND_TEXT, FIELD(trace_path), "FILE", N_("Write that list to FILE")},
     {"trace-command", 0, RUN, KIND_TEXT, FIELD(trace_command), "COMMAND",
-     "Feed that list to a shell command"},
+     N_("Feed that list to a shell command")},
     {"duration", 0, RUN | ATTACH, KIND_DURATION, FIELD(duration_ms), "SECONDS",
-     "Stop recording after this long; the program runs on"},
+     N_("Stop recording after this long; the program runs on")},
     {"snapshot-at-exit", 0, RUN | ATTACH | ENV, KIND_SWITCH, FIELD(settings.snapshot_at_exit), NULL,
-     "Take a snapshot as the program exits"},
+     N_("Take a snapshot as the program exits")},
     {"snapshot-every", 0, RUN | ATTACH | ENV, KIND_DURATION, FIELD(settings.snapshot_interval_ms),
-     "SECONDS", "Take snapshots on a timer"},
+     "SECONDS", N_("Take snapshots on a timer")},
     {"snapshot-at-heap", 0, RUN | ATTACH | ENV, KIND_BYTES, FIELD(settings.snapshot_heap_bytes),
-     "SIZE", "Take a snapshot once the heap passes SIZE, such as 500MB"},
+     "SIZE", N_("Take a snapshot once the heap passes SIZE, such as 500MB")},
     {"string-values", 0, RUN | ATTACH | SNAPSHOT | ENV, KIND_SWITCH, FIELD(settings.string_values),
-     NULL, "Keep the text of strings in snapshots; it may hold secrets"},
+     NULL, N_("Keep the text of strings in snapshots; it may hold secrets")},
     {"provider", 0, RUN | ATTACH | ENV, KIND_PROVIDER, FIELD(settings.providers),
-     "NAME:KEYWORDS:LEVEL", "Record this provider's events too; may be repeated"},
+     "NAME:KEYWORDS:LEVEL", N_("Record this provider's events too; may be repeated")},
     {"providers", 0, RUN | ATTACH | ENV, KIND_PROVIDER_FILE, FIELD(settings.providers), "FILE",
-     "The same, from a file with one provider a line"},
+     N_("The same, from a file with one provider a line")},
     {"check-stacks", 0, RUN | ENV, KIND_SWITCH, FIELD(settings.check_stacks), NULL,
-     "Check each stack against the runtime's own walk; slow"},
-    {"directory", 'C', RUN, KIND_TEXT, FIELD(folder), "FOLDER", "Run the command in FOLDER"},
+     N_("Check each stack against the runtime's own walk; slow")},
+    {"directory", 'C', RUN, KIND_TEXT, FIELD(folder), "FOLDER", N_("Run the command in FOLDER")},
     {"eventpipe", 0, ATTACH | SNAPSHOT, KIND_SWITCH, FIELD(event_pipe), NULL,
-     "Use the runtime's events, and load nothing into the process"},
-    {"format", 0, PS, KIND_CHOICE, FIELD(format), "table|json", "How to print the list"},
+     N_("Use the runtime's events, and load nothing into the process")},
+    {"format", 0, PS, KIND_CHOICE, FIELD(format), "table|json", N_("How to print the list")},
     {"format", 0, ENV, KIND_CHOICE, FIELD(format), "plain|shell|systemd",
-     "NAME=VALUE, export lines, or Environment= lines"},
-    {"help", 'h', ~0U, KIND_SWITCH, FIELD(help), NULL, "Show this help"},
+     N_("NAME=VALUE, export lines, or Environment= lines")},
+    {"help", 'h', ~0U, KIND_SWITCH, FIELD(help), NULL, N_("Show this help")},
 };
 enum { OPTION_COUNT = sizeof OPTIONS / sizeof *OPTIONS };
 
@@ -105,14 +108,14 @@ static const struct {
   const char *synopsis;
   const char *summary;
 } VERBS[TN_N_VERBS] = {
-    {"run", TN_SYNOPSIS_RUN, "Runs a command, and records the .NET processes that it starts."},
+    {"run", TN_SYNOPSIS_RUN, N_("Runs a command, and records the .NET processes that it starts.")},
     {"attach", TN_SYNOPSIS_ATTACH,
-     "Records a running process, until it exits or you press Ctrl+C."},
+     N_("Records a running process, until it exits or you press Ctrl+C.")},
     {"snapshot", TN_SYNOPSIS_SNAPSHOT,
-     "Takes a heap snapshot. Without OUT, it joins the recording under way, if any."},
-    {"control", TN_SYNOPSIS_CONTROL, "Steers the recording of a process."},
-    {"ps", TN_SYNOPSIS_PS, "Lists the .NET processes."},
-    {"env", TN_SYNOPSIS_ENV, "Prints the variables that make a service record itself."},
+     N_("Takes a heap snapshot. Without OUT, it joins the recording under way, if any.")},
+    {"control", TN_SYNOPSIS_CONTROL, N_("Steers the recording of a process.")},
+    {"ps", TN_SYNOPSIS_PS, N_("Lists the .NET processes.")},
+    {"env", TN_SYNOPSIS_ENV, N_("Prints the variables that make a service record itself.")},
 };
 
 static TnVerb find_verb(const char *name) {
@@ -195,8 +198,8 @@ static bool apply_option(TnRecordOptions *self, const Option *option, const char
   if (option->kind == KIND_PROVIDER_FILE)
     return tn_providers_add_file(field, sizeof self->settings.providers, value, failure);
   return store_value(option, value, field) ||
-         tn_failure_set(failure, TN_FAILURE_USAGE, "--%s takes %s, and not \"%s\"", option->name,
-                        option->value != NULL ? option->value : "no value", value);
+         tn_failure_set(failure, TN_FAILURE_USAGE, _("--%s takes %s, and not \"%s\""), option->name,
+                        option->value != NULL ? option->value : _("no value"), value);
 }
 
 /* Moves `*next` past the option and its value. */
@@ -205,11 +208,11 @@ static bool parse_option(TnRecordOptions *self, char *const **next, TnFailure *f
   const char *value;
   const Option *option = find_option(self->verb, argument, &value);
   if (option == NULL)
-    return tn_failure_set(failure, TN_FAILURE_USAGE, "%s has no option %s; see %s --help",
+    return tn_failure_set(failure, TN_FAILURE_USAGE, _("%s has no option %s; see %s --help"),
                           VERBS[self->verb].name, argument, VERBS[self->verb].name);
   if (option->kind != KIND_SWITCH && value == NULL) {
     if (**next == NULL || strcmp(**next, "--") == 0)
-      return tn_failure_set(failure, TN_FAILURE_USAGE, "%s needs %s", argument, option->value);
+      return tn_failure_set(failure, TN_FAILURE_USAGE, _("%s needs %s"), argument, option->value);
     value = *(*next)++;
   }
   return apply_option(self, option, value, failure);
@@ -222,7 +225,7 @@ static bool apply_setting(TnRecordOptions *self, char *name, char *value, TnFail
   const char *unused;
   const Option *option = find_option(self->verb, argument, &unused);
   if (option == NULL || option->offset == FIELD(settings_path))
-    return tn_failure_set(failure, TN_FAILURE_USAGE, "%s has no setting \"%s\"",
+    return tn_failure_set(failure, TN_FAILURE_USAGE, _("%s has no setting \"%s\""),
                           VERBS[self->verb].name, name);
   if (value != NULL && (option->kind == KIND_SWITCH || option->kind == KIND_MODE))
     tn_text_lower(value);
@@ -231,7 +234,7 @@ static bool apply_setting(TnRecordOptions *self, char *name, char *value, TnFail
   bool is_on = value == NULL || is_choice("yes|true|on|1", value);
   *(bool *)((char *)self + option->offset) = is_on;
   return is_on || is_choice("no|false|off|0", value) ||
-         tn_failure_set(failure, TN_FAILURE_USAGE, "%s takes yes or no, and not \"%s\"", name,
+         tn_failure_set(failure, TN_FAILURE_USAGE, _("%s takes yes or no, and not \"%s\""), name,
                         value);
 }
 
@@ -243,7 +246,7 @@ static bool apply_settings_file(TnRecordOptions *self, const char *path, TnFailu
   for (char *text = self->settings_text, *name, *value;
        tn_settings_file_next(&text, &line, &name, &value);)
     if (!apply_setting(self, name, value, &cause))
-      return tn_failure_set(failure, TN_FAILURE_USAGE, "%s, line %d: %s", path, line,
+      return tn_failure_set(failure, TN_FAILURE_USAGE, _("%s, line %d: %s"), path, line,
                             cause.message);
   return true;
 }
@@ -253,11 +256,11 @@ static bool parse_pid(TnRecordOptions *self, const char *text, TnFailure *failur
   self->pid = (uint32_t)pid;
   return (text[strspn(text, "0123456789")] == '\0' && pid > 0 && pid <= UINT32_MAX) ||
          tn_failure_set(failure, TN_FAILURE_USAGE,
-                        "\"%s\" is not a process id; \"tenure ps\" lists them", text);
+                        _("\"%s\" is not a process id; \"tenure ps\" lists them"), text);
 }
 
 static bool fail_with_synopsis(TnVerb verb, const char *problem, TnFailure *failure) {
-  return tn_failure_set(failure, TN_FAILURE_USAGE, "%s; use: %s %s", problem, VERBS[verb].name,
+  return tn_failure_set(failure, TN_FAILURE_USAGE, _("%s; use: %s %s"), problem, VERBS[verb].name,
                         VERBS[verb].synopsis);
 }
 
@@ -265,20 +268,20 @@ static bool fail_with_synopsis(TnVerb verb, const char *problem, TnFailure *fail
 static bool parse_rest(TnRecordOptions *self, char *const *rest, TnFailure *failure) {
   if (self->verb == TN_VERB_RUN) {
     self->command = rest;
-    return *rest != NULL || fail_with_synopsis(self->verb, "No command to run", failure);
+    return *rest != NULL || fail_with_synopsis(self->verb, _("No command to run"), failure);
   }
   if (self->verb == TN_VERB_CONTROL) {
     if (*rest == NULL || !is_choice("pause|resume|stop|status|mark|calls|allocations", *rest))
-      return fail_with_synopsis(self->verb, "No such action", failure);
+      return fail_with_synopsis(self->verb, _("No such action"), failure);
     self->action = *rest++;
     self->words = rest;
     if (is_choice("calls|allocations", self->action) &&
         (*rest == NULL || !is_choice("on|off", *rest++)))
-      return fail_with_synopsis(self->verb, "A switch is on or off", failure);
+      return fail_with_synopsis(self->verb, _("A switch is on or off"), failure);
     if (strcmp(self->action, "mark") == 0)
-      return *rest != NULL || fail_with_synopsis(self->verb, "A mark needs a text", failure);
+      return *rest != NULL || fail_with_synopsis(self->verb, _("A mark needs a text"), failure);
   }
-  return *rest == NULL || fail_with_synopsis(self->verb, "Too many arguments", failure);
+  return *rest == NULL || fail_with_synopsis(self->verb, _("Too many arguments"), failure);
 }
 
 /* Each option about calls implies those that it builds on. */
@@ -312,7 +315,7 @@ static bool parse_arguments(TnRecordOptions *self, char *const *arguments, TnFai
   if (self->help)
     return true;
   if (needs_pid && self->pid == 0)
-    return fail_with_synopsis(self->verb, "No process id", failure);
+    return fail_with_synopsis(self->verb, _("No process id"), failure);
   imply_calls(self);
   return parse_rest(self, next, failure);
 }
@@ -320,7 +323,7 @@ static bool parse_arguments(TnRecordOptions *self, char *const *arguments, TnFai
 bool tn_record_options_parse(TnRecordOptions *self, char *const *arguments, TnFailure *failure) {
   *self = (TnRecordOptions){.verb = find_verb(*arguments)};
   if (self->verb == TN_N_VERBS)
-    return tn_failure_set(failure, TN_FAILURE_USAGE, "There is no command \"%s\"; see --help",
+    return tn_failure_set(failure, TN_FAILURE_USAGE, _("There is no command \"%s\"; see --help"),
                           *arguments);
   if (!parse_arguments(self, arguments, failure))
     return false;
@@ -331,12 +334,12 @@ bool tn_record_options_parse(TnRecordOptions *self, char *const *arguments, TnFa
       return false;
   }
   return self->settings.max_bytes == 0 || self->settings.max_bytes >= TN_SEGMENTS_LEAST_CAP_BYTES ||
-         tn_failure_set(failure, TN_FAILURE_USAGE, "--max-size takes 1MB or more");
+         tn_failure_set(failure, TN_FAILURE_USAGE, _("--max-size takes 1MB or more"));
 }
 
 void tn_record_options_print_help(TnVerb verb, const char *program, FILE *out) {
-  fprintf(out, "Usage: %s %s %s\n\n%s\n\n", program, VERBS[verb].name, VERBS[verb].synopsis,
-          VERBS[verb].summary);
+  fprintf(out, "%s %s %s %s\n\n%s\n\n", _("Usage:"), program, VERBS[verb].name,
+          VERBS[verb].synopsis, _(VERBS[verb].summary));
   for (const Option *option = OPTIONS; option < OPTIONS + OPTION_COUNT; option++) {
     if ((option->verbs & 1U << verb) == 0)
       continue;
@@ -344,9 +347,9 @@ void tn_record_options_print_help(TnVerb verb, const char *program, FILE *out) {
     snprintf(name, sizeof name, "--%s %s", option->name,
              option->value != NULL ? option->value : "");
     if (option->letter != 0)
-      fprintf(out, "  -%c, %-32s %s\n", option->letter, name, option->help);
+      fprintf(out, "  -%c, %-32s %s\n", option->letter, name, _(option->help));
     else
-      fprintf(out, "      %-32s %s\n", name, option->help);
+      fprintf(out, "      %-32s %s\n", name, _(option->help));
   }
 }
 

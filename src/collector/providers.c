@@ -1,5 +1,7 @@
 #include "collector/providers.h"
 
+#include "collector/words.h"
+
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
@@ -106,14 +108,14 @@ static bool find_name(char *text, const char **name, TnFailure *failure) {
       *name = aliases[i].name;
   if (strlen(*name) == 36 && strspn(*name, "0123456789abcdefABCDEF-") == 36)
     return tn_failure_set(failure, TN_FAILURE_USAGE,
-                          "The runtime takes providers by name, and Tenure knows no name for %s; "
-                          "give the provider's name instead",
+                          _("The runtime takes providers by name, and Tenure knows no name for %s; "
+                            "give the provider's name instead"),
                           text);
   bool is_plain = **name != '\0';
   for (const char *at = *name; *at != '\0'; at++)
     is_plain &= (unsigned char)*at >= ' ' && *at != ':' && *at != ',';
   return is_plain ||
-         tn_failure_set(failure, TN_FAILURE_USAGE, "“%s” is not a provider's name", text);
+         tn_failure_set(failure, TN_FAILURE_USAGE, _("“%s” is not a provider's name"), text);
 }
 
 static bool add_keyword(const char *word, bool is_runtime, uint64_t *mask, TnFailure *failure) {
@@ -127,9 +129,9 @@ static bool add_keyword(const char *word, bool is_runtime, uint64_t *mask, TnFai
     }
   }
   if (strcmp(word, "*") != 0 && !parse_hexadecimal(word, &value))
-    return tn_failure_set(failure, TN_FAILURE_USAGE, "“%s” is not a keyword; give %s", word,
-                          is_runtime ? "a mask such as 0x4001, or names such as gc+contention"
-                                     : "a mask such as 0x1");
+    return tn_failure_set(failure, TN_FAILURE_USAGE, _("“%s” is not a keyword; give %s"), word,
+                          is_runtime ? _("a mask such as 0x4001, or names such as gc+contention")
+                                     : _("a mask such as 0x1"));
   *mask |= value;
   return true;
 }
@@ -142,7 +144,7 @@ static bool parse_level(const char *text, uint64_t *level, TnFailure *failure) {
   *level = VERBOSE;
   if (*text != '\0' && !parse_hexadecimal(text, level))
     return tn_failure_set(failure, TN_FAILURE_USAGE,
-                          "“%s” is not a level; give 0 to 5, or a name such as informational",
+                          _("“%s” is not a level; give 0 to 5, or a name such as informational"),
                           text);
   *level = *level > VERBOSE ? VERBOSE : *level;
   return true;
@@ -168,13 +170,13 @@ static bool add(char *list, size_t size, char *provider, char *words, const char
     return true;
   list[used] = '\0';
   return tn_failure_set(failure, TN_FAILURE_USAGE,
-                        "The providers take more than %zu bytes to name; give fewer", size - 1);
+                        _("The providers take more than %zu bytes to name; give fewer"), size - 1);
 }
 
 bool tn_providers_add(char *list, size_t size, const char *specifications, TnFailure *failure) {
   char copy[4 * MAX_LINE], *rest = copy;
   if ((size_t)snprintf(copy, sizeof copy, "%s", specifications) >= sizeof copy)
-    return tn_failure_set(failure, TN_FAILURE_USAGE, "The provider's description is too long");
+    return tn_failure_set(failure, TN_FAILURE_USAGE, _("The provider's description is too long"));
   do {
     char *parts = take_part(&rest, ",");
     char *provider = take_part(&parts, ":");
@@ -198,7 +200,8 @@ static char *take_field(char **line) {
 static bool read_ascii(const char *path, char text[MAX_FILE], TnFailure *failure) {
   FILE *file = fopen(path, "rb");
   if (file == NULL)
-    return tn_failure_set(failure, TN_FAILURE_USAGE, "Cannot read %s: %s", path, strerror(errno));
+    return tn_failure_set(failure, TN_FAILURE_USAGE, _("Cannot read %s: %s"), path,
+                          strerror(errno));
   size_t length = 0, n_read = 0;
   for (int byte; (byte = getc(file)) != EOF && ++n_read < MAX_FILE;)
     if (byte != 0 && (byte < 0x80 || length > 0))
@@ -206,7 +209,7 @@ static bool read_ascii(const char *path, char text[MAX_FILE], TnFailure *failure
   text[length] = '\0';
   fclose(file);
   return n_read < MAX_FILE || tn_failure_set(failure, TN_FAILURE_USAGE,
-                                             "%s is too large to be a list of providers", path);
+                                             _("%s is too large to be a list of providers"), path);
 }
 
 bool tn_providers_add_file(char *list, size_t size, const char *path, TnFailure *failure) {
@@ -222,8 +225,9 @@ bool tn_providers_add_file(char *list, size_t size, const char *path, TnFailure 
     char *words = take_field(&line);
     TnFailure cause;
     if (!add(list, size, provider, words, take_field(&line), &cause))
-      return tn_failure_set(failure, cause.cause, "%s, line %u: %s", path, number, cause.message);
+      return tn_failure_set(failure, cause.cause, _("%s, line %u: %s"), path, number,
+                            cause.message);
   }
   return strlen(list) > used ||
-         tn_failure_set(failure, TN_FAILURE_USAGE, "%s names no provider", path);
+         tn_failure_set(failure, TN_FAILURE_USAGE, _("%s names no provider"), path);
 }

@@ -1,5 +1,7 @@
 #include "collector/settings-file.h"
 
+#include "collector/words.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
@@ -11,13 +13,13 @@ bool tn_settings_file_read(const char *path, char *text, size_t size, TnFailure 
   FILE *file = fopen(path, "rb");
   size_t length = file != NULL ? fread(text, 1, size, file) : 0;
   const char *problem = file == NULL || ferror(file)         ? strerror(errno)
-                        : length == size                     ? "it is too long"
-                        : memchr(text, '\0', length) != NULL ? "it is not UTF-8 text"
+                        : length == size                     ? _("it is too long")
+                        : memchr(text, '\0', length) != NULL ? _("it is not UTF-8 text")
                                                              : NULL;
   if (file != NULL)
     fclose(file);
   if (problem != NULL)
-    return tn_failure_set(failure, TN_FAILURE_USAGE, "Cannot read settings from %s: %s", path,
+    return tn_failure_set(failure, TN_FAILURE_USAGE, _("Cannot read settings from %s: %s"), path,
                           problem);
   text[length] = '\0';
   if (strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)

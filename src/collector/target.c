@@ -2,6 +2,7 @@
 #include "collector/target.h"
 
 #include "collector/text.h"
+#include "collector/words.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -30,11 +31,11 @@ void tn_target_append(TnTarget **targets, size_t *count, const TnTarget *target)
 
 const char *tn_target_describe_access(const TnTarget *target) {
   static const char *const WORDS[] = {
-      [TN_TARGET_READY] = "ready",
-      [TN_TARGET_NOT_DOTNET] = "not .NET",
-      [TN_TARGET_NO_PERMISSION] = "no permission",
-      [TN_TARGET_DIAGNOSTICS_OFF] = "diagnostics off",
-      [TN_TARGET_SOCKET_MISSING] = "socket missing",
+      [TN_TARGET_READY] = N_("ready"),
+      [TN_TARGET_NOT_DOTNET] = N_("not .NET"),
+      [TN_TARGET_NO_PERMISSION] = N_("no permission"),
+      [TN_TARGET_DIAGNOSTICS_OFF] = N_("diagnostics off"),
+      [TN_TARGET_SOCKET_MISSING] = N_("socket missing"),
   };
   return WORDS[target->access];
 }
@@ -42,35 +43,35 @@ const char *tn_target_describe_access(const TnTarget *target) {
 static bool fail_for_permission(const TnTarget *target, TnFailure *failure) {
   return tn_failure_set(
       failure, TN_FAILURE_NO_PERMISSION,
-      "No permission to reach process %u (%s), which belongs to %s; run Tenure as that "
-      "user or as root",
+      _("No permission to reach process %u (%s), which belongs to %s; run Tenure as that "
+        "user or as root"),
       target->pid, target->name, target->user);
 }
 
 bool tn_target_find(uint32_t pid, TnTarget *target, TnFailure *failure) {
   if (!tn_target_describe(pid, target))
     return tn_failure_set(failure, TN_FAILURE_NO_SUCH_PROCESS,
-                          "There is no process %u; \"tenure ps\" lists the .NET processes", pid);
+                          _("There is no process %u; \"tenure ps\" lists the .NET processes"), pid);
   switch (target->access) {
   case TN_TARGET_READY:
     break;
   case TN_TARGET_NOT_DOTNET:
     return tn_failure_set(
         failure, TN_FAILURE_NOT_DOTNET,
-        "Process %u (%s) is not a .NET process; \"tenure ps\" lists those that are", pid,
+        _("Process %u (%s) is not a .NET process; \"tenure ps\" lists those that are"), pid,
         target->name);
   case TN_TARGET_NO_PERMISSION:
     return fail_for_permission(target, failure);
   case TN_TARGET_DIAGNOSTICS_OFF:
     return tn_failure_set(failure, TN_FAILURE_DIAGNOSTICS_OFF,
-                          "Process %u (%s) has diagnostics turned off; restart it without "
-                          "DOTNET_EnableDiagnostics=0 or the like",
+                          _("Process %u (%s) has diagnostics turned off; restart it without "
+                            "DOTNET_EnableDiagnostics=0 or the like"),
                           pid, target->name);
   case TN_TARGET_SOCKET_MISSING:
     return tn_failure_set(
         failure, TN_FAILURE_NO_SOCKET,
-        "Process %u (%s) has no diagnostics socket in %s, which was cleaned or is not "
-        "writable; restart it with a writable TMPDIR",
+        _("Process %u (%s) has no diagnostics socket in %s, which was cleaned or is not "
+          "writable; restart it with a writable TMPDIR"),
         pid, target->name, target->temp_folder);
   }
   return true;
@@ -103,17 +104,17 @@ bool tn_target_read(const TnTarget *target, TnChannel channel, void *data, size_
 
 bool tn_target_fail(const TnTarget *target, int error_number, TnFailure *failure) {
   if (error_number == ECANCELED)
-    return tn_failure_set(failure, TN_FAILURE_CANCELLED, "Cancelled");
+    return tn_failure_set(failure, TN_FAILURE_CANCELLED, _("Cancelled"));
   if (error_number == EACCES || error_number == EPERM)
     return fail_for_permission(target, failure);
   if (error_number == ETIMEDOUT || error_number == EAGAIN)
     return tn_failure_set(failure, TN_FAILURE_TIMED_OUT,
-                          "Process %u (%s) does not answer; it may be stopped or in a debugger",
+                          _("Process %u (%s) does not answer; it may be stopped or in a debugger"),
                           target->pid, target->name);
   if (tn_target_is_ending(target))
     return tn_failure_set(failure, TN_FAILURE_EXITED,
-                          "Process %u (%s) exited before it could answer", target->pid,
+                          _("Process %u (%s) exited before it could answer"), target->pid,
                           target->name);
-  return tn_failure_set(failure, TN_FAILURE_OTHER, "Cannot talk to process %u (%s): %s",
+  return tn_failure_set(failure, TN_FAILURE_OTHER, _("Cannot talk to process %u (%s): %s"),
                         target->pid, target->name, strerror(error_number));
 }

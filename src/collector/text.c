@@ -53,6 +53,15 @@ void tn_text_flatten(char *text) {
   }
 }
 
+/* By code point, since libc knows widths only in a UTF-8 locale. Those that start with these
+ * bytes, from U+3000 to U+DFFF, are nearly all the wide ones of East Asia. */
+int tn_text_get_width(const char *text) {
+  int width = 0;
+  for (const uint8_t *next = (const uint8_t *)text; *next != 0; next++)
+    width += ((*next & 0xC0U) != 0x80) + (*next >= 0xE3 && *next <= 0xED);
+  return width;
+}
+
 void tn_text_lower(char *text) {
   for (; *text != '\0'; text++)
     if (*text >= 'A' && *text <= 'Z')

@@ -12,6 +12,9 @@ bool tn_text_has_suffix(const char *text, const char *suffix);
 /* Copies as much as fits, without splitting a UTF-8 sequence. Returns whether all of it did. */
 bool tn_text_copy(char *out, size_t size, const char *text);
 
+/* The columns that it takes in a terminal. */
+int tn_text_get_width(const char *text);
+
 /* ASCII letters only. */
 void tn_text_lower(char *text);
 
