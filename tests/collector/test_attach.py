@@ -155,7 +155,9 @@ def test_ps_describes_without_touching(stage):
     row = listed(puppet.pid)
     assert (row["name"], row["state"], row["container"]) == ("Puppet", "ready", False)
     assert row["runtime"] == dotnet.framework(8)[1].name
-    assert re.search(rf"^ *{puppet.pid}  Puppet .* ready .*Puppet\.dll$", tenure("ps").stdout, re.M)
+    shown, = re.findall(rf"^ *{puppet.pid}  Puppet .* ready +(.*)$", tenure("ps").stdout, re.M)
+    command = " ".join(puppet.args)
+    assert shown == (command if len(command) <= 80 else f"{command[:80]}...")
     assert listed(os.getpid()) is None
     assert "does not answer" in failure("snapshot", puppet.pid)
 
