@@ -1,7 +1,8 @@
 """Reading traces, beside TraceEvent, which is fetched from NuGet and built on first use.
 
-Also checks that the two agree on every collection. TraceEvent reads ETL only on Windows, so for
-that the figure is events a second. The commands take turns, and the best of each counts.
+Also checks that the two agree on every collection. TraceEvent reads ETL through Windows'
+ProcessTrace, which Wine lacks, so ETL is set beside its events a second for the nettrace, with
+stacks. The commands take turns, and the best of each counts.
 """
 
 import argparse
@@ -85,20 +86,32 @@ def compare(trace, folder, rounds):
         print(f"{name:24}" + "".join(f"{cost:8.2f}{cost / base:7.2f}"
                                      for cost, base in zip(costs, best[0])))
     check_agreement(store, json.loads((folder / "1.out").read_text())["gcs"])
+    seconds, cpu, megabytes = best[0]
+    return count_events(store) / seconds, count_events(store) / cpu, megabytes
 
 
 def count_events(store):
     return sql(store, "SELECT sum(count) AS n FROM event_kinds")[0]["n"]
 
 
-def time_etl(folder, rounds):
+def time_etl(folder, rounds, yardstick):
+    """`yardstick` is TraceEvent's events a second, events a CPU second and megabytes."""
     archive = SHARED / "corpus/etl/net.4.5.2.x64.etl.zip"
-    if archive.exists():
-        trace, store = zipfile.ZipFile(archive).extract(archive.stem, folder), folder / "etl.tenure"
+    if not archive.exists():
+        return
+    short, store = zipfile.ZipFile(archive).extract(archive.stem, folder), folder / "etl.tenure"
+    print(f"\n{'ETL':24}{'events':>12}{'file MB':>8}" +
+          "".join(f"{title:>8}{'ratio':>7}" for title in ("M/s", "M/CPU s", "MB")))
+    for copies, style in [(1, "compressed"), (38, "plain"), (38, "compressed"),
+                          (380, "compressed")]:
+        trace = folder / "long.etl"
+        run([BUILD / "tests/traces/repeat-etl", short, str(copies), style], trace)
         command = [TENURE, "import", trace, "-o", store, "--force"]
-        seconds, cpu, megabytes = min(run(command, os.devnull) for _ in range(rounds))
-        print(f"{archive.stem}: {count_events(store) / seconds / 1e6:.2f} million events a second "
-              f"({seconds:.2f} s, {cpu:.2f} CPU s, {megabytes:.0f} MB)")
+        seconds, cpu, megabytes = map(min, zip(*(run(command, os.devnull) for _ in range(rounds))))
+        events = count_events(store)
+        figures = zip((events / seconds, events / cpu, megabytes), yardstick, (1e6, 1e6, 1))
+        print(f"{f'{copies} times, {style}':24}{events:12,}{trace.stat().st_size / 1e6:8.0f}" +
+              "".join(f"{ours / unit:8.2f}{ours / theirs:7.2f}" for ours, theirs, unit in figures))
 
 
 def main():
@@ -109,12 +122,12 @@ def main():
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        time_etl(folder, arguments.rounds)
         if not arguments.traces:
             record(folder / "busy.nettrace", f"{RUNTIME}:0x1:5", "busy", arguments.scale,
                    GCgen0size="400000", EventPipeOutputStreaming=1)
         for trace in arguments.traces or [folder / "busy.nettrace"]:
-            compare(trace, folder, arguments.rounds)
+            yardstick = compare(trace, folder, arguments.rounds)
+        time_etl(folder, arguments.rounds, yardstick)
 
 
 if __name__ == "__main__":

@@ -4,3 +4,4 @@ c_tests += [
   {'name': 'xpress', 'sources': files('test-xpress.c'), 'dependencies': [readers_dep]},
 ]
 python_tests += files('test_corpus.py', 'test_formats.py', 'test_runtimes.py')
+executable('repeat-etl', '../benchmarks/workloads/repeat-etl.c', dependencies: readers_dep)

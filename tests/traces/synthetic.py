@@ -146,6 +146,26 @@ def etl_samples():
                  etl_kernel(0x1824, 2, 9, pack("QQQ", [42, 0x5010, 0x5110]))]])
 
 
+def etl_scattered_stacks():
+    """Samples in Add with stacks in their own buffer, at their very time in the next, and by a key
+    that stands for Add and then for Fill. The runtime's tick has its stack in the next buffer."""
+    def sample(time):
+        return etl_kernel(0x0f2e, 2, time, pack("QIH", [0x9999, TID, 1]))
+
+    def stack(time):
+        return etl_kernel(0x1820, 2, time, pack("QIIQ", [time, PID, TID, 0x5010]))
+
+    def keyed(time):
+        return sample(time), etl_kernel(0x1826, 2, time, pack("QIIQ", [time, PID, TID, 42]))
+
+    _, event, version, form, fields = STORY[0]
+    return etl([[etl_kernel(0x0503, 3, 1, pack("II", [PID, TID])), sample(2), stack(2),
+                 etl_event(CLR, event, version, 3, pack(form, fields.values()), 8), sample(4)],
+                [stack(4), etl_event(CLR, 82, 0, 4, pack("HHIP", [9, 0, 1, 0x5110]), 8),
+                 *keyed(5), etl_kernel(0x1823, 2, 6, pack("QQ", [42, 0x5010])), *keyed(7)],
+                [etl_kernel(0x1824, 2, 9, pack("QQ", [42, 0x5110]))]])
+
+
 def tracerpt_csv(events_lost=0):
     lines = ["  Event Name,  Type,  Event ID,  Version,  Channel,  Level,  Opcode,  Task,  Keyword,"
              "  PID,  TID,  Processor Number,  Instance ID,  Parent Instance ID,  Activity ID,"

@@ -7,7 +7,7 @@ import zipfile
 
 import pytest
 
-from support.tenure import failure, report, tenure
+from support.tenure import failure, report, sql, tenure
 from traces import synthetic
 
 TYPE = "Shop.Cart.Line<System.String, System.Int32[]>[]"
@@ -105,6 +105,15 @@ def test_unmerged_etl_takes_names_from_beside_it(tmp_path, pointer_size):
     write(tmp_path / "a.clrRundown.etl", synthetic.etl_rundown())
     assert report("stacks", path)[0]["frames"] == ["Shop.Cart.Add", "Shop.Cart.Fill"]
     assert report("summary", path)["complete"]
+
+
+def test_etl_stacks_find_their_events_in_any_buffer(tmp_path):
+    path = write(tmp_path / "a.etl", synthetic.etl_scattered_stacks())
+    write(tmp_path / "a.clrRundown.etl", synthetic.etl_rundown())
+    assert [(row["ms"], row["stack"]) for row in sql(path, """
+        SELECT time_ns / 1000000 AS ms, stack_text(stack) AS stack FROM events WHERE stack > 0
+        ORDER BY 1""")] == [(2, "Shop.Cart.Add"), (3, "Shop.Cart.Fill"), (4, "Shop.Cart.Add"),
+                            (5, "Shop.Cart.Add"), (7, "Shop.Cart.Fill")]
 
 
 def check_samples(path):

@@ -4,8 +4,6 @@
 #include "readers/etl/records.h"
 #include "readers/trace/trace.h"
 
-#define TN_KERNEL_PROVIDER "Windows Kernel"
-
 /* The group in the high byte, and the type in the low. */
 enum {
   TN_KERNEL_SAMPLE = 0x0f2e,

@@ -2,6 +2,7 @@ readers_sources += files(
   'descriptions.c',
   'file.c',
   'kernel.c',
+  'loader.c',
   'reader.c',
   'records.c',
   'schemas.c',

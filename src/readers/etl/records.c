@@ -94,6 +94,15 @@ static void read_header(TnEtlRecord *record, const guint8 *header, gsize header_
     read_extensions(record);
 }
 
+/* In pieces: GCC clears the whole with a string instruction, which doubles the cost of a record. */
+static void clear_record(TnEtlRecord *record) {
+  memset(record, 0, offsetof(TnEtlRecord, payload));
+  record->style = TN_ETL_OTHER;
+  record->pid = G_MAXUINT32;
+  record->schema = record->traits = record->stack = (TnPayload){0};
+  record->stack_pointer_size = 0;
+}
+
 gboolean tn_etl_next_record(TnPayload *buffer, TnEtlRecord *out_record) {
   const guint8 *header = buffer->next;
   if (tn_payload_left(buffer) < 8 || tn_load_uint(header, 4) == G_MAXUINT32)
@@ -106,8 +115,8 @@ gboolean tn_etl_next_record(TnPayload *buffer, TnEtlRecord *out_record) {
     return FALSE;
   }
   buffer->next += MIN((size + 7) & ~(gsize)7, tn_payload_left(buffer));
-  *out_record = (TnEtlRecord){TN_ETL_OTHER, .pid = G_MAXUINT32,
-                              .payload = tn_payload_over(header + header_size, size - header_size)};
+  clear_record(out_record);
+  out_record->payload = tn_payload_over(header + header_size, size - header_size);
   if (header_size > 0)
     read_header(out_record, header, header_size);
   return TRUE;

@@ -6,6 +6,7 @@
 #define MANIFEST_EVENT 0xfffe
 #define MAX_MANIFEST_BYTES (16 << 20)
 #define EVENT_INFO_TYPE 32
+#define RECENT_BITS 9
 
 /* The first four bytes of GUIDs. */
 #define RUNTIME_DATA1 0xe13c0d23
@@ -42,12 +43,18 @@ typedef struct {
   TnPayload schema; /* a copy follows, in those that are kept */
 } Key;
 
+typedef struct {
+  guint64 guid[2], rest;
+  const TnTraceKind *kind;
+} Recent;
+
 struct TnEtlSchemas {
   TnEventKinds *kinds;
   GHashTable *by_key;
   GHashTable *descriptions; /* a name and a layout, by "GUID id version" */
   GHashTable *providers;    /* names, by GUID */
   GHashTable *manifests;    /* those not yet whole, by "GUID pid" */
+  Recent recent[1 << RECENT_BITS];
 };
 
 static guint hash_key(gconstpointer data) {
@@ -186,7 +193,7 @@ static const TnTraceKind *make_kind(TnEtlSchemas *self, const TnEtlRecord *recor
   return tn_event_kinds_intern(self->kinds, &kind);
 }
 
-const TnTraceKind *tn_etl_schemas_get_kind(TnEtlSchemas *self, const TnEtlRecord *record) {
+static const TnTraceKind *look_up_kind(TnEtlSchemas *self, const TnEtlRecord *record) {
   Key key = {{{0}, record->id, record->style, record->version, record->pointer_size},
              record->schema};
   if (record->guid != NULL)
@@ -203,4 +210,18 @@ const TnTraceKind *tn_etl_schemas_get_kind(TnEtlSchemas *self, const TnEtlRecord
     kept->schema = tn_payload_over(memcpy(kept + 1, key.schema.next, size), size);
   g_hash_table_insert(self->by_key, kept, (gpointer)kind);
   return kind;
+}
+
+const TnTraceKind *tn_etl_schemas_get_kind(TnEtlSchemas *self, const TnEtlRecord *record) {
+  if (tn_payload_left(&record->schema) > 0)
+    return look_up_kind(self, record);
+  guint64 guid[2] = {0};
+  if (record->guid != NULL)
+    memcpy(guid, record->guid, sizeof guid);
+  guint64 rest = (guint64)record->style << 32 | (guint64)record->id << 16 | record->version << 8 |
+                 record->pointer_size;
+  Recent *recent = &self->recent[(guid[0] + rest) * 0x9e3779b97f4a7c15U >> (64 - RECENT_BITS)];
+  if (recent->rest != rest || recent->guid[0] != guid[0] || recent->guid[1] != guid[1])
+    *recent = (Recent){{guid[0], guid[1]}, rest, look_up_kind(self, record)};
+  return recent->kind;
 }

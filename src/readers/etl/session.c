@@ -1,16 +1,17 @@
-/* The first pass goes through the files in order, for names, stacks and each buffer's earliest
+/* The first pass goes through the files in order, for names, late stacks and each buffer's earliest
  * time. The second takes the buffers by that time, so that few are in memory at once. */
 #include "readers/etl/session.h"
 
 #include <glib/gi18n.h>
 
-#include "readers/etl/file.h"
 #include "readers/etl/kernel.h"
+#include "readers/etl/loader.h"
 #include "readers/etl/schemas.h"
 #include "readers/etl/stacks.h"
 #include "readers/trace/sorter.h"
 
 #define SKIMMING_SHARE 0.35
+#define BUFFERS_AT_ONCE 2048
 
 typedef struct {
   TnSource *source;
@@ -28,8 +29,8 @@ static gboolean report_progress(Session *self, double fraction, GError **error) 
   return !g_cancellable_set_error_if_cancelled(tn_source_get_cancellable(self->source), error);
 }
 
-static TnTraceEvent to_event(Session *self, const TnEtlRecord *record, const TnEtlFile *file) {
-  return (TnTraceEvent){tn_clock_to_ns(&file->clock, record->ticks),
+static TnTraceEvent to_event(Session *self, const TnEtlRecord *record, gint64 time_ns) {
+  return (TnTraceEvent){time_ns,
                         tn_etl_schemas_get_kind(self->schemas, record),
                         record->payload.next,
                         NULL,
@@ -39,43 +40,56 @@ static TnTraceEvent to_event(Session *self, const TnEtlRecord *record, const TnE
 }
 
 /* Returns FALSE if the buffer is damaged. */
-static gboolean skim_buffer(Session *self, TnEtlBuffer *buffer, guint8 *bytes) {
-  const TnClock *clock = &buffer->file->clock;
-  TnPayload records = tn_etl_buffer_load(buffer, bytes);
-  gboolean is_whole = tn_payload_left(&records) == buffer->size;
-  buffer->first_ns = G_MAXINT64;
+static gboolean skim_buffer(Session *self, TnEtlBuffer buffer, TnPayload records) {
+  const TnClock *clock = &buffer.file->clock;
+  gboolean is_whole = tn_payload_left(&records) == buffer.size;
+  buffer.first_ns = G_MAXINT64;
+  tn_etl_stacks_begin_buffer(self->stacks, clock);
   for (TnEtlRecord record; tn_etl_next_record(&records, &record);) {
     if (record.style == TN_ETL_OTHER)
       continue;
     TnProvider provider = tn_etl_get_provider(&record);
-    buffer->first_ns = MIN(buffer->first_ns, tn_clock_to_ns(clock, record.ticks));
-    tn_etl_stacks_skim(self->stacks, &record, provider, clock);
+    gint64 time_ns = tn_clock_to_ns(clock, record.ticks);
+    buffer.first_ns = MIN(buffer.first_ns, time_ns);
+    if (tn_etl_stacks_take(self->stacks, &record, provider, time_ns))
+      continue;
     if (record.style == TN_ETL_KERNEL) {
       tn_kernel_skim(&self->kernel, &record);
     } else if (provider == TN_PROVIDER_OTHER) {
       tn_etl_schemas_skim(self->schemas, &record);
     } else if (record.id >= 128) { /* no earlier event names anything */
-      TnTraceEvent event = to_event(self, &record, buffer->file);
+      TnTraceEvent event = to_event(self, &record, time_ns);
       tn_trace_skim(self->trace, &event);
     }
   }
-  if (buffer->first_ns != G_MAXINT64)
-    g_array_append_val(self->buffers, *buffer);
+  if (buffer.first_ns != G_MAXINT64)
+    g_array_append_val(self->buffers, buffer);
   return is_whole && !records.overrun;
 }
 
-static gboolean skim_file(Session *self, const TnEtlFile *file, GError **error) {
-  g_autoptr(GByteArray) bytes = g_byte_array_new();
-  guint64 offset = 0, n_buffers = 0;
-  TnEtlBuffer buffer;
-  for (; tn_etl_file_find_buffer(file, offset, &buffer); n_buffers++) {
-    g_byte_array_set_size(bytes, MAX(bytes->len, buffer.size + 1));
-    offset += buffer.stored_bytes;
-    if (!skim_buffer(self, &buffer, bytes->data) && offset <= file->size)
+static gboolean skim_buffers(Session *self, const TnEtlBuffer *buffers, guint n_buffers,
+                             GError **error) {
+  g_autoptr(TnEtlLoader) loader = tn_etl_loader_new(buffers, n_buffers);
+  for (const TnEtlBuffer *buffer = buffers; buffer < buffers + n_buffers; buffer++) {
+    if (!skim_buffer(self, *buffer, tn_etl_loader_next(loader)) &&
+        buffer->offset + buffer->stored_bytes <= buffer->file->size)
       tn_trace_note_loss(self->trace, _("Parts of the trace are damaged, and were skipped."));
-    self->skimmed_bytes += buffer.stored_bytes;
+    self->skimmed_bytes += buffer->stored_bytes;
     double share = (double)self->skimmed_bytes / (double)self->total_bytes;
     if (!report_progress(self, SKIMMING_SHARE * MIN(share, 1), error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static gboolean skim_file(Session *self, const TnEtlFile *file, GError **error) {
+  g_autofree TnEtlBuffer *found = g_new(TnEtlBuffer, BUFFERS_AT_ONCE);
+  guint64 offset = 0, n_buffers = 0;
+  for (guint n_found = BUFFERS_AT_ONCE; n_found == BUFFERS_AT_ONCE; n_buffers += n_found) {
+    for (n_found = 0;
+         n_found < BUFFERS_AT_ONCE && tn_etl_file_find_buffer(file, offset, &found[n_found]);)
+      offset += found[n_found++].stored_bytes;
+    if (!skim_buffers(self, found, n_found, error))
       return FALSE;
   }
   /* A file of fixed size has room to spare after its last buffer. */
@@ -96,10 +110,13 @@ static gboolean skim_file(Session *self, const TnEtlFile *file, GError **error) 
 
 static void emit(const TnTraceEvent *sorted, gpointer data) {
   Session *self = data;
+  if (sorted->kind == NULL) {
+    tn_etl_stacks_expect(self->stacks, sorted);
+    return;
+  }
   TnTraceEvent event = *sorted;
   const TnEventKind *kind = &event.kind->stored;
-  gboolean is_kernel =
-      event.kind->provider == TN_PROVIDER_OTHER && g_str_equal(kind->provider, TN_KERNEL_PROVIDER);
+  gboolean is_kernel = event.kind->is_kernel;
   if (is_kernel)
     tn_kernel_attribute(&self->kernel, &event);
   if (self->pid != TN_UNKNOWN && event.pid != self->pid)
@@ -120,20 +137,32 @@ static int compare_buffers(gconstpointer a, gconstpointer b) {
   return (first->first_ns > second->first_ns) - (first->first_ns < second->first_ns);
 }
 
+static void sort_buffer(Session *self, TnSorter *sorter, const TnClock *clock, TnPayload loaded) {
+  gsize size = tn_payload_left(&loaded);
+  TnPayload records =
+      tn_payload_over(memcpy(tn_sorter_begin_batch(sorter, size), loaded.next, size), size);
+  tn_etl_stacks_begin_buffer(self->stacks, clock);
+  for (TnEtlRecord record; tn_etl_next_record(&records, &record);) {
+    gint64 time_ns = tn_clock_to_ns(clock, record.ticks);
+    if (record.style == TN_ETL_OTHER ||
+        tn_etl_stacks_take(self->stacks, &record, tn_etl_get_provider(&record), time_ns))
+      continue;
+    TnTraceEvent event = to_event(self, &record, time_ns);
+    tn_sorter_add(sorter, &event);
+  }
+  tn_etl_stacks_end_buffer(self->stacks, sorter);
+}
+
 static gboolean read_buffers(Session *self, GError **error) {
   g_array_sort(self->buffers, compare_buffers);
+  const TnEtlBuffer *buffers = (const TnEtlBuffer *)self->buffers->data;
+  g_autoptr(TnEtlLoader) loader = tn_etl_loader_new(buffers, self->buffers->len);
   TnSorter *sorter = tn_sorter_new(emit, self);
   gboolean going = TRUE;
   for (guint i = 0; going && i < self->buffers->len; i++) {
-    const TnEtlBuffer *buffer = &g_array_index(self->buffers, TnEtlBuffer, i);
-    TnPayload records = tn_etl_buffer_load(buffer, tn_sorter_begin_batch(sorter, buffer->size));
-    for (TnEtlRecord record; tn_etl_next_record(&records, &record);) {
-      if (record.style == TN_ETL_OTHER || tn_etl_is_stack(&record, tn_etl_get_provider(&record)))
-        continue;
-      TnTraceEvent event = to_event(self, &record, buffer->file);
-      tn_sorter_add(sorter, &event);
-    }
-    tn_sorter_drain(sorter, i + 1 < self->buffers->len ? buffer[1].first_ns : G_MAXINT64);
+    sort_buffer(self, sorter, &buffers[i].file->clock, tn_etl_loader_next(loader));
+    /* An event as late as the next buffer may have its stack there. */
+    tn_sorter_drain(sorter, i + 1 < self->buffers->len ? buffers[i + 1].first_ns - 1 : G_MAXINT64);
     going = report_progress(self, SKIMMING_SHARE + (1 - SKIMMING_SHARE) * i / self->buffers->len,
                             error);
   }

@@ -71,6 +71,7 @@ const TnTraceKind *tn_event_kinds_intern(TnEventKinds *self, const TnEventKind *
                    (kind.provider == TN_PROVIDER_RUNTIME &&
                     (id == TN_CLR_ALLOCATION_TICK || id == TN_CLR_ALLOCATION_SAMPLED ||
                      id == TN_CLR_SAMPLED_OBJECTS_HIGH || id == TN_CLR_SAMPLED_OBJECTS_LOW));
+  kind.is_kernel = g_str_equal(stored->provider, TN_KERNEL_PROVIDER);
   TnTraceKind *copy = g_memdup2(&kind, sizeof kind);
   g_hash_table_insert(self->by_key, g_steal_pointer(&key), copy);
   return copy;

@@ -4,11 +4,14 @@
 #include "readers/trace/clr-catalog.h"
 #include "store/event-log.h"
 
+#define TN_KERNEL_PROVIDER "Windows Kernel"
+
 typedef struct {
   TnEventKind stored;
   TnProvider provider;
   gsize kept_bytes;   /* so much of a payload is logged: ranges and heap dumps lose their arrays */
   gboolean is_sample; /* of an allocation or a thread, so of little use without its stack */
+  gboolean is_kernel;
 } TnTraceKind;
 
 typedef struct TnEventKinds TnEventKinds;

@@ -8,6 +8,7 @@
 
 #define MAX_PROCESSES 8192
 #define MAX_LOSSES 20
+#define N_RECENT_PROCESSES 61
 
 typedef struct {
   guint32 pid;
@@ -30,6 +31,7 @@ struct TnTrace {
   GPtrArray *started;    /* those with models */
   GPtrArray *losses;
   gboolean skimmed;
+  Process *recent[N_RECENT_PROCESSES];
   Process *last; /* with the next, of the event fed last */
   TnStackId last_stack;
 };
@@ -272,9 +274,10 @@ static void count_thread_sample(TnTrace *self, const TnTraceEvent *event) {
 
 void tn_trace_feed(TnTrace *self, const TnTraceEvent *event, const TnRawStack *inner) {
   enum { PRIVATE_PER_HEAP_HISTORY = 4, PRIVATE_GLOBAL_HISTORY };
-  if (self->last == NULL || self->last->pid != event->pid)
-    self->last = start_process(self, event->pid);
-  Process *process = self->last;
+  Process **recent = &self->recent[event->pid % N_RECENT_PROCESSES];
+  if (*recent == NULL || (*recent)->pid != event->pid)
+    *recent = start_process(self, event->pid);
+  Process *process = self->last = *recent;
   const TnTraceKind *kind = event->kind;
   if (!self->skimmed && tn_trace_kind_has_names(kind))
     take_names(self, event);
