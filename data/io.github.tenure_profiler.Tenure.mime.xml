@@ -12,7 +12,7 @@
   </mime-type>
   <mime-type type="application/x-tenure-journal">
     <comment>Tenure journal</comment>
-    <glob pattern="*.tenure-journal"/>
+    <glob pattern="*.tjournal"/>
     <magic priority="80"><match type="string" offset="0" value="\x89TenureJ"/></magic>
   </mime-type>
   <!-- Other logs share the extension. They stay text because this type is not declared to be. -->

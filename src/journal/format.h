@@ -10,7 +10,7 @@
 #include <stdint.h>
 
 #define TN_JOURNAL_MAGIC "\x89TenureJ\r\n\x1a"
-#define TN_JOURNAL_EXTENSION ".tenure-journal"
+#define TN_JOURNAL_EXTENSION ".tjournal"
 
 enum {
   TN_JOURNAL_MAGIC_SIZE = sizeof TN_JOURNAL_MAGIC - 1,

@@ -55,7 +55,7 @@ def compare(objects, folder):
     started = time.perf_counter()
     assert nodes(folder / "a.tenure") == objects
     analysis = time.perf_counter() - started
-    measure("tenure-collect", [COLLECT, "snapshot"], objects, folder / "a.tenure-journal")
+    measure("tenure-collect", [COLLECT, "snapshot"], objects, folder / "a.tjournal")
     gcdump = shutil.which(os.environ.get("GCDUMP", "dotnet-gcdump"))
     if gcdump is not None:
         theirs = measure("dotnet-gcdump", [gcdump, "collect", "-t", "600", "-p"], objects,

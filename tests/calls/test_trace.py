@@ -104,7 +104,7 @@ def test_a_failed_launch_leaves_no_trace(tmp_path):
 
 
 def test_a_journal_carries_the_trace_and_survives_damage(tmp_path):
-    journal = tmp_path / "run.tenure-journal"
+    journal = tmp_path / "run.tjournal"
     bare([COLLECT, "run", "-o", journal, "--allocations", "off", "--trace-values", "--include",
           "Known", "--include", "Nothing", "--", *program("Known", "Values", "Async")])
     command = ("import", journal, "--force", "-o", tmp_path / "run.tenure", "--trace-to",

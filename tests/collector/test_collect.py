@@ -1,14 +1,16 @@
 """tenure-collect, whose output is a journal."""
 
+import contextlib
 import os
 import shutil
+import sqlite3
 import subprocess
 from pathlib import Path
 
 from collector.stage import COLLECT, LIBRARY, count, nodes, puppet_command
 from support.tenure import report, tenure
 
-OUT = "out.tenure-journal"
+OUT = "out.tjournal"
 
 
 def collect(*arguments, program=COLLECT):
@@ -31,7 +33,7 @@ def test_it_needs_only_libc_and_the_library_beside_it(stage, tmp_path):
 
 def test_each_process_gets_a_journal(stage):
     first, second = collect("run", "-o", OUT, *puppet_command(), "children").stdout.split()
-    journals = [OUT, f"out.{first}.tenure-journal", f"out.{second}.tenure-journal"]
+    journals = [OUT, f"out.{first}.tjournal", f"out.{second}.tjournal"]
     assert sorted(os.listdir()) == sorted(journals)
     assert {os.stat(name).st_mode & 0o777 for name in journals} == {0o600}
     tenure("import", *journals, "-o", "all.tenure")
@@ -70,3 +72,13 @@ def test_a_cut_nettrace_opens_as_incomplete(stage):
     for size in range(len(whole) - 2, 200, -len(whole) // 50):
         Path("cut.nettrace").write_bytes(whole[:size])
         assert not report("summary", "cut.nettrace")["complete"]
+
+
+def test_sqlite_does_not_take_a_journal_for_a_file_of_its_own(stage):
+    collect("run", *puppet_command(), "drop 42")
+    journal, = Path().iterdir()
+    recording = journal.with_suffix(".tenure")
+    tenure("run", "-o", recording, *puppet_command(), "exit 0")
+    with contextlib.closing(sqlite3.connect(recording)) as database:
+        assert database.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+    assert count("allocations", journal, "Stage.Crumb") == 42

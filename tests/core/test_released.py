@@ -14,7 +14,7 @@ from support.tenure import report, tenure
 RELEASED = Path(__file__).with_name("released")
 
 
-@pytest.mark.parametrize("name", ["1.tenure", "1.tenure-journal"])
+@pytest.mark.parametrize("name", ["1.tenure", "1.tjournal"])
 def test_a_released_format_opens(name, tmp_path):
     path = tmp_path / name
     path.write_bytes(lzma.decompress((RELEASED / f"{name}.xz").read_bytes()))

@@ -11,4 +11,4 @@ def stage():
 
 @pytest.fixture
 def journal(tmp_path):
-    return tmp_path / "run.tenure-journal"
+    return tmp_path / "run.tjournal"

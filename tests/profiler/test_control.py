@@ -96,7 +96,7 @@ def test_children_write_journals_of_their_own(journal):
     subject.run(subject.command("Target"), output=journal,
                 input="allocate 1\nchild 20\nchild 300\n")
     assert journal.read_text() == "precious"
-    found = list(journal.parent.glob("run.*.tenure-journal"))
+    found = list(journal.parent.glob("run.*.tjournal"))
     assert sorted(items(path) for path in found) == [1, 20, 300]
     for path in found:
         assert report("summary", path)["processes"] == [

@@ -24,7 +24,7 @@ def collect(*arguments):
 
 
 def segments():
-    return sorted(Path().glob("*.tenure-journal"))
+    return sorted(Path().glob("*.tjournal"))
 
 
 def losses(recording):
@@ -62,7 +62,7 @@ def test_segments_add_up_to_the_whole_alone_and_together(stage):
 def test_the_newest_data_is_kept_and_no_figure_is_wrong(stage, by):
     rounds = 3000
     Path("shop.conf").write_bytes(
-        b'\xef\xbb\xbf# As Notepad saves it\r\n\r\noutput = "my shop.tenure-journal"\r\n'
+        b'\xef\xbb\xbf# As Notepad saves it\r\n\r\noutput = "my shop.tjournal"\r\n'
         b"Max-Size=3MB\r\nsnapshot-at-exit = Yes\r\npaused no\r\nallocations = off")
     options = ["--allocations", "exact", "--settings", "shop.conf"]
     if by == "tenure-collect":

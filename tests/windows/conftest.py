@@ -27,4 +27,4 @@ def stage():
 
 @pytest.fixture
 def journal(tmp_path):
-    return tmp_path / "rün 一.tenure-journal"
+    return tmp_path / "rün 一.tjournal"

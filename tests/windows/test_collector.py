@@ -88,12 +88,12 @@ def test_the_program_runs_on_when_the_collector_is_killed(stage, journal):
 
 
 def test_variables_alone_record_a_service_and_its_children(tmp_path):
-    lines = wine.collect("env", "-o", "é-%p.tenure-journal", cwd=tmp_path).stdout.splitlines()
+    lines = wine.collect("env", "-o", "é-%p.tjournal", cwd=tmp_path).stdout.splitlines()
     variables = dict(line.split("=", 1) for line in lines)
     assert variables["CORECLR_PROFILER_PATH"] == wine.path(wine.LIBRARY)
     wine.run("wine", *target_command(), env={**wine.SAFE_VARIABLES, **variables},
              input="allocate 1\nchild 20\n")
-    found = list(tmp_path.glob("é-*.tenure-journal"))
+    found = list(tmp_path.glob("é-*.tjournal"))
     assert sorted(items(path) for path in found) == [1, 20]
     assert all(report("summary", path)["complete"] for path in found)
 

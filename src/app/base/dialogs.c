@@ -48,9 +48,8 @@ void tn_choose_path(gpointer owner, const char *title, TnChooseKind kind, TnPath
                                            : GTK_FILE_CHOOSER_ACTION_OPEN,
                   chosen);
   if (kind == TN_CHOOSE_RECORDING) {
-    add_filter(
-        chooser, _("Recordings, Logs and Traces"),
-        "*.tenure *.tenure-journal *.log *.gcdump *.nettrace *.netperf *.etl *.zip *.csv *.xml");
+    add_filter(chooser, _("Recordings, Logs and Traces"),
+               "*.tenure *.tjournal *.log *.gcdump *.nettrace *.netperf *.etl *.zip *.csv *.xml");
     add_filter(chooser, _("All Files"), "*");
   }
   gtk_native_dialog_show(GTK_NATIVE_DIALOG(chooser));
