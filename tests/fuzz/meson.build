@@ -1,7 +1,39 @@
-# Every build compiles the target; only clang can link it. See docs/contributing.md.
-executable('fuzz-inputs',
-  link_whole: static_library('fuzz-target', 'fuzz-inputs.c', dependencies: [readers_dep, reports_dep]),
-  dependencies: [readers_dep, reports_dep],
-  link_args: '-fsanitize=fuzzer',
-  build_by_default: false,
+# The programs are libFuzzer's in the build that run.py makes, and in any other replay their seeds.
+is_fuzzing = get_option('c_args').contains('-fsanitize=fuzzer-no-link')
+fuzz_driver = static_library('fuzz-driver', 'target.c', is_fuzzing ? [] : 'replay.c',
+  dependencies: [gio_dep, journal_dep],
 )
+
+profiler_parts = []
+foreach name : ['buffer', 'calls/il', 'calls/signature', 'os-linux', 'output']
+  profiler_parts += files('../../src/profiler' / name + '.c')
+endforeach
+
+# Sources, dependencies, and the functions that the sources stand in for.
+foreach name, parts : {
+  'readers': [['readers.c', 'null-store.c'], [readers_dep], [
+    'tn_source_peek', 'tn_bounded_file_read', 'tn_store_write', 'tn_store_writer_new',
+    'tn_store_writer_finish', 'tn_store_writer_free', 'tn_bulk_writer_new',
+    'tn_bulk_writer_set_provisional', 'tn_bulk_writer_append', 'tn_bulk_writer_flush',
+    'tn_bulk_writer_free',
+  ]],
+  'recordings': [['recordings.c', 'store-mutator.c'], [readers_dep, reports_dep, exports_dep], [
+    'tn_bounded_file_read',
+  ]],
+  'collector': [['collector.c'], [collector_dep], [
+    'fopen64', 'tn_target_connect_diagnostics', 'tn_target_connect_control', 'tn_target_is_ending',
+  ]],
+  'profiler': [['profiler.c', profiler_parts], [threads_dep, dependency('dl')], []],
+}
+  link_args = is_fuzzing ? ['-fsanitize=fuzzer'] : []
+  foreach function : parts[2]
+    link_args += '-Wl,--wrap=' + function
+  endforeach
+  executable('fuzz-' + name, parts[0],
+    dependencies: [gio_dep, journal_dep, parts[1]],
+    link_whole: fuzz_driver,
+    link_args: link_args,
+  )
+endforeach
+
+python_tests += files('test_replay.py')
