@@ -36,6 +36,8 @@ enum { TN_MAX_EVENT_SIZE = 512 << 10 };
 #define TN_KEYWORD_HEAP_DUMP 0x100000ULL
 #define TN_KEYWORD_SURVIVAL 0x400000ULL
 #define TN_KEYWORD_ALLOCATION_SAMPLING 0x80000000000ULL
+/* No event has it. It tells the library's session from any other. */
+#define TN_KEYWORD_SIGNATURE 0x40000000000000ULL
 
 typedef struct {
   uint32_t id;

@@ -250,6 +250,13 @@ static inline uint64_t tn_object_measure_words(TnObject object) {
   return tn_journal_round_to_words(size);
 }
 
+/* A class is a method table, which starts with its flags, unless it is tagged as a pointer or the
+ * like. */
+static inline bool tn_class_has_finalizer(TnClassId class) {
+  enum { TYPE_DESCRIPTION_TAG = 2, HAS_FINALIZER = 0x100000 };
+  return class != 0 && !(class & TYPE_DESCRIPTION_TAG) && *(const uint32_t *)class & HAS_FINALIZER;
+}
+
 /* An object starts with its class; an array or string goes on with its length. */
 static inline uint32_t tn_object_get_length(TnObject object) {
   return *(const uint32_t *)(object + sizeof(TnClassId));

@@ -3,11 +3,11 @@
 #include "profiler/calls/calls.h"
 #include "profiler/catalog.h"
 #include "profiler/class-table.h"
+#include "profiler/core-library.h"
 #include "profiler/metadata.h"
 #include "profiler/output.h"
 #include "profiler/recorder.h"
 #include "profiler/thread.h"
-#include "profiler/unseen-allocations.h"
 
 /* Keeps a module from unloading between being listed and being named. */
 static TnLock unload_lock;
@@ -58,7 +58,7 @@ TnResult tn_code_on_module_load(void *self, TnModuleId module, uintptr_t assembl
     tn_metadata_forget(module); /* An earlier one of this id may have been read while unloading. */
     write_module_load(module, thread->id, stack);
   }
-  tn_unseen_allocations_on_module_load(module);
+  tn_core_library_on_module_load(module);
   tn_calls_on_module_load(module);
   return TN_S_OK;
 }

@@ -5,13 +5,13 @@
 #include "profiler/calls/probes.h"
 #include "profiler/code.h"
 #include "profiler/control-server.h"
+#include "profiler/core-library.h"
 #include "profiler/destination.h"
 #include "profiler/event-providers.h"
 #include "profiler/events.h"
 #include "profiler/metadata.h"
 #include "profiler/output.h"
 #include "profiler/recorder.h"
-#include "profiler/unseen-allocations.h"
 
 #include <stdio.h>
 
@@ -76,7 +76,7 @@ static TnResult on_launch(void *self, TnUnknown *unknown) {
     return refuse_launch(reason);
   }
   tn_os_control_open();
-  tn_recorder_init(settings.allocations == TN_RECORD_ALLOCATIONS_EXACT);
+  tn_recorder_init(true, settings.allocations == TN_RECORD_ALLOCATIONS_EXACT);
   return start(true);
 }
 
@@ -95,7 +95,7 @@ static TnResult on_attach(void *self, TnUnknown *unknown, const char *data, uint
     tn_os_control_remove();
     return (TnResult)TN_ATTACH_NO_OUTPUT;
   }
-  tn_recorder_init(false);
+  tn_recorder_init(false, false);
   return TN_S_OK;
 }
 
@@ -137,7 +137,7 @@ static TnResult on_compilation_start(void *self, TnFunctionId function) {
 
 static TnResult on_precompiled_search(void *self, TnFunctionId function, int32_t *allowed) {
   tn_calls_on_precompiled_search(self, function, allowed);
-  *allowed = *allowed && !tn_unseen_allocations_are_in(function);
+  *allowed = *allowed && !tn_core_library_is_outdated(function);
   return TN_S_OK;
 }
 

@@ -12,7 +12,7 @@ enum { MAX_PROVIDERS = 64, MAX_NAME_CHARS = 256, LEVEL_VERBOSE = 5 };
 
 static const TnChar16 runtime_name[] = u"" TN_JOURNAL_RUNTIME_PROVIDER_NAME;
 static atomic_uintptr_t runtime_provider;
-static uint64_t session;
+static uint64_t sessions[2], enabled_keywords; /* The second session is for added keywords. */
 
 /* Guarded by the catalog's lock. */
 static TnMap ids, described_events;
@@ -21,26 +21,44 @@ static uint32_t provider_count;
 typedef struct {
   const TnClrProvider *providers;
   uint32_t count;
+  uint64_t *session;
 } Request;
 
 /* Starting or stopping a session may run managed code. The runtime then counts the thread as its
  * own, and refuses most of its calls outside callbacks. So each gets a thread that then ends. */
-static void *start_session(void *data) {
+static void *start_on_own_thread(void *data) {
   const Request *request = data;
-  if (TN_CALL(tn_clr, start_event_session, request->count, request->providers, false, &session) < 0)
-    session = 0;
+  if (TN_CALL(tn_clr, start_event_session, request->count, request->providers, false,
+              request->session) < 0)
+    *request->session = 0;
   return NULL;
 }
 
-static void *stop_session(void *unused) {
-  TN_CALL(tn_clr, stop_event_session, session);
-  session = 0;
+static void *stop_on_own_thread(void *unused) {
+  for (size_t i = sizeof sessions / sizeof *sessions; i-- > 0; sessions[i] = 0) {
+    if (sessions[i] != 0)
+      TN_CALL(tn_clr, stop_event_session, sessions[i]);
+  }
+  enabled_keywords = 0;
   return NULL;
+}
+
+static bool start_session(Request request) {
+  if (*request.session != 0 || !tn_os_run_on_new_thread(start_on_own_thread, &request) ||
+      *request.session == 0)
+    return false;
+  enabled_keywords |= request.providers[0].keywords;
+  return true;
 }
 
 void tn_event_providers_disable(void) {
-  if (session != 0)
-    tn_os_run_on_new_thread(stop_session, NULL);
+  if (sessions[0] != 0)
+    tn_os_run_on_new_thread(stop_on_own_thread, NULL);
+}
+
+bool tn_event_providers_add_keyword(uint64_t keyword) {
+  TnClrProvider provider = {runtime_name, keyword, LEVEL_VERBOSE};
+  return (enabled_keywords & keyword) != 0 || start_session((Request){&provider, 1, &sessions[1]});
 }
 
 bool tn_event_providers_enable(uint64_t runtime_keywords, const char *others) {
@@ -69,8 +87,7 @@ bool tn_event_providers_enable(uint64_t runtime_keywords, const char *others) {
   tn_map_clear(&described_events);
   provider_count = 0;
   tn_event_providers_disable(); /* In case there was no thread for it last time. */
-  return session == 0 && tn_os_run_on_new_thread(start_session, &(Request){providers, count}) &&
-         session != 0;
+  return start_session((Request){providers, count, &sessions[0]});
 }
 
 /* Returns the length. */

@@ -7,6 +7,8 @@
 /* Starts a session with these keywords of the runtime's provider, and whatever `others` lists
  * (see TN_SETTING_PROVIDERS). */
 bool tn_event_providers_enable(uint64_t runtime_keywords, const char *others);
+/* One more of the runtime's keywords, at most once in a recording. */
+bool tn_event_providers_add_keyword(uint64_t keyword);
 void tn_event_providers_disable(void);
 
 bool tn_event_providers_is_runtime(uintptr_t provider);

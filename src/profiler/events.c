@@ -3,6 +3,7 @@
 #include "profiler/allocations.h"
 #include "profiler/catalog.h"
 #include "profiler/event-providers.h"
+#include "profiler/managed-event-source.h"
 #include "profiler/output.h"
 #include "profiler/recorder.h"
 #include "profiler/snapshot.h"
@@ -11,23 +12,32 @@
 enum { FIRST_VERSION_WITH_SAMPLING = 10 };
 
 static uint32_t sample_event; /* 0 unless allocations are sampled */
+static uint64_t keywords;
 static _Atomic uint64_t heap_bytes;
 
 bool tn_events_start(const TnSettings *settings) {
   /* The heap dump keyword costs nothing until a collection is forced for diagnosis. */
-  uint64_t keywords = TN_KEYWORD_GC | TN_KEYWORD_SURVIVAL | TN_KEYWORD_HEAP_DUMP;
+  keywords = TN_KEYWORD_GC | TN_KEYWORD_HEAP_DUMP | TN_KEYWORD_SIGNATURE;
   sample_event = 0;
   if (settings->allocations == TN_RECORD_ALLOCATIONS_EXACT)
-    keywords |= TN_KEYWORD_HANDLES;
+    keywords |= TN_KEYWORD_HANDLES | TN_KEYWORD_SURVIVAL;
   if (settings->allocations == TN_RECORD_ALLOCATIONS_SAMPLED)
     sample_event = tn_clr_major_version >= FIRST_VERSION_WITH_SAMPLING ? TN_EVENT_ALLOCATION_SAMPLED
                                                                        : TN_EVENT_ALLOCATION_TICK;
   if (sample_event == TN_EVENT_ALLOCATION_SAMPLED)
     keywords |= TN_KEYWORD_ALLOCATION_SAMPLING;
-  if (settings->snapshot_at_exit)
-    keywords |= TN_KEYWORD_LOADER;
+  if (settings->snapshot_at_exit) /* By then it is too late to start a session. */
+    keywords |= TN_KEYWORD_LOADER | TN_KEYWORD_SURVIVAL;
   tn_snapshot_reset();
   return tn_event_providers_enable(keywords, settings->providers);
+}
+
+bool tn_events_follow_objects(void) {
+  return tn_event_providers_add_keyword(TN_KEYWORD_SURVIVAL);
+}
+
+void tn_events_hide_from_managed_code(void) {
+  tn_managed_event_source_ignore(keywords, TN_KEYWORD_SURVIVAL);
 }
 
 uint64_t tn_events_get_heap_bytes(void) {

@@ -6,6 +6,11 @@
 #include "profiler/clr.h"
 
 bool tn_events_start(const TnSettings *settings);
+/* Has collections report their survivors from now on, which lengthens their pauses. Without exact
+ * allocations, there is nothing to follow before the first snapshot. */
+bool tn_events_follow_objects(void);
+/* Call as the core library loads. */
+void tn_events_hide_from_managed_code(void);
 /* After the last collection that was seen; 0 before the first. */
 uint64_t tn_events_get_heap_bytes(void);
 

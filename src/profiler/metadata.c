@@ -85,7 +85,7 @@ void tn_metadata_init(void) {
     create(&class, &id, &dispenser);
 }
 
-static TnMetadata *open_reader(TnModuleId module) {
+TnMetadata *tn_metadata_open(TnModuleId module) {
   uint32_t size = 0;
   const uint8_t *bytes = dispenser != NULL ? find_metadata(module, &size) : NULL;
   TnMetadata *reader = NULL;
@@ -100,7 +100,7 @@ TnMetadata *tn_metadata_get(TnModuleId module, TnToken token) {
     return NULL;
   uint64_t value = tn_map_get(&readers, module);
   if (value == 0) {
-    TnMetadata *opened = open_reader(module);
+    TnMetadata *opened = tn_metadata_open(module);
     value = opened != NULL ? (uintptr_t)opened : NO_READER;
     tn_map_set(&readers, module, value);
     if (opened == NULL)

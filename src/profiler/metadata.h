@@ -6,6 +6,8 @@
 #include "profiler/clr.h"
 
 void tn_metadata_init(void);
+/* A new reader of the module's image, for the caller to release, or NULL. */
+TnMetadata *tn_metadata_open(TnModuleId module);
 
 /* Call the rest with the catalog locked. */
 

@@ -207,6 +207,8 @@ TnJournalFlags tn_names_find_finalizer(TnClassId class) {
   static const TnChar16 critical[] = u"System.Runtime.ConstrainedExecution.CriticalFinalizerObject";
   TnJournalFlags flags = 0;
   TnClassInfo info;
+  if (!tn_class_has_finalizer(class))
+    return 0;
   /* System.Object, which has no parent, has a finalizer that never runs. */
   for (tn_class_get_info(class, &info); info.parent != 0; tn_class_get_info(info.parent, &info)) {
     TnMetadata *metadata = tn_metadata_get(info.module, info.token);

@@ -295,15 +295,40 @@ void tn_os_remove_file(const char *path) {
   unlink(path);
 }
 
+/* As by Ctrl+Z or a debugger. A process in another pid namespace cannot be seen. */
+static bool is_peer_stopped(int connection) {
+  struct ucred peer = {0};
+  getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer});
+  char path[32];
+  char text[1024];
+  (void)snprintf(path, sizeof path, "/proc/%d/stat", (int)peer.pid);
+  read_small_file(path, text, sizeof text);
+  const char *name_end = strrchr(text, ')');
+  return name_end != NULL && strncasecmp(name_end, ") T", 3) == 0;
+}
+
+/* One look is not enough: the two processes may just be waking from the same Ctrl+Z. */
+static bool wait_for_room(int connection) {
+  enum { STEP_MS = 250, MAX_STOPPED_STEPS = 2 };
+  struct pollfd watch = {connection, POLLOUT, 0};
+  for (int waited_ms = 0, stopped_steps = 0;
+       waited_ms < TN_OS_WRITE_TIMEOUT_S * 1000 && stopped_steps < MAX_STOPPED_STEPS;
+       waited_ms += STEP_MS) {
+    int ready = (int)TEMP_FAILURE_RETRY(poll(&watch, 1, STEP_MS));
+    if (ready != 0)
+      return ready > 0;
+    stopped_steps = is_peer_stopped(connection) ? stopped_steps + 1 : 0;
+  }
+  return false;
+}
+
 /* Only our own threads write, and they block SIGPIPE and SIGXFSZ. */
 bool tn_os_write(TnOsStream stream, const void *data, size_t size) {
   for (size_t done = 0; done < size;) {
     ssize_t count = TEMP_FAILURE_RETRY(write((int)stream, (const char *)data + done, size - done));
-    struct pollfd watch = {(int)stream, POLLOUT, 0};
     if (count > 0)
       done += (size_t)count;
-    else if (count == 0 || errno != EAGAIN ||
-             TEMP_FAILURE_RETRY(poll(&watch, 1, TN_OS_WRITE_TIMEOUT_S * 1000)) <= 0)
+    else if (count == 0 || errno != EAGAIN || !wait_for_room((int)stream))
       return false;
   }
   return true;

@@ -75,7 +75,7 @@ TnOsStream tn_os_connect(const char *path);
 /* Fails if the file exists, and then sets `exists`. Only the owner can read the file. */
 TnOsStream tn_os_create_file(const char *path, bool *exists);
 void tn_os_remove_file(const char *path);
-/* Gives up if the other end takes nothing for TN_OS_WRITE_TIMEOUT_S. */
+/* Gives up if the other end takes nothing for TN_OS_WRITE_TIMEOUT_S, or is seen to be stopped. */
 bool tn_os_write(TnOsStream stream, const void *data, size_t size);
 enum { TN_OS_WRITE_TIMEOUT_S = 30 };
 bool tn_os_is_hung_up(TnOsStream stream);

@@ -5,6 +5,7 @@
 #include "profiler/calls/gather.h"
 #include "profiler/catalog.h"
 #include "profiler/code.h"
+#include "profiler/core-library.h"
 #include "profiler/destination.h"
 #include "profiler/event-providers.h"
 #include "profiler/events.h"
@@ -20,7 +21,7 @@ enum { NS_PER_MS = 1000000, MAX_EXIT_WAIT_MS = 60000, REFUSAL_WAIT_MS = 1000 };
 static struct {
   atomic_uint current;
   uint32_t count;
-  bool allows_exact;
+  bool allows_exact, is_from_launch;
   TnSettings settings;
   atomic_bool paused;
   uint64_t snapshot_count;
@@ -49,14 +50,24 @@ static bool set_event_mask(bool recording) {
   }
   if (recording && recorder.settings.allocations == TN_RECORD_ALLOCATIONS_EXACT)
     low |= TN_MONITOR_OBJECT_ALLOCATED | TN_MONITOR_JIT_COMPILATION;
-  if (recording && tn_unseen_allocations_exist())
-    low |= TN_MONITOR_CACHE_SEARCHES;
+  if (recorder.is_from_launch)
+    low |= TN_MONITOR_MODULE_LOADS | TN_MONITOR_CACHE_SEARCHES; /* for the core library */
   if (recording && recorder.settings.calls)
     low |= TN_CALLS_EVENT_MASK;
   return TN_CALL(tn_clr, set_event_mask, low, high) >= 0;
 }
 
-void tn_recorder_init(bool allows_exact) {
+static void change_core_library(void) {
+  if (recorder.current != 0)
+    tn_events_hide_from_managed_code();
+  if (recorder.allows_exact)
+    tn_unseen_allocations_prevent();
+}
+
+void tn_recorder_init(bool at_launch, bool allows_exact) {
+  recorder.is_from_launch = at_launch;
+  if (at_launch)
+    tn_core_library_await(change_core_library);
   recorder.allows_exact = allows_exact;
   tn_os_call_after_fork(forget_after_fork);
   set_event_mask(false);
@@ -162,7 +173,8 @@ void tn_recorder_mark(const char *text) {
 }
 
 bool tn_recorder_take_snapshot(TnSnapshotResult *out) {
-  bool taken = tn_snapshot_take(recorder.current, recorder.settings.string_values, out) &&
+  bool taken = tn_events_follow_objects() &&
+               tn_snapshot_take(recorder.current, recorder.settings.string_values, out) &&
                tn_output_is_alive();
   tn_output_send_now();
   recorder.snapshot_count += taken;

@@ -6,7 +6,7 @@
 #include "profiler/snapshot.h"
 
 /* Before anything else. Exact allocations can be asked for only while the runtime starts. */
-void tn_recorder_init(bool allows_exact);
+void tn_recorder_init(bool at_launch, bool allows_exact);
 
 /* These are for one thread at a time: the one that loads the library, and then the control thread.
  * `stream` is taken over. A failure to start is written to it. */

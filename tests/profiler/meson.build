@@ -1,5 +1,7 @@
 python_tests += files(
-  'test_control.py', 'test_corners.py',
+  'test_control.py',
+  'test_corners.py',
+  'test_event_sessions.py',
   'test_exactness.py',
   'test_journal.py',
   'test_snapshots.py',

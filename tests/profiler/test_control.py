@@ -6,10 +6,12 @@ import stat
 
 import pytest
 
-from collector.stage import wait_for
+from collector.stage import descendants, read_line, wait_for
 from profiler import subject
 from support import dotnet
-from support.tenure import failure, report, sql
+from support.tenure import TENURE, failure, report, sql
+
+WAIT_FOR_A_SLOW_READER_S = 30
 
 
 def items(recording, *options):
@@ -89,6 +91,20 @@ def test_the_program_runs_on_when_its_reader_goes(stage, tmp_path):
     assert target.stdout.readline() == b"done\n"
     target.tell("child 5")
     assert target.finish() == (0, "")
+
+
+def test_the_program_runs_on_when_its_reader_is_stopped(stage, tmp_path):
+    recorder = stage.start(TENURE, "run", "-o", tmp_path / "run.tenure", "--",
+                           *subject.command("Target"))
+    assert read_line(recorder.stdout) == "ready"
+    (pid,) = descendants(recorder.pid)
+    recorder.send_signal(signal.SIGSTOP)
+    recorder.stdin.write(b"allocate 30000000\n")
+    assert read_line(recorder.stdout, timeout=WAIT_FOR_A_SLOW_READER_S - 1) == "done"
+    assert subject.control(pid, "status")["recording"] == 0
+    recorder.send_signal(signal.SIGCONT)
+    assert recorder.finish()[0] == 0
+    assert not report("summary", tmp_path / "run.tenure")["complete"]
 
 
 def test_children_write_journals_of_their_own(journal):
