@@ -35,18 +35,31 @@ TnFilter *tn_filter_new(const TnQuery *query, TnMeasure measure, GError **error)
 void tn_filter_free(TnFilter *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TnFilter, tn_filter_free)
 
+static inline gboolean tn_filter_has_ages(const TnFilter *self) {
+  return self->min_age_ns != G_MININT64 || self->max_age_ns != G_MAXINT64;
+}
+
+/* Whether it selects by more than time and site, which is all that the stored totals know. */
+static inline gboolean tn_filter_needs_rows(const TnFilter *self) {
+  return self->thread >= 0 || self->generation >= 0 || self->fate >= 0 || tn_filter_has_ages(self);
+}
+
 /* `end_tick` is 0 for what has not ended. Ticks must be within range. */
 static inline gint64 tn_filter_get_age_ns(const TnFilter *self, guint64 tick, guint64 end_tick) {
   const TnTickInfo *ticks = self->outline->ticks;
   return (end_tick != 0 ? ticks[end_tick].time_ns : self->now_ns) - ticks[tick].time_ns;
 }
 
-/* Tests all but the address. Takes values straight from a file: those out of range fail. */
-G_ALWAYS_INLINE static inline gboolean tn_filter_matches(const TnFilter *self, guint64 site,
-                                                         guint64 thread, guint64 tick,
-                                                         guint64 end_tick, guint64 generation) {
+/* These take values straight from a file: those out of range fail. */
+static inline gboolean tn_filter_matches_site(const TnFilter *self, guint64 site) {
+  return site < self->names->n_sites && self->site_matches[site];
+}
+
+/* Tests all but the site and the address. */
+G_ALWAYS_INLINE static inline gboolean tn_filter_matches_life(const TnFilter *self, guint64 thread,
+                                                              guint64 tick, guint64 end_tick,
+                                                              guint64 generation) {
   if (tick < self->start_tick || tick >= self->end_tick || end_tick >= self->outline->n_ticks ||
-      site >= self->names->n_sites || !self->site_matches[site] ||
       thread >= self->outline->n_threads || generation > TN_GENERATION_UNKNOWN ||
       (self->thread >= 0 && thread != (guint64)self->thread) ||
       (self->generation >= 0 && generation != (guint64)self->generation))
@@ -91,10 +104,35 @@ typedef void (*TnFactVisit)(const TnFact *facts, gsize n_facts, gpointer data);
 gboolean tn_facts_scan(const TnQuery *query, TnMeasure measure, TnFactVisit visit, gpointer data,
                        GError **error);
 
-/* Visits at least those selected exact allocations that are alive as one of the rising `ticks`
- * begins, and none twice. */
+#define TN_MAX_CLASSES 1024
+#define TN_CLASS_APART TN_MAX_CLASSES /* any class from here on is not merged */
+#define TN_CLASS_UNWANTED G_MAXUINT
+#define TN_MAX_SITE_GROUPS 16
+
+/* Of ages times counts. */
+typedef unsigned __int128 TnAgeSum;
+
+/* Which facts a visitor need not tell apart. Such may come as one, which has the sum of their
+ * weights and the other fields of any of them. Those that it does not want may still come. */
+typedef struct {
+  /* If set, the facts of one site and class. It is given the visitor's data and a fact without
+   * site or weight, on several threads at once. */
+  guint (*classify)(const TnFact *fact, gpointer data);
+  gboolean keeps_ages; /* the facts that come give the same TnAgeSum as those they stand for */
+  /* If not, facts that differ only in their site, and whose sites are of one group if this is set.
+   * It is indexed by site; from TN_MAX_SITE_GROUPS on, a group is not wanted. */
+  const guint8 *site_groups;
+} TnMerging;
+
+/* Many times quicker than tn_facts_scan. The visitor runs on any thread, but on one at a time. */
+gboolean tn_facts_scan_merged(const TnQuery *query, TnMeasure measure, const TnMerging *merging,
+                              TnFactVisit visit, gpointer data, GError **error);
+
+/* The same, for at least those selected exact allocations that are alive as one of the rising
+ * `ticks` begins, and none twice. */
 gboolean tn_facts_scan_survivors(const TnQuery *query, const TnTick *ticks, guint n_ticks,
-                                 TnFactVisit visit, gpointer data, GError **error);
+                                 const TnMerging *merging, TnFactVisit visit, gpointer data,
+                                 GError **error);
 
 /* Adds the selected facts to `by_site`, from the stored totals as far as those can answer. */
 gboolean tn_facts_add_up(const TnQuery *query, TnMeasure measure, TnWeight *by_site,

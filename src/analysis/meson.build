@@ -1,4 +1,5 @@
 analysis_sources = files(
+  'fact-rows.c',
   'facts.c',
   'filter.c',
   'language.c',

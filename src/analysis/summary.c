@@ -2,7 +2,8 @@
 
 #include <glib/gi18n.h>
 
-#include "analysis/facts.h"
+#include "analysis/population/population.h"
+#include "analysis/population/tick-changes.h"
 
 #define MAX_FIGURES 40
 #define N_GENERATIONS 3
@@ -33,16 +34,36 @@ static void add_facts(const TnFact *facts, gsize n_facts, gpointer total) {
     tn_weight_add(total, &facts[i].weight);
 }
 
+/* The stored totals cannot answer for a thread or an outcome, and the summary's chart has to read
+ * the whole run for those, so one pass serves both. But ages depend on where the range ends. */
+static void add_up_allocations(const TnQuery *query, TnWeight *total, GError **error) {
+  g_autoptr(TnFilter) filter = tn_filter_new(query, TN_MEASURE_ALLOCATED, error);
+  if (filter == NULL)
+    return;
+  if (!tn_filter_needs_rows(filter) ||
+      (tn_filter_has_ages(filter) && tn_selection_has(query->selection, TN_FACET_END_NS))) {
+    g_autoptr(TnWeights) weights = tn_weights_new(query, TN_MEASURE_ALLOCATED, error);
+    *total = weights != NULL ? weights->total : *total;
+    return;
+  }
+  g_autoptr(TnSelection) run = tn_population_dup_for_run(query->selection, FALSE);
+  TnTickChange *changes =
+      tn_tick_changes_open(&(TnQuery){query->recording, NULL, run, query->cancellable}, error);
+  for (TnTick tick = filter->start_tick; changes != NULL && tick < filter->end_tick; tick++)
+    tn_weight_add(total, &changes[tick].allocated);
+  g_clear_pointer(&changes, g_atomic_rc_box_release);
+}
+
 static gboolean add_up(Summary *self, const TnQuery *query, TnMeasure measure, GError **error) {
   GError *failure = NULL;
   if (measure == TN_MEASURE_ALLOCATED) {
-    g_autoptr(TnWeights) weights = tn_weights_new(query, measure, &failure);
-    self->totals[measure] = weights != NULL ? weights->total : (TnWeight){0};
+    add_up_allocations(query, &self->totals[measure], &failure);
   } else if (measure == TN_MEASURE_LIVE &&
              tn_recording_get_property(query->recording, TN_PROPERTY_JOINED_LATE) != NULL) {
     self->totals[measure] = (TnWeight){TN_UNKNOWN, TN_UNKNOWN};
   } else {
-    tn_facts_scan(query, measure, add_facts, &self->totals[measure], &failure);
+    tn_facts_scan_merged(query, measure, &(TnMerging){0}, add_facts, &self->totals[measure],
+                         &failure);
   }
   if (g_error_matches(failure, TN_ERROR, TN_ERROR_ABSENT)) {
     self->totals[measure] = (TnWeight){TN_UNKNOWN, TN_UNKNOWN};

@@ -2,169 +2,238 @@
 
 #include <zstd.h>
 
-#define DIFFERENCES 0x80
-#define COMPRESSION_LEVEL 1
-
 typedef struct {
-  ZSTD_CCtx *context;
-  guint8 plane[TN_BULK_BLOCK_ROWS];
-} Encoder;
+  guint header;
+  guint n_values;
+  const guint8 *frames; /* in the block; their lengths have been checked */
+  guint8 *planes;       /* one after another, as many as a value has bytes */
+  guint64 *values;
+  guint16 *ends;
+} Column;
 
 struct TnBlockDecoder {
   ZSTD_DCtx *context;
-  guint64 *columns[TN_BULK_MAX_COLUMNS];
-  guint8 *planes; /* one after another, as many as a value has bytes */
+  guint16 n_rows;
+  Column columns[TN_BULK_MAX_COLUMNS];
 };
 
-static void free_encoder(gpointer data) {
-  Encoder *encoder = data;
-  ZSTD_freeCCtx(encoder->context);
-  g_free(encoder);
-}
-
-static Encoder *get_thread_encoder(void) {
-  static GPrivate key = G_PRIVATE_INIT(free_encoder);
-  Encoder *encoder = g_private_get(&key);
-  if (encoder == NULL) {
-    encoder = g_new(Encoder, 1);
-    encoder->context = ZSTD_createCCtx();
-    ZSTD_CCtx_setParameter(encoder->context, ZSTD_c_compressionLevel, COMPRESSION_LEVEL);
-    ZSTD_CCtx_setParameter(encoder->context, ZSTD_c_checksumFlag, 1);
-    g_private_set(&key, encoder);
-  }
-  return encoder;
-}
-
-static void take_differences(guint64 *values, gsize n_rows) {
-  guint64 previous = 0;
-  for (gsize row = 0; row < n_rows; row++) {
-    guint64 difference = values[row] - previous;
-    previous = values[row];
-    values[row] = (difference << 1) ^ (0 - (difference >> 63));
-  }
-}
-
-static void extract_plane(guint8 *restrict plane, const guint64 *restrict values, gsize n_rows,
-                          guint shift) {
-  for (gsize row = 0; row < n_rows; row++)
-    plane[row] = (guint8)(values[row] >> shift);
-}
+static guint64 zeros[TN_BULK_BLOCK_ROWS];
 
 G_ALWAYS_INLINE static inline void merge_width(guint64 *restrict values,
-                                               const guint8 *restrict planes, gsize n_rows,
-                                               guint width, gboolean differences) {
+                                               const guint8 *restrict planes, gsize stride,
+                                               gsize n_rows, guint width, gboolean differences) {
   guint64 sum = 0;
   for (gsize row = 0; row < n_rows; row++) {
     guint64 value = 0;
 #pragma GCC unroll 8
     for (gsize byte = 0; byte < width; byte++)
-      value |= (guint64)planes[byte * n_rows + row] << 8 * byte;
+      value |= (guint64)planes[byte * stride + row] << 8 * byte;
     sum += (value >> 1) ^ (0 - (value & 1));
     values[row] = differences ? sum : value;
   }
 }
 
 /* Each common width gets a loop of its own, which writes a value once. */
-G_ALWAYS_INLINE static inline void merge_planes(guint64 *values, const guint8 *planes, gsize n_rows,
-                                                guint width, gboolean differences) {
+G_ALWAYS_INLINE static inline void merge_planes(guint64 *values, const guint8 *planes, gsize stride,
+                                                gsize n_rows, guint width, gboolean differences) {
   if (width == 1)
-    merge_width(values, planes, n_rows, 1, differences);
+    merge_width(values, planes, stride, n_rows, 1, differences);
   else if (width == 2)
-    merge_width(values, planes, n_rows, 2, differences);
+    merge_width(values, planes, stride, n_rows, 2, differences);
   else if (width == 3)
-    merge_width(values, planes, n_rows, 3, differences);
+    merge_width(values, planes, stride, n_rows, 3, differences);
   else if (width == 4)
-    merge_width(values, planes, n_rows, 4, differences);
+    merge_width(values, planes, stride, n_rows, 4, differences);
   else if (width == 6) /* an address */
-    merge_width(values, planes, n_rows, 6, differences);
+    merge_width(values, planes, stride, n_rows, 6, differences);
   else
-    merge_width(values, planes, n_rows, width, differences);
-}
-
-void tn_block_encode_column(GByteArray *block, guint64 *values, guint n_rows,
-                            gboolean differences) {
-  if (differences)
-    take_differences(values, n_rows);
-  guint64 all_bits = 0;
-  for (gsize row = 0; row < n_rows; row++)
-    all_bits |= values[row];
-  guint width = all_bits == 0 ? 0 : (71 - __builtin_clzll(all_bits)) / 8;
-  guint8 header = width | (differences ? DIFFERENCES : 0);
-  g_byte_array_append(block, &header, 1);
-
-  Encoder *encoder = get_thread_encoder();
-  for (guint byte = 0; byte < width; byte++) {
-    extract_plane(encoder->plane, values, n_rows, 8 * byte);
-    guint start = block->len + sizeof(guint32);
-    gsize room = ZSTD_compressBound(n_rows);
-    g_byte_array_set_size(block, start + room);
-    gsize length =
-        ZSTD_compress2(encoder->context, block->data + start, room, encoder->plane, n_rows);
-    if (ZSTD_isError(length))
-      g_error("zstd: %s", ZSTD_getErrorName(length)); /* only for lack of memory */
-    guint32 stored_length = GUINT32_TO_LE(length);
-    memcpy(block->data + start - sizeof stored_length, &stored_length, sizeof stored_length);
-    g_byte_array_set_size(block, start + length);
-  }
+    merge_width(values, planes, stride, n_rows, width, differences);
 }
 
 TnBlockDecoder *tn_block_decoder_new(void) {
   TnBlockDecoder *self = g_new0(TnBlockDecoder, 1);
   self->context = ZSTD_createDCtx();
-  self->planes = g_malloc(sizeof(guint64) * TN_BULK_BLOCK_ROWS);
   return self;
 }
 
 void tn_block_decoder_free(TnBlockDecoder *self) {
   ZSTD_freeDCtx(self->context);
-  for (guint column = 0; column < TN_BULK_MAX_COLUMNS; column++)
-    g_free(self->columns[column]);
-  g_free(self->planes);
+  for (guint column = 0; column < TN_BULK_MAX_COLUMNS; column++) {
+    g_free(self->columns[column].planes);
+    g_free(self->columns[column].values);
+    g_free(self->columns[column].ends);
+  }
   g_free(self);
 }
 
-/* Steps over a column's frames, decompressing them if they are `wanted`. */
-static const guint8 *read_planes(TnBlockDecoder *self, const guint8 *data, const guint8 *end,
-                                 guint width, gboolean wanted, gsize n_rows) {
-  for (guint byte = 0; byte < width; byte++) {
-    guint32 length;
-    if ((gsize)(end - data) < sizeof length)
+static guint32 read_length(const guint8 *data) {
+  guint32 length;
+  memcpy(&length, data, sizeof length);
+  return GUINT32_FROM_LE(length);
+}
+
+/* Returns where the next column starts, or NULL. */
+static const guint8 *locate_column(Column *column, const guint8 *data, const guint8 *end,
+                                   guint n_rows) {
+  column->header = data < end ? *data++ : 0;
+  column->n_values = n_rows;
+  guint n_planes = column->header & TN_BLOCK_WIDTH;
+  if (n_planes > sizeof(guint64))
+    return NULL;
+  if (column->header & TN_BLOCK_RUNS) {
+    if ((gsize)(end - data) < sizeof(guint32) || read_length(data) - 1 >= n_rows)
       return NULL;
-    memcpy(&length, data, sizeof length);
-    length = GUINT32_FROM_LE(length);
-    data += sizeof length;
-    if (length > (gsize)(end - data))
+    column->n_values = read_length(data);
+    data += sizeof(guint32);
+    n_planes += 2;
+  }
+  column->frames = data;
+  for (; n_planes > 0; n_planes--) {
+    if ((gsize)(end - data) < sizeof(guint32) ||
+        read_length(data) > (gsize)(end - data) - sizeof(guint32))
       return NULL;
-    if (wanted && ZSTD_decompressDCtx(self->context, self->planes + byte * n_rows, n_rows, data,
-                                      length) != n_rows)
-      return NULL;
-    data += length;
+    data += sizeof(guint32) + read_length(data);
   }
   return data;
 }
 
-gboolean tn_block_decode(TnBlockDecoder *self, const guint8 *data, gsize length, gint64 n_rows,
-                         guint column_mask, TnBulkBlock *block) {
-  static guint64 zeros[TN_BULK_BLOCK_ROWS];
+gboolean tn_block_open(TnBlockDecoder *self, const guint8 *data, gsize length, gint64 n_rows) {
   if (n_rows < 1 || n_rows > TN_BULK_BLOCK_ROWS || length == 0)
     return FALSE;
-  block->n_rows = n_rows;
+  self->n_rows = n_rows;
   const guint8 *end = data + length;
+  for (guint column = 0; column < TN_BULK_MAX_COLUMNS && data != NULL; column++)
+    data = locate_column(&self->columns[column], data, end, n_rows);
+  return data != NULL;
+}
+
+guint tn_block_get_n_rows(const TnBlockDecoder *self) {
+  return self->n_rows;
+}
+
+gboolean tn_block_is_zero(const TnBlockDecoder *self, guint column) {
+  return (self->columns[column].header & TN_BLOCK_WIDTH) == 0;
+}
+
+/* Returns what follows the frames, or NULL. */
+static const guint8 *read_planes(TnBlockDecoder *self, Column *column, const guint8 *frames,
+                                 guint width) {
+  gsize n = column->n_values;
+  for (guint byte = 0; byte < width; byte++) {
+    if (ZSTD_decompressDCtx(self->context, column->planes + byte * n, n, frames + sizeof(guint32),
+                            read_length(frames)) != n)
+      return NULL;
+    frames += sizeof(guint32) + read_length(frames);
+  }
+  return frames;
+}
+
+static const guint8 *read_ends(TnBlockDecoder *self, Column *column) {
+  const guint8 *rest = read_planes(self, column, column->frames, 2);
+  guint end = 0;
+  for (guint run = 0; rest != NULL && run < column->n_values; run++) {
+    guint length = column->planes[run] | column->planes[column->n_values + run] << 8;
+    if (length == 0)
+      return NULL;
+    column->ends[run] = end += length;
+  }
+  return end == self->n_rows ? rest : NULL;
+}
+
+static gboolean decompress(TnBlockDecoder *self, Column *column) {
+  if (column->values == NULL) {
+    column->planes = g_malloc(sizeof(guint64) * TN_BULK_BLOCK_ROWS);
+    column->values = g_new(guint64, TN_BULK_BLOCK_ROWS);
+    column->ends = g_new(guint16, TN_BULK_BLOCK_ROWS);
+  }
+  const guint8 *frames = column->header & TN_BLOCK_RUNS ? read_ends(self, column) : column->frames;
+  return frames != NULL &&
+         read_planes(self, column, frames, column->header & TN_BLOCK_WIDTH) != NULL;
+}
+
+/* `first` is 0 if the column has differences. */
+static void merge_values(Column *column, gsize first, gsize n) {
+  guint width = column->header & TN_BLOCK_WIDTH;
+  if (column->header & TN_BLOCK_DIFFERENCES)
+    merge_planes(column->values, column->planes, column->n_values, n, width, TRUE);
+  else
+    merge_planes(column->values, column->planes + first, column->n_values, n, width, FALSE);
+}
+
+/* From the last, so that no value is overwritten before its turn. */
+static void spread_runs(guint64 *values, const guint16 *ends, guint n_runs) {
+  while (n_runs-- > 0) {
+    guint64 value = values[n_runs];
+    for (gsize row = n_runs > 0 ? ends[n_runs - 1] : 0, end = ends[n_runs]; row < end; row++)
+      values[row] = value;
+  }
+}
+
+static void find_runs(guint64 *values, guint16 *ends, guint n_rows) {
+  guint run = 0;
+  guint64 previous = values[0];
+  for (guint row = 1; row < n_rows; row++) {
+    guint64 value = values[row];
+    ends[run] = row;
+    run += value != previous;
+    values[run] = previous = value;
+  }
+  ends[run] = n_rows;
+}
+
+/* Otherwise a row's value depends on those before it. */
+static gboolean has_lone_values(const Column *column) {
+  return !(column->header & (TN_BLOCK_RUNS | TN_BLOCK_DIFFERENCES));
+}
+
+gboolean tn_block_read_column(TnBlockDecoder *self, guint number) {
+  Column *column = &self->columns[number];
+  if (tn_block_is_zero(self, number))
+    return TRUE;
+  if (!decompress(self, column))
+    return FALSE;
+  if (!has_lone_values(column))
+    merge_values(column, 0, column->n_values);
+  if (column->header & TN_BLOCK_RUNS)
+    spread_runs(column->values, column->ends, column->n_values);
+  return TRUE;
+}
+
+const guint64 *tn_block_get_rows(TnBlockDecoder *self, guint number, guint first, guint n_rows) {
+  Column *column = &self->columns[number];
+  if (tn_block_is_zero(self, number))
+    return zeros;
+  if (!has_lone_values(column))
+    return column->values + first;
+  merge_values(column, first, n_rows);
+  return column->values;
+}
+
+gboolean tn_block_read_runs(TnBlockDecoder *self, guint number, TnColumnRuns *out_runs) {
+  Column *column = &self->columns[number];
+  if (tn_block_is_zero(self, number)) {
+    *out_runs = (TnColumnRuns){zeros, &self->n_rows};
+    return TRUE;
+  }
+  if (!decompress(self, column))
+    return FALSE;
+  merge_values(column, 0, column->n_values);
+  if (!(column->header & TN_BLOCK_RUNS))
+    find_runs(column->values, column->ends, self->n_rows);
+  *out_runs = (TnColumnRuns){column->values, column->ends};
+  return TRUE;
+}
+
+gboolean tn_block_decode(TnBlockDecoder *self, const guint8 *data, gsize length, gint64 n_rows,
+                         guint column_mask, TnBulkBlock *block) {
+  if (!tn_block_open(self, data, length, n_rows))
+    return FALSE;
+  block->n_rows = n_rows;
   for (guint column = 0; column < TN_BULK_MAX_COLUMNS; column++) {
-    guint header = data < end ? *data++ : 0;
-    guint width = header & ~DIFFERENCES;
-    gboolean wanted = width > 0 && (column_mask >> column & 1);
-    if (wanted && self->columns[column] == NULL)
-      self->columns[column] = g_new(guint64, TN_BULK_BLOCK_ROWS);
-    guint64 *values = self->columns[column];
-    data = width <= sizeof(guint64) ? read_planes(self, data, end, width, wanted, n_rows) : NULL;
-    if (data == NULL)
+    gboolean wanted = column_mask >> column & 1;
+    if (wanted && !tn_block_read_column(self, column))
       return FALSE;
-    if (wanted && (header & DIFFERENCES))
-      merge_planes(values, self->planes, n_rows, width, TRUE);
-    else if (wanted)
-      merge_planes(values, self->planes, n_rows, width, FALSE);
-    block->columns[column] = wanted ? values : zeros;
+    block->columns[column] = wanted ? tn_block_get_rows(self, column, 0, n_rows) : zeros;
   }
   return TRUE;
 }

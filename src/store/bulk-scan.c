@@ -81,8 +81,9 @@ static gboolean finish_job(Scan *scan, Job *job, GError **error) {
   return job->skipped || scan->visit(&job->block, scan->data, error);
 }
 
-static gboolean add_block(Scan *scan, gint64 n_rows, const guint8 *bytes, gsize length,
+static gboolean add_block(gint64 n_rows, const guint8 *bytes, gsize length, gpointer data,
                           GError **error) {
+  Scan *scan = data;
   static GOnce pool = G_ONCE_INIT;
   Job *job = &scan->jobs[scan->n_blocks++ % N_JOBS];
   if (job->decoder == NULL) {
@@ -101,11 +102,6 @@ static gboolean add_block(Scan *scan, gint64 n_rows, const guint8 *bytes, gsize 
   return finish_job(scan, &scan->jobs[scan->n_blocks % N_JOBS], error);
 }
 
-static gboolean add_row(sqlite3_stmt *row, gpointer data, GError **error) {
-  const guint8 *bytes = sqlite3_column_blob(row, 1);
-  return add_block(data, sqlite3_column_int64(row, 0), bytes, sqlite3_column_bytes(row, 1), error);
-}
-
 static void clear_scan(Scan *scan) {
   for (Job *job = scan->jobs; job < scan->jobs + G_N_ELEMENTS(scan->jobs); job++) {
     await_job(job);
@@ -119,12 +115,22 @@ static gboolean is_of(const TnProvisionalBlock *block, const TnBulkTable *table,
   return block->part == part && g_str_equal(block->name, table->name);
 }
 
-static gboolean scan_blocks(TnRecording *recording, const TnBulkTable *table, guint part,
-                            const Request *request, TnBulkVisit visit, gpointer data,
-                            GCancellable *cancellable, GError **error) {
-  g_auto(Scan) scan = {recording, visit, data, .jobs = {{request}, {request}, {request}}};
-  const TnTickRange *range = &request->range;
-  if (!tn_recording_select(recording, add_row, &scan, cancellable, error,
+typedef struct {
+  TnStoredBlockVisit visit;
+  gpointer data;
+} Fetch;
+
+static gboolean fetch_row(sqlite3_stmt *row, gpointer data, GError **error) {
+  const Fetch *fetch = data;
+  const guint8 *bytes = sqlite3_column_blob(row, 1);
+  return fetch->visit(sqlite3_column_int64(row, 0), bytes, sqlite3_column_bytes(row, 1),
+                      fetch->data, error);
+}
+
+gboolean tn_bulk_fetch(TnRecording *recording, const TnBulkTable *table, guint part,
+                       const TnTickRange *range, TnStoredBlockVisit visit, gpointer data,
+                       GCancellable *cancellable, GError **error) {
+  if (!tn_recording_select(recording, fetch_row, &(Fetch){visit, data}, cancellable, error,
                            "SELECT n_rows, data" SETTLED_BLOCKS " AND part = ?4"
                            " AND ifnull(max_tick >= ?5 AND min_tick < ?6, 1)"
                            " AND ifnull(max_end_tick >= ?7, 1) ORDER BY id",
@@ -135,9 +141,18 @@ static gboolean scan_blocks(TnRecording *recording, const TnBulkTable *table, gu
     TnProvisionalBlock *block =
         &g_array_index(recording->provisional_blocks, TnProvisionalBlock, i);
     if (is_of(block, table, part) &&
-        !add_block(&scan, block->n_rows, block->bytes, block->length, error))
+        !visit(block->n_rows, block->bytes, block->length, data, error))
       return FALSE;
   }
+  return TRUE;
+}
+
+static gboolean scan_blocks(TnRecording *recording, const TnBulkTable *table, guint part,
+                            const Request *request, TnBulkVisit visit, gpointer data,
+                            GCancellable *cancellable, GError **error) {
+  g_auto(Scan) scan = {recording, visit, data, .jobs = {{request}, {request}, {request}}};
+  if (!tn_bulk_fetch(recording, table, part, &request->range, add_block, &scan, cancellable, error))
+    return FALSE;
   for (guint i = 1; i < N_JOBS; i++)
     if (!finish_job(&scan, &scan.jobs[(scan.n_blocks + i) % N_JOBS], error))
       return FALSE;

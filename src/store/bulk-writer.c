@@ -18,6 +18,7 @@ struct TnBulkWriter {
   gsize n_full_rows;
   guint64 *full_values;
   GThread *encoder;
+  TnColumnHabits habits[TN_BULK_MAX_COLUMNS];
   gint64 min_tick, max_tick, max_end_tick;
 };
 
@@ -72,8 +73,8 @@ static gpointer encode(gpointer data) {
     self->max_end_tick = TN_UNKNOWN;
   GByteArray *block = g_byte_array_new();
   for (gsize column = 0; column < self->n_columns; column++)
-    tn_block_encode_column(block, self->full_values + column * COLUMN_STRIDE, self->n_full_rows,
-                           self->difference_mask >> column & 1);
+    tn_block_encode_next(block, self->full_values + column * COLUMN_STRIDE, self->n_full_rows,
+                         self->difference_mask >> column & 1, &self->habits[column]);
   return block;
 }
 

@@ -59,6 +59,29 @@ gboolean tn_bulk_scan_range(TnRecording *recording, const TnBulkTable *table, gu
                             const TnTickRange *range, TnBulkVisit visit, gpointer data,
                             GCancellable *cancellable, GError **error);
 
+/* Takes a block as it is stored. */
+typedef gboolean (*TnStoredBlockVisit)(gint64 n_rows, const guint8 *bytes, gsize length,
+                                       gpointer data, GError **error);
+
+/* Visits, in the order written, at least the blocks that have a row in `range`. */
+gboolean tn_bulk_fetch(TnRecording *recording, const TnBulkTable *table, guint part,
+                       const TnTickRange *range, TnStoredBlockVisit visit, gpointer data,
+                       GCancellable *cancellable, GError **error);
+
+#define TN_BULK_MAX_WORKERS 8
+
+typedef struct TnBlockDecoder TnBlockDecoder;
+
+/* Takes an open block (see block.h), and returns FALSE if it is damaged. No two threads are the
+ * same `worker` at once. */
+typedef gboolean (*TnBlockWork)(TnBlockDecoder *block, guint worker, gpointer data);
+
+/* Shares the same blocks out among the processor's cores, in no set order unless `max_workers`
+ * is 1. */
+gboolean tn_bulk_share(TnRecording *recording, const TnBulkTable *table, guint part,
+                       const TnTickRange *range, guint max_workers, TnBlockWork work, gpointer data,
+                       GCancellable *cancellable, GError **error);
+
 /* The table's settled parts in rising order, as an array of guint. */
 GArray *tn_bulk_list_parts(TnRecording *recording, const TnBulkTable *table, GError **error);
 

@@ -1,7 +1,9 @@
 store_sources = files(
   'block.c',
+  'block-encoder.c',
   'bounded-file.c',
   'bulk-scan.c',
+  'bulk-share.c',
   'bulk-writer.c',
   'core-tables.c',
   'error.c',

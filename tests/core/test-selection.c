@@ -181,7 +181,7 @@ static void test_survivors_of_many_facts(void) {
     guint64 counts[N_MILLISECONDS + 2] = {0};
     ticks[n_ticks - 1] = 43 * n_ticks;
     g_assert_true(tn_facts_scan_survivors(&(TnQuery){recording, NULL, selection}, ticks, n_ticks,
-                                          count_survivors, counts, NULL));
+                                          &(TnMerging){0}, count_survivors, counts, NULL));
     for (guint i = 0; i < n_ticks; i++)
       for (TnTick born = ticks[i] - ticks[i] % 100; born < ticks[i]; born++)
         g_assert_cmpuint(counts[born], ==, N_SITES);

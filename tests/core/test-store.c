@@ -4,19 +4,25 @@
 #include "store/block.h"
 #include "support/scratch-recording.h"
 
-#define N_ROWS (2 * TN_BULK_BLOCK_ROWS + 17)
+#define N_ROWS (5 * TN_BULK_BLOCK_ROWS + 17)
 
-static const TnBulkTable table = {"trial", "zero +rising wide +wide_differences"};
+static const TnBulkTable table = {"trial", "zero +rising wide +wide_differences runs +rising_runs "
+                                           "patternless"};
 
-static void make_row(guint64 number, guint64 row[4]) {
-  guint64 mixed = number * 0x9e3779b97f4a7c15U;
-  memcpy(row, (guint64[]){0, number * 24, mixed >> number % 64, mixed}, 4 * sizeof *row);
+#define N_COLUMNS 7
+
+static void make_row(guint64 number, guint64 row[N_COLUMNS]) {
+  guint64 mixed = number * 0x9e3779b97f4a7c15U, noise = (mixed ^ mixed >> 31) * mixed;
+  memcpy(row,
+         (guint64[]){0, number * 24, mixed >> number % 64, mixed, number / 9 % 5 << 60,
+                     number / 40000, noise >> 61},
+         N_COLUMNS * sizeof *row);
 }
 
 static gboolean check_block(const TnBulkBlock *block, gpointer n_rows, GError **error) {
   g_assert_cmpuint(block->first_row, ==, *(guint64 *)n_rows);
   for (guint i = 0; i < block->n_rows; i++) {
-    guint64 expected[5] = {0};
+    guint64 expected[N_COLUMNS + 1] = {0};
     make_row(block->first_row + i, expected);
     for (guint column = 0; column < G_N_ELEMENTS(expected); column++)
       g_assert_cmpuint(block->columns[column][i], ==, expected[column]);
@@ -29,7 +35,7 @@ static void test_bulk_round_trip(void) {
   TnModel *model = scratch_model_new(0);
   TnBulkWriter *writer =
       tn_bulk_writer_new(tn_model_get_store(model), tn_model_get_process(model), &table, 3);
-  for (guint64 number = 0, row[4]; number < N_ROWS; number++) {
+  for (guint64 number = 0, row[N_COLUMNS]; number < N_ROWS; number++) {
     make_row(number, row);
     tn_bulk_writer_append(writer, row);
   }
@@ -43,12 +49,15 @@ static void test_bulk_round_trip(void) {
   g_assert_cmpuint(n_counted, ==, N_ROWS);
 }
 
-static void test_damaged_block(void) {
-  guint64 values[100];
-  for (guint i = 0; i < G_N_ELEMENTS(values); i++)
-    values[i] = (guint64)i * i * 7919;
+static void test_damaged_block(gconstpointer rows_a_run) {
+  guint64 values[300];
+  for (guint i = 0; i < G_N_ELEMENTS(values); i++) {
+    guint64 run = i / GPOINTER_TO_UINT(rows_a_run);
+    values[i] = run * run * 7919;
+  }
+  g_autofree guint64 *copy = g_memdup2(values, sizeof values);
   g_autoptr(GByteArray) bytes = g_byte_array_new();
-  tn_block_encode_column(bytes, values, G_N_ELEMENTS(values), FALSE);
+  tn_block_encode_column(bytes, copy, G_N_ELEMENTS(values), FALSE);
   g_autoptr(TnBlockDecoder) decoder = tn_block_decoder_new();
   TnBulkBlock block;
   for (guint length = 0; length < bytes->len; length++)
@@ -131,7 +140,8 @@ static void test_copy_with_log(void) {
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/store/bulk-round-trip", test_bulk_round_trip);
-  g_test_add_func("/store/damaged-block", test_damaged_block);
+  g_test_add_data_func("/store/damaged-block", GUINT_TO_POINTER(1), test_damaged_block);
+  g_test_add_data_func("/store/damaged-runs", GUINT_TO_POINTER(11), test_damaged_block);
   g_test_add_func("/store/read-while-written", test_read_while_written);
   g_test_add_func("/store/copy-with-log", test_copy_with_log);
   return g_test_run();

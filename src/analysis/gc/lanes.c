@@ -132,8 +132,9 @@ static gboolean load_facts(Loading *self, const TnQuery *query, GError **error) 
       (contents & (TN_CONTENTS_ALLOCATIONS | TN_CONTENTS_SAMPLED_ALLOCATIONS)) != 0;
   has_kind[TN_SPAN_RUNNING] = (contents & TN_CONTENTS_CPU_SAMPLES) != 0;
   self->kind = TN_SPAN_ALLOCATING;
-  gboolean done = !has_kind[TN_SPAN_ALLOCATING] ||
-                  tn_facts_scan(query, TN_MEASURE_ALLOCATED, mark_facts, self, error);
+  gboolean done =
+      !has_kind[TN_SPAN_ALLOCATING] ||
+      tn_facts_scan_merged(query, TN_MEASURE_ALLOCATED, &(TnMerging){0}, mark_facts, self, error);
   self->kind = TN_SPAN_RUNNING;
   done = done && (!has_kind[TN_SPAN_RUNNING] ||
                   tn_facts_scan(query, TN_MEASURE_CPU_SAMPLES, mark_facts, self, error));

@@ -82,8 +82,9 @@ static gboolean read_samples(const TnBulkBlock *block, gpointer data, GError **e
     guint64 stride = columns[TN_SAMPLES_STRIDE][i];
     guint64 since = columns[TN_SAMPLES_SINCE_TICK][i];
     guint64 end = columns[TN_SAMPLES_END_TICK][i];
-    if (!tn_filter_matches(filter, columns[TN_SAMPLES_SITE][i], columns[TN_SAMPLES_THREAD][i],
-                           columns[TN_SAMPLES_TICK][i], end, columns[TN_SAMPLES_GENERATION][i]) ||
+    if (!tn_filter_matches_site(filter, columns[TN_SAMPLES_SITE][i]) ||
+        !tn_filter_matches_life(filter, columns[TN_SAMPLES_THREAD][i], columns[TN_SAMPLES_TICK][i],
+                                end, columns[TN_SAMPLES_GENERATION][i]) ||
         address < filter->min_address || address >= MIN(filter->max_address, TN_MAX_EXTENT) ||
         since >= filter->outline->n_ticks || (end != 0 && end < since) ||
         stride < TN_STAY_UNIT_BYTES || stride > MAX_OBJECT_BYTES)

@@ -16,7 +16,6 @@ typedef struct {
   TnHistogram *histogram;
   TnWeight ***pages_by_type;
   guint n_pages;
-  guint last_class;
 } Counter;
 
 static TnHistogram *new_histogram(TnMeasure measure, const TnNames *names) {
@@ -52,14 +51,11 @@ static Counter start_counting(TnHistogram *histogram) {
                    histogram->edges->len / PAGE_CLASSES + 1};
 }
 
-static guint find_class(Counter *self, gint64 value) {
+static guint find_class(const Counter *self, gint64 value) {
   const gint64 *edges = (const gint64 *)self->histogram->edges->data;
-  if (value >= edges[self->last_class] && value < edges[self->last_class + 1])
-    return self->last_class;
   guint first = 0;
   for (guint length = self->histogram->edges->len - 1; length > 1; length -= length / 2)
     first += edges[first + length / 2] <= value ? length / 2 : 0;
-  self->last_class = first;
   return first;
 }
 
@@ -172,6 +168,10 @@ static gboolean add_age_edges(TnHistogram *self, const TnFilter *filter, gint64 
   return TRUE;
 }
 
+static guint find_age_class(const TnFact *fact, gpointer counter) {
+  return find_class(counter, fact->age_ns);
+}
+
 static void count_ages(const TnFact *facts, gsize n_facts, gpointer counter) {
   for (gsize i = 0; i < n_facts; i++)
     count(counter, facts[i].site, facts[i].age_ns, &facts[i].weight);
@@ -187,7 +187,8 @@ TnHistogram *tn_histogram_new_by_age(const TnQuery *query, TnMeasure measure, gi
   if (!add_age_edges(self, filter, step_ns, error))
     return NULL;
   Counter counter = start_counting(self);
-  gboolean scanned = tn_facts_scan(query, measure, count_ages, &counter, error);
+  gboolean scanned = tn_facts_scan_merged(query, measure, &(TnMerging){find_age_class}, count_ages,
+                                          &counter, error);
   finish_counting(&counter);
   return scanned ? g_steal_pointer(&self) : NULL;
 }

@@ -30,7 +30,7 @@ enum { TYPE, OBJECTS, BYTES, SURVIVED_OBJECTS, SURVIVED_BYTES, SURVIVED_SHARE, M
 
 typedef struct {
   TnWeight outcomes[N_OUTCOMES];
-  double freed_age_sum_ns;
+  TnAgeSum freed_age_sum_ns;
 } Lifetimes;
 
 typedef struct {
@@ -38,7 +38,7 @@ typedef struct {
   Lifetimes *by_type;
 } Counter;
 
-static guint get_outcome(const TnFact *fact) {
+static guint get_outcome(const TnFact *fact, gpointer unused) {
   if (fact->end_tick == 0)
     return fact->generation == TN_GENERATION_0 ? UNCOLLECTED : ALIVE;
   return MIN(FREED_0 + fact->generation, FREED_UNKNOWN);
@@ -49,9 +49,9 @@ static void count(const TnFact *facts, gsize n_facts, gpointer data) {
   const TnNames *names = counter->names;
   for (const TnFact *fact = facts; fact < facts + n_facts; fact++) {
     Lifetimes *type = &counter->by_type[names->types[names->sites[fact->site].type].group];
-    tn_weight_add(&type->outcomes[get_outcome(fact)], &fact->weight);
+    tn_weight_add(&type->outcomes[get_outcome(fact, NULL)], &fact->weight);
     if (fact->end_tick != 0)
-      type->freed_age_sum_ns += (double)fact->age_ns * (double)fact->weight.count;
+      type->freed_age_sum_ns += (TnAgeSum)(guint64)fact->age_ns * fact->weight.count;
   }
 }
 
@@ -99,7 +99,7 @@ static void add_row(TnTable *table, const char *name, const Lifetimes *type, TnW
   cells[SURVIVED_SHARE].real =
       (double)survived.amount / (double)(survived.amount + outcomes[FREED_0].amount);
   cells[MEAN_AGE].integer =
-      n_freed > 0 ? (gint64)MIN(type->freed_age_sum_ns / (double)n_freed, 0x1p62) : TN_UNKNOWN;
+      n_freed > 0 ? (gint64)MIN(type->freed_age_sum_ns / n_freed, G_MAXINT64 / 2) : TN_UNKNOWN;
   tn_table_add_row(table, cells);
   tn_weight_add(total, &all);
 }
@@ -109,7 +109,9 @@ TnTable *tn_lifetimes_new_table(const TnQuery *query, GError **error) {
   if (names == NULL || !tn_recording_require(query->recording, TN_CONTENTS_SURVIVAL, error))
     return NULL;
   g_autofree Lifetimes *by_type = g_new0(Lifetimes, names->n_types);
-  if (!tn_facts_scan(query, TN_MEASURE_ALLOCATED, count, &(Counter){names, by_type}, error))
+  if (!tn_facts_scan_merged(query, TN_MEASURE_ALLOCATED,
+                            &(TnMerging){get_outcome, .keeps_ages = TRUE}, count,
+                            &(Counter){names, by_type}, error))
     return NULL;
 
   TnTable *table = new_empty_table(query->recording);

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "analysis/population/population.h"
+#include "analysis/population/tick-changes.h"
 
 #define DATA_KEY "timeline"
 #define MAX_SLICES 25
@@ -35,79 +36,23 @@ static gint64 get_collection_end_ns(const TnCollection *collection) {
   return MAX(collection->start_ns, collection->end_ns);
 }
 
-/* What each tick allocated and freed. */
-typedef struct {
-  gint64 allocated_bytes, freed_bytes;
-} Change;
-
-static void count_changes(const TnFact *facts, gsize n_facts, gpointer data) {
-  Change *changes = data;
-  for (const TnFact *fact = facts; fact < facts + n_facts; fact++) {
-    changes[fact->tick].allocated_bytes += (gint64)fact->weight.amount;
-    changes[fact->end_tick].freed_bytes += (gint64)fact->weight.amount;
-  }
-}
-
-/* The last scan of a recording, which serves again while only the time range changes. */
-typedef struct {
-  GMutex lock;
-  TnSelection *selection;
-  Change *changes;
-} LastScan;
-
-static gpointer new_last_scan(TnRecording *recording, gpointer data, GCancellable *cancellable,
-                              GError **error) {
-  LastScan *self = g_atomic_rc_box_new0(LastScan);
-  g_mutex_init(&self->lock);
-  return self;
-}
-
-static void forget_scan(LastScan *self) {
-  g_clear_pointer(&self->selection, tn_selection_free);
-  g_clear_pointer(&self->changes, g_free);
-}
-
-static void clear_last_scan(gpointer data) {
-  LastScan *self = data;
-  forget_scan(self);
-  g_mutex_clear(&self->lock);
-}
-
-static gboolean scan_changes(const TnQuery *query, Change *changes, GError **error) {
-  LastScan *last = tn_recording_derive(query->recording, "timeline", new_last_scan, clear_last_scan,
-                                       NULL, query->cancellable, error);
-  if (last == NULL)
-    return FALSE;
-  gsize size = tn_recording_get_outline(query->recording)->n_ticks * sizeof *changes;
-  g_mutex_lock(&last->lock);
-  gboolean done = last->selection != NULL && tn_selection_equal(last->selection, query->selection);
-  if (done) {
-    memcpy(changes, last->changes, size);
-  } else if ((done = tn_facts_scan(query, TN_MEASURE_ALLOCATED, count_changes, changes, error))) {
-    forget_scan(last);
-    last->selection = tn_selection_copy(query->selection);
-    last->changes = g_memdup2(changes, size);
-  }
-  g_mutex_unlock(&last->lock);
-  g_atomic_rc_box_release_full(last, clear_last_scan);
-  return done;
-}
-
-static void read_changes(const TnOutline *outline, Change *changes) {
+/* Of all objects, the ticks themselves tell the bytes. */
+static TnTickChange *read_changes(const TnOutline *outline) {
+  TnTickChange *changes = g_atomic_rc_box_alloc0(outline->n_ticks * sizeof *changes);
   const TnTickInfo *ticks = outline->ticks;
   guint32 last = outline->n_ticks - 1;
   for (TnTick tick = 0; tick < last; tick++) {
     guint64 allocated = ticks[tick + 1].allocated_bytes - ticks[tick].allocated_bytes;
-    guint64 freed = ticks[tick].heap_bytes + allocated - ticks[tick + 1].heap_bytes;
-    changes[tick].allocated_bytes = (gint64)allocated;
-    changes[tick + 1].freed_bytes = (gint64)freed;
+    changes[tick].allocated.amount = allocated;
+    changes[tick + 1].freed_bytes = ticks[tick].heap_bytes + allocated - ticks[tick + 1].heap_bytes;
   }
-  changes[last].allocated_bytes =
-      (gint64)((guint64)MAX(outline->process.allocated_bytes, (gint64)ticks[last].allocated_bytes) -
-               ticks[last].allocated_bytes);
+  changes[last].allocated.amount =
+      (guint64)MAX(outline->process.allocated_bytes, (gint64)ticks[last].allocated_bytes) -
+      ticks[last].allocated_bytes;
+  return changes;
 }
 
-static void follow_changes(TnTimeline *self, const Change *changes) {
+static void follow_changes(TnTimeline *self, const TnTickChange *changes) {
   const TnOutline *outline = self->outline;
   GArray *heap = new_points(outline->n_ticks);
   GArray *allocated = new_points(outline->n_ticks + 1);
@@ -115,7 +60,7 @@ static void follow_changes(TnTimeline *self, const Change *changes) {
   guint64 freed_bytes = 0;
   for (TnTick tick = 0; tick < outline->n_ticks; tick++) {
     add_point(allocated, outline->ticks[tick].time_ns, (gint64)allocated_bytes);
-    allocated_bytes += changes[tick].allocated_bytes;
+    allocated_bytes += changes[tick].allocated.amount;
     freed_bytes += tick > 0 ? changes[tick].freed_bytes : 0;
     if (self->heap_is_followed)
       add_point(heap, outline->ticks[tick].time_ns, (gint64)(allocated_bytes - freed_bytes));
@@ -128,7 +73,6 @@ static void follow_changes(TnTimeline *self, const Change *changes) {
 
 static gboolean add_allocations(TnTimeline *self, const TnQuery *query, TnTimelineFlags flags,
                                 GError **error) {
-  g_autofree Change *changes = g_new0(Change, self->outline->n_ticks);
   g_autoptr(TnSelection) selection =
       tn_population_dup_for_run(query->selection, flags & TN_TIMELINE_RANGE_ONLY);
   self->allocated_is_narrowed = tn_population_is_narrowed(selection) ||
@@ -141,11 +85,12 @@ static gboolean add_allocations(TnTimeline *self, const TnQuery *query, TnTimeli
        tn_recording_get_property(query->recording, TN_PROPERTY_JOINED_LATE) == NULL);
   self->heap_is_narrowed = self->heap_is_followed && self->allocated_is_narrowed;
   TnQuery whole = {query->recording, NULL, selection, query->cancellable};
-  if (!self->allocated_is_narrowed)
-    read_changes(self->outline, changes);
-  else if (!scan_changes(&whole, changes, error))
+  TnTickChange *changes = self->allocated_is_narrowed ? tn_tick_changes_open(&whole, error)
+                                                      : read_changes(self->outline);
+  if (changes == NULL)
     return FALSE;
   follow_changes(self, changes);
+  g_atomic_rc_box_release(changes);
   if (!(flags & TN_TIMELINE_BY_TYPE) || !self->heap_is_followed)
     return TRUE;
   self->types = tn_type_curves_new(

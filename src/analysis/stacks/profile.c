@@ -90,6 +90,16 @@ static void add_charge(Builder *self, guint32 top, const Charge *charge) {
   profile->tree->own[charge->layer + 1][node] += charge->amount;
 }
 
+static guint get_thread(const TnFact *fact, gpointer data) {
+  return fact->thread;
+}
+
+static int compare_charges(gconstpointer first, gconstpointer second) {
+  const Charge *a = first, *b = second;
+  return a->site != b->site ? (a->site > b->site) - (a->site < b->site)
+                            : (int)a->layer - (int)b->layer;
+}
+
 static void collect_charges(const TnFact *facts, gsize n_facts, gpointer data) {
   Builder *self = data;
   for (const TnFact *fact = facts; fact < facts + n_facts; fact++) {
@@ -105,6 +115,7 @@ static void collect_charges(const TnFact *facts, gsize n_facts, gpointer data) {
 
 /* Thread by thread, so that each stack is placed once for each thread that ran it. */
 static void add_charges_by_thread(Builder *self, const TnOutline *outline) {
+  g_array_sort(self->charges, compare_charges); /* they came in no set order */
   const Charge *charges = (const Charge *)self->charges->data;
   g_autofree guint32 *first = g_new0(guint32, outline->n_threads + 1);
   g_autofree guint32 *next = g_new(guint32, self->charges->len + 1);
@@ -127,7 +138,8 @@ static gboolean read_measure(Builder *self, const TnQuery *query, TnMeasure meas
                              GError **error) {
   self->total = (TnWeight){0};
   if (self->profile->spec.by_thread) {
-    gboolean done = tn_facts_scan(query, measure, collect_charges, self, error);
+    gboolean done = tn_facts_scan_merged(query, measure, &(TnMerging){get_thread}, collect_charges,
+                                         self, error);
     tn_pair_map_clear(&self->charge_index);
     return done;
   }

@@ -117,13 +117,26 @@ static guint count_ticks_before(const Builder *self, guint64 tick) {
   return low;
 }
 
+/* Its objects are alive at the sorted ticks from the one returned up to `out_end`. */
+static guint find_life(const Builder *self, const TnFact *fact, guint *out_end) {
+  *out_end =
+      fact->end_tick != 0 ? count_ticks_before(self, fact->end_tick) : self->series->n_points;
+  return count_ticks_before(self, (guint64)fact->tick + 1);
+}
+
+static guint classify(const TnFact *fact, gpointer data) {
+  const Builder *self = data;
+  guint end, first = find_life(self, fact, &end);
+  return first < end
+             ? MIN((guint64)(end - first - 1) * self->series->n_points + first, TN_CLASS_APART)
+             : TN_CLASS_UNWANTED;
+}
+
 /* Each row first holds how its weight changes from one sorted tick to the next. */
 static void add_lives(const TnFact *facts, gsize n_facts, gpointer data) {
   Builder *self = data;
   for (const TnFact *fact = facts; fact < facts + n_facts; fact++) {
-    guint first = count_ticks_before(self, (guint64)fact->tick + 1);
-    guint end =
-        fact->end_tick != 0 ? count_ticks_before(self, fact->end_tick) : self->series->n_points;
+    guint end, first = find_life(self, fact, &end);
     if (first >= end)
       continue;
     TnTypeRow *row = get_row(self, fact->site);
@@ -146,7 +159,8 @@ TnTypeSeries *tn_type_series_new_live(const TnQuery *query, const TnTick *ticks,
     return NULL;
   self.sorted_ticks = g_memdup2(ticks, n_points * sizeof *ticks);
   qsort(self.sorted_ticks, n_points, sizeof *ticks, compare_ticks);
-  if (!tn_facts_scan_survivors(query, self.sorted_ticks, n_points, add_lives, &self, error))
+  if (!tn_facts_scan_survivors(query, self.sorted_ticks, n_points, &(TnMerging){classify},
+                               add_lives, &self, error))
     return NULL;
   g_autofree TnWeight *sums = g_new(TnWeight, n_points);
   for (guint i = 0; i < self.series->rows->len; i++) {

@@ -16,6 +16,10 @@ typedef struct {
   TnWeight total;
 } Tally;
 
+static guint classify(const TnFact *fact, gpointer data) {
+  return 2 * fact->generation + (fact->end_tick != 0);
+}
+
 static void add_facts(const TnFact *facts, gsize n_facts, gpointer data) {
   Tally *self = data;
   for (const TnFact *fact = facts; fact < facts + n_facts; fact++) {
@@ -54,7 +58,8 @@ TnTable *tn_vsperf_new_lifetime_table(const TnQuery *query, GError **error) {
     return NULL;
   g_autofree Fates *by_type = g_new0(Fates, names->n_types);
   Tally tally = {names, by_type};
-  if (!tn_facts_scan(query, TN_MEASURE_ALLOCATED, add_facts, &tally, error))
+  if (!tn_facts_scan_merged(query, TN_MEASURE_ALLOCATED, &(TnMerging){classify}, add_facts, &tally,
+                            error))
     return NULL;
   TnTable *table = tn_table_new(query->recording, columns, G_N_ELEMENTS(columns));
   for (TnTypeId type = 0; type < names->n_types; type++) {
