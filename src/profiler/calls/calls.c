@@ -160,7 +160,8 @@ static TnResult refuse_if(TnFunctionId function, unsigned flags, int32_t *allowe
 }
 
 TnResult tn_calls_on_precompiled_search(void *self, TnFunctionId function, int32_t *allowed) {
-  return refuse_if(function, CHOSEN | INLINES_CHOSEN, allowed);
+  *allowed = true;
+  return is_active() ? refuse_if(function, CHOSEN | INLINES_CHOSEN, allowed) : TN_S_OK;
 }
 
 TnResult tn_calls_on_inlining(void *self, TnFunctionId caller, TnFunctionId callee,
