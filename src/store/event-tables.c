@@ -7,11 +7,11 @@ const TnBulkTable tn_table_thread_spans = {"thread_spans",
 
 void tn_collection_details_write(TnStoreWriter *store, guint process,
                                  const gint64 details[TN_N_DETAILS]) {
-  G_STATIC_ASSERT(TN_N_DETAILS == 38);
+  G_STATIC_ASSERT(TN_N_DETAILS == 39);
   tn_store_write(store,
                  "INSERT INTO collection_details VALUES (?, ?,?,?,?,?,?,?,?, ?,?,?,?,?,?,?,?,"
-                 "?,?,?,?,?,?,?,?, ?,?,?,?,?,?,?,?, ?,?,?,?,?,?)",
-                 "illllllllllllllllllllllllllllllllllllll", process, EIGHT(details),
+                 "?,?,?,?,?,?,?,?, ?,?,?,?,?,?,?,?, ?,?,?,?,?,?,?)",
+                 "illlllllllllllllllllllllllllllllllllllll", process, EIGHT(details),
                  EIGHT(details + 8), EIGHT(details + 16), EIGHT(details + 24), details[32],
-                 details[33], details[34], details[35], details[36], details[37]);
+                 details[33], details[34], details[35], details[36], details[37], details[38]);
 }

@@ -60,6 +60,18 @@ def test_own_recordings_have_the_same_analysis_and_follow_objects(tmp_path, monk
                                                              "System.Byte[]": 1}
 
 
+@pytest.mark.parametrize("allocations", ["exact", "sampled"])
+def test_pauses_say_when_they_include_the_report_of_survivors(tmp_path, allocations):
+    out = tmp_path / "a.tenure"
+    tenure("run", "-o", out, "--allocations", allocations, "--", *command(10, "mixed"))
+    for kind in ("gcs", "pauses", "gc-findings"):
+        assert ("reported survivors" in tenure("report", kind, out).stdout) == (
+            allocations == "exact")
+    assert sql(out, "SELECT DISTINCT survivor_runs > 0 AS reported FROM collection_details "
+                    "JOIN collections USING (number) WHERE generation = 2") == [
+        {"reported": 1 if allocations == "exact" else None}]
+
+
 def test_server_heaps_are_compared(tmp_path):
     trace = tmp_path / "a.nettrace"
     record(trace, f"{RUNTIME}:0x1:4", "mixed", version=8, gcServer=1, GCHeapCount=2)

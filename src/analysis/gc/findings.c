@@ -118,12 +118,15 @@ static void explain_longest(Findings *self) {
     return;
   const TnCollection *collection = gc->collection;
   gint64 phase_ns = tn_gc_get_phase_ns(gc, phase);
+  gboolean is_ours = phase >= TN_PHASE_BACKGROUND && tn_gc_reported_survivors(gc);
   add(self, "longest-pause", (Group){1, collection->pause_ns},
       TEXT(_("The longest pause, %s, went most to %s"), TIME(collection->pause_ns),
-           tn_phase_get_title(phase)),
+           is_ours ? _("work that includes the report of survivors") : tn_phase_get_title(phase)),
       TEXT(_("Collection %u, of generation %d, at %s, spent %s (%s) on it. %s"), collection->number,
            collection->generation, TIME(collection->start_ns), TIME(phase_ns),
-           SHARE(phase_ns, collection->pause_ns), _(advice[phase])));
+           SHARE(phase_ns, collection->pause_ns),
+           is_ours ? _("The program pays for that report only while it is recorded.")
+                   : _(advice[phase])));
 }
 
 static gboolean is_induced(const TnGc *gc) {

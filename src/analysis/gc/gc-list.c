@@ -95,11 +95,23 @@ TnTable *tn_gc_list_new_table(TnGcList *self, const TnColumn *columns, guint n_c
   TnTable *table = tn_table_new(self->recording, columns, n_columns);
   tn_table_set_data(table, TABLE_KEY, g_atomic_rc_box_acquire(self),
                     (GDestroyNotify)tn_gc_list_unref);
+  for (const TnGc *gc = self->items; gc < self->items + self->n_items; gc++) {
+    if (tn_gc_reported_survivors(gc) && !gc->collection->for_snapshot) {
+      tn_table_add_note(table, _("The runtime reported survivors to this recording, which makes "
+                                 "pauses longer, above all in background collections. To measure "
+                                 "pauses alone, sample allocations and take no snapshot."));
+      break;
+    }
+  }
   return table;
 }
 
 TnGcList *tn_gc_list_from_table(const TnTable *table) {
   return g_atomic_rc_box_acquire(tn_table_get_data(table, TABLE_KEY));
+}
+
+gboolean tn_gc_reported_survivors(const TnGc *self) {
+  return self->details[TN_DETAIL_SURVIVOR_RUNS] != TN_UNKNOWN;
 }
 
 int tn_gc_get_kind(const TnGc *self) {

@@ -54,6 +54,8 @@ int tn_gc_get_kind(const TnGc *self);
 const char *tn_gc_kind_get_title(int kind);
 
 /* May be TN_UNKNOWN. */
+/* If so, the report is part of its background or remaining phase. */
+gboolean tn_gc_reported_survivors(const TnGc *self);
 gint64 tn_gc_get_phase_ns(const TnGc *self, TnPhase phase);
 /* TN_N_PHASES if none is known. */
 TnPhase tn_gc_get_longest_phase(const TnGc *self);

@@ -202,6 +202,12 @@ static void add_figures(TnGcTracker *self, const TnClrEvent *event, TnPayload *p
     close_record(self, record);
 }
 
+static void count_survivor_runs(TnGcTracker *self, TnPayload *payload) {
+  tn_payload_skip(payload, 4);
+  if (self->held != NULL && self->held->payer != NULL)
+    tn_accumulate(&self->held->payer->details[TN_DETAIL_SURVIVOR_RUNS], tn_payload_u32(payload));
+}
+
 void tn_gc_tracker_feed(TnGcTracker *self, const TnClrEvent *event, TnPayload *payload) {
   switch (event->id) {
   case TN_CLR_GC_TRIGGERED:
@@ -222,6 +228,10 @@ void tn_gc_tracker_feed(TnGcTracker *self, const TnClrEvent *event, TnPayload *p
     break;
   case TN_CLR_GC_END:
     end_collection(self, event, payload);
+    break;
+  case TN_CLR_SURVIVING_RANGES:
+  case TN_CLR_MOVED_RANGES:
+    count_survivor_runs(self, payload);
     break;
   case TN_CLR_HEAP_STATS:
   case TN_CLR_MARK:

@@ -38,7 +38,8 @@ CREATE TABLE collection_details (
   gen1_free_bytes INTEGER,
   gen2_free_bytes INTEGER,
   large_free_bytes INTEGER,
-  pinned_free_bytes INTEGER
+  pinned_free_bytes INTEGER,
+  survivor_runs INTEGER        -- runs of surviving addresses, if the runtime paused to report them
 );
 
 -- Each heap's share of a collection, where there are several.
