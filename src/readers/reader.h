@@ -31,6 +31,8 @@ gboolean tn_source_peek(TnSource *self, gsize wanted, const guint8 **out_bytes, 
                         GError **error);
 void tn_source_consume(TnSource *self, gsize length);
 guint64 tn_source_get_offset(TnSource *self);
+/* Whether it is still being written. Reading such a source checkpoints its models. */
+gboolean tn_source_is_live(TnSource *self);
 
 /* Files can be read more than once; sockets and pipes cannot. */
 gboolean tn_source_can_seek(TnSource *self);

@@ -185,6 +185,10 @@ guint64 tn_source_get_offset(TnSource *self) {
   return self->offset;
 }
 
+gboolean tn_source_is_live(TnSource *self) {
+  return self->input.live;
+}
+
 gboolean tn_source_can_seek(TnSource *self) {
   return !self->input.live && G_IS_SEEKABLE(self->input.stream) &&
          g_seekable_can_seek(G_SEEKABLE(self->input.stream));

@@ -2,109 +2,109 @@
 
 #include <glib/gi18n.h>
 
-#define BATCH_BYTES ((gsize)64 << 10)
-#define N_BATCHES 8
+#define BATCH_BYTES ((gsize)128 << 10)
+/* Enough to go on with while the store's encoders have the other core. */
+#define N_BATCHES 16
 #define MAX_LINE_BYTES ((gsize)1 << 30)
 
 typedef struct {
-  TnLogSpan lines;
+  char *text;
   guint64 *words;
-  guint64 *end;
-  gsize capacity;
+  guint64 *end;     /* NULL if the input has ended or failed */
+  gsize long_bytes; /* the room for its last line */
+  gboolean unterminated;
 } Batch;
 
 typedef struct {
-  TnLogApply apply;
-  gpointer data;
-  GThreadPool *worker; /* of one thread, so that batches finish in order */
-  GAsyncQueue *finished;
+  TnSource *source;
+  GError *failure;
+  GAsyncQueue *empty, *full;
   Batch batches[N_BATCHES];
 } Pipeline;
 
-/* Moves the first whole lines of `rest` to the batch. */
-static Batch *fill_batch(Batch *batch, TnLogSpan *rest) {
-  gsize short_bytes = MIN((gsize)(rest->end - rest->start), BATCH_BYTES);
-  const char *last = rest->start + short_bytes - 1;
-  const char *end = (const char *)memchr(last, '\n', rest->end - last) + 1;
-  gsize needed = tn_log_count_max_words(BATCH_BYTES, MAX(BATCH_BYTES, (gsize)(end - last)));
-  if (needed != batch->capacity) {
-    g_free(batch->words);
-    batch->words = g_new(guint64, needed);
-    batch->capacity = needed;
-  }
-  batch->lines = (TnLogSpan){rest->start, end};
-  rest->start = end;
-  return batch;
-}
-
-static Batch *tokenize(Batch *batch) {
-  batch->end = tn_log_tokenize(batch->lines, batch->words);
-  return batch;
-}
-
-static void work(gpointer batch, gpointer finished) {
-  g_async_queue_push(finished, tokenize(batch));
-}
-
-static void queue_batch(Pipeline *self, Batch *batch, TnLogSpan *rest) {
-  g_thread_pool_push(self->worker, fill_batch(batch, rest), NULL);
-}
-
-static void apply_lines(Pipeline *self, TnLogSpan rest, gboolean unterminated) {
-  Batch *batch = fill_batch(&self->batches[0], &rest);
-  guint n_queued = 0;
-  while (n_queued + 1 < N_BATCHES && rest.start < rest.end)
-    queue_batch(self, &self->batches[++n_queued], &rest);
-  for (tokenize(batch);; n_queued--) {
-    self->apply(batch->words, batch->end, unterminated, self->data);
-    if (rest.start < rest.end) {
-      queue_batch(self, batch, &rest);
-      n_queued++;
-    }
-    if (n_queued == 0)
-      return;
-    batch = g_async_queue_pop(self->finished);
-  }
-}
-
-static void apply_last_line(Pipeline *self, const char *text, gsize length) {
-  g_autoptr(GString) line = g_string_append_c(g_string_new_len(text, length), '\n');
-  apply_lines(self, (TnLogSpan){line->str, line->str + line->len}, text[length - 1] != '\r');
-}
-
-static gboolean read_lines(Pipeline *self, TnSource *source, GError **error) {
-  gsize partial = 0; /* unread bytes that are known to hold no line feed */
-  for (;;) {
+/* The first whole lines, or else a last one that has no line feed. Empty at the end. */
+static TnLogSpan peek_lines(TnSource *source, GError **error) {
+  for (gsize partial = 0; partial <= MAX_LINE_BYTES;) {
     const guint8 *bytes;
     gsize length;
     if (!tn_source_peek(source, partial + 1, &bytes, &length, error))
-      return FALSE;
+      return (TnLogSpan){0};
     const char *text = (const char *)bytes;
-    if (length <= partial) {
-      if (length > 0)
-        apply_last_line(self, text, length);
-      tn_source_consume(source, length);
-      return TRUE;
-    }
-    const char *last = memrchr(text + partial, '\n', length - partial);
-    gsize whole = last != NULL ? last + 1 - text : 0;
-    if (whole > 0)
-      apply_lines(self, (TnLogSpan){text, text + whole}, FALSE);
-    tn_source_consume(source, whole);
-    partial = length - whole;
-    if (partial > MAX_LINE_BYTES)
-      return tn_fail(error, TN_ERROR_LIMIT, _("a line is longer than the limit of 1 GiB"));
+    if (length <= partial)
+      return (TnLogSpan){text, text + length};
+    gsize short_end = MIN(MAX(BATCH_BYTES, partial), length);
+    const char *last = memrchr(text + partial, '\n', short_end - partial);
+    if (last == NULL)
+      last = memchr(text + short_end, '\n', length - short_end);
+    if (last != NULL)
+      return (TnLogSpan){text, last + 1};
+    partial = length;
   }
+  tn_fail(error, TN_ERROR_LIMIT, _("a line is longer than the limit of 1 GiB"));
+  return (TnLogSpan){0};
+}
+
+static gboolean fill(Pipeline *self, Batch *batch) {
+  TnLogSpan lines = peek_lines(self->source, &self->failure);
+  gsize length = lines.end - lines.start;
+  batch->end = NULL;
+  if (length == 0)
+    return FALSE;
+  gsize long_bytes = MAX(length, BATCH_BYTES) + 1;
+  if (long_bytes != batch->long_bytes) {
+    g_free(batch->text);
+    g_free(batch->words);
+    batch->text = g_malloc(long_bytes);
+    batch->words = g_new(guint64, tn_log_count_max_words(BATCH_BYTES, long_bytes));
+    batch->long_bytes = long_bytes;
+  }
+  memcpy(batch->text, lines.start, length);
+  tn_source_consume(self->source, length);
+  char last = batch->text[length - 1];
+  batch->unterminated = last != '\n' && last != '\r';
+  if (last != '\n')
+    batch->text[length++] = '\n';
+  batch->end = tn_log_tokenize((TnLogSpan){batch->text, batch->text + length}, batch->words);
+  return TRUE;
+}
+
+static gpointer read_ahead(gpointer data) {
+  Pipeline *self = data;
+  for (gboolean more = TRUE; more;) {
+    Batch *batch = g_async_queue_pop(self->empty);
+    more = fill(self, batch);
+    g_async_queue_push(self->full, batch);
+  }
+  return NULL;
+}
+
+static Batch *take_batch(Pipeline *self, GThread *reader, Batch *used) {
+  if (reader == NULL) {
+    fill(self, used);
+    return used;
+  }
+  g_async_queue_push(self->empty, used);
+  return g_async_queue_pop(self->full);
 }
 
 gboolean tn_log_pipeline_run(TnSource *source, TnLogApply apply, gpointer data, GError **error) {
-  g_autoptr(GAsyncQueue) finished = g_async_queue_new();
-  Pipeline self = {apply, data, g_thread_pool_new(work, finished, 1, TRUE, error), finished};
-  if (self.worker == NULL)
-    return FALSE;
-  gboolean done = read_lines(&self, source, error);
-  g_thread_pool_free(self.worker, FALSE, TRUE);
-  for (guint i = 0; i < N_BATCHES; i++)
+  g_autoptr(GAsyncQueue) empty = g_async_queue_new();
+  g_autoptr(GAsyncQueue) full = g_async_queue_new();
+  Pipeline self = {source, NULL, empty, full};
+  /* Reading a live source checkpoints its model, which has one thread only. */
+  GThread *reader =
+      tn_source_is_live(source) ? NULL : g_thread_try_new("tokenizer", read_ahead, &self, NULL);
+  for (guint i = 1; reader != NULL && i < N_BATCHES; i++)
+    g_async_queue_push(empty, &self.batches[i]);
+  for (Batch *batch = self.batches; (batch = take_batch(&self, reader, batch))->end != NULL;)
+    apply(batch->words, batch->end, batch->unterminated, data);
+  if (reader != NULL)
+    g_thread_join(reader);
+  for (guint i = 0; i < N_BATCHES; i++) {
+    g_free(self.batches[i].text);
     g_free(self.batches[i].words);
-  return done;
+  }
+  if (self.failure != NULL)
+    g_propagate_error(error, self.failure);
+  return self.failure == NULL;
 }

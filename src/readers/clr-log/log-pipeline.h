@@ -1,4 +1,4 @@
-/* Tokenizes a source on a second thread, while the caller's thread applies the records. */
+/* Reads and tokenizes a source on a second thread, while the caller's applies the records. */
 #pragma once
 
 #include "readers/clr-log/log-tokens.h"
@@ -8,5 +8,6 @@
 typedef void (*TnLogApply)(const guint64 *words, const guint64 *end, gboolean unterminated,
                            gpointer data);
 
-/* Everything read has been applied whenever the source waits for more. */
+/* Everything read has been applied whenever a live source waits for more. `apply` may not use
+ * the source. */
 gboolean tn_log_pipeline_run(TnSource *source, TnLogApply apply, gpointer data, GError **error);

@@ -1,6 +1,6 @@
 #include "readers/clr-log/log-tokens.h"
 
-#include <string.h>
+#include "store/payload.h"
 
 #define TEXT 0xff
 
@@ -61,9 +61,33 @@ gboolean tn_log_take_number(TnLogSpan *text, guint64 *out_value) {
   return TRUE;
 }
 
+#define EACH_BYTE(value) (0x0101010101010101U * (value))
+
+/* Reads up to seven decimal digits at once, since their number cannot be predicted. Returns that
+ * number, or 0 if there are none or more. */
+static inline guint scan_short_decimal(const char *at, guint64 *out_value) {
+  guint64 digits = tn_load_uint((const guint8 *)at, 8) ^ EACH_BYTE('0');
+  guint64 others = ((digits + EACH_BYTE(0x76)) | digits) & EACH_BYTE(0x80);
+  guint length = others != 0 ? __builtin_ctzll(others) / 8 : 0;
+  digits <<= (64 - 8 * length) % 64;
+  digits = (digits * (10 << 8 | 1)) >> 8 & 0x00ff00ff00ff00ffU;
+  digits = (digits * (100 << 16 | 1)) >> 16 & 0x0000ffff0000ffffU;
+  *out_value = (digits * (10000ULL << 32 | 1)) >> 32;
+  return length;
+}
+
 /* Returns the line feed, or NULL if anything but numbers comes before it. */
-static inline const char *scan_numbers(const char *at, guint64 **values) {
+static inline const char *scan_numbers(const char *at, const char *end, guint64 **values) {
   for (;;) {
+    if (G_LIKELY(end - at > 8 && *at == ' ') && at[2] != 'x') {
+      guint length = scan_short_decimal(at + 1, *values);
+      char next = at[1 + length];
+      if (G_LIKELY(length != 0 && (next == ' ' || next == '\n' || next == '\r'))) {
+        at += 1 + length;
+        ++*values;
+        continue;
+      }
+    }
     while (tn_log_is_blank(*at))
       at++;
     if (*at == '\n')
@@ -102,7 +126,8 @@ guint64 *tn_log_tokenize(TnLogSpan lines, guint64 *words) {
     guint8 letter = *line >= 'A' && *line <= 'Z' ? *line | 0x20 : *line;
     guint shape = shapes[letter];
     guint64 *next = words + 1;
-    if (G_LIKELY(shape != 0 && shape != TEXT && (end = scan_numbers(line + 1, &next)) != NULL &&
+    if (G_LIKELY(shape != 0 && shape != TEXT &&
+                 (end = scan_numbers(line + 1, lines.end, &next)) != NULL &&
                  (gsize)(next - words) >= shape)) {
       *words = (guint64)(next - words - 1) << 8 | letter;
       words = next;
