@@ -82,7 +82,7 @@ static TnTable *run(TnRecording *recording, sqlite3 *connection, const char *sql
 
 TnTable *tn_user_query_run(TnRecording *recording, const char *sql, GCancellable *cancellable,
                            GError **error) {
-  sqlite3 *connection = tn_recording_connect_for_user(recording, error);
+  sqlite3 *connection = tn_recording_connect_for_user(recording, sql, error);
   if (connection == NULL)
     return NULL;
   if (cancellable != NULL)

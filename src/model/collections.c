@@ -29,7 +29,8 @@ typedef struct {
   const Run *run; /* the first that ends after the addresses visited so far */
   const Run *runs_end;
   gboolean condemned;
-  GArray *arrivals;
+  Arrival *arrivals;
+  gsize n_arrivals, arrival_capacity;
 } Sweep;
 
 static void free_collection(gpointer data) {
@@ -101,25 +102,47 @@ static int compare_runs(gconstpointer left, gconstpointer right) {
   return (a->start > b->start) - (a->start < b->start);
 }
 
+/* One that would reach past the last address dies instead. */
+static void move_entries(Sweep *sweep, guint64 base, const TnLiveEntry *first,
+                         const TnLiveEntry *end) {
+  TnModel *model = sweep->model;
+  gsize needed = sweep->n_arrivals + (end - first);
+  if (needed > sweep->arrival_capacity)
+    sweep->arrivals = g_renew(Arrival, sweep->arrivals, sweep->arrival_capacity = 2 * needed);
+  const TnLiveEntry *entry = first;
+  for (; entry < end; entry++) {
+    guint64 address = base + entry->offset + sweep->run->shift;
+    if (address + tn_model_get_object_size(model, entry) <= address)
+      break;
+    sweep->arrivals[sweep->n_arrivals++] = (Arrival){address, entry->cohort, entry->small_size};
+  }
+  tn_model_note_moves(model, sweep->ranges, base, first, entry);
+  if (entry < end)
+    tn_model_note_deaths(model, sweep->ranges, base, entry, end);
+}
+
+/* Takes the entries in stretches that share a fate. */
 static guint sweep_entries(guint64 base, TnLiveEntry *entries, guint n_entries, gpointer data) {
   Sweep *sweep = data;
   guint n_kept = 0;
-  for (const TnLiveEntry *entry = entries; entry < entries + n_entries; entry++) {
-    guint64 address = base + entry->offset;
+  const TnLiveEntry *end = entries + n_entries;
+  for (const TnLiveEntry *first = entries, *next; first < end; first = next) {
+    guint64 address = base + first->offset;
     while (sweep->run < sweep->runs_end && sweep->run->end <= address)
       sweep->run++;
-    gboolean survives = sweep->run < sweep->runs_end && sweep->run->start <= address;
-    if (survives ? sweep->run->shift == 0 : !sweep->condemned) {
-      entries[n_kept++] = *entry;
-      continue;
+    const Run *run = sweep->run < sweep->runs_end ? sweep->run : NULL;
+    gboolean survives = run != NULL && run->start <= address;
+    guint64 end_offset = run == NULL ? G_MAXUINT64 : (survives ? run->end : run->start) - base;
+    for (next = first; next < end && next->offset < end_offset; next++)
+      __builtin_prefetch(&sweep->model->cohorts[next->cohort]);
+    if (survives ? run->shift == 0 : !sweep->condemned) {
+      memmove(entries + n_kept, first, (next - first) * sizeof *first);
+      n_kept += next - first;
+    } else if (survives) {
+      move_entries(sweep, base, first, next);
+    } else {
+      tn_model_note_deaths(sweep->model, sweep->ranges, base, first, next);
     }
-    Arrival arrival = {survives ? address + sweep->run->shift : 0, entry->cohort,
-                       entry->small_size};
-    gboolean moving = survives && arrival.address + tn_model_get_object_size(sweep->model, entry) >
-                                      arrival.address;
-    tn_model_vacate(sweep->model, sweep->ranges, address, entry, moving);
-    if (moving)
-      g_array_append_val(sweep->arrivals, arrival);
   }
   return n_kept;
 }
@@ -170,17 +193,18 @@ void tn_model_end_collection(TnModel *self, TnSweep kind) {
     return;
   if (!collection->sorted)
     g_array_sort(collection->runs, compare_runs);
-  g_autoptr(GArray) arrivals = g_array_new(FALSE, FALSE, sizeof(Arrival));
   const Run *runs = (const Run *)collection->runs->data;
-  Sweep sweep = {self, collection->ranges, runs, runs + collection->runs->len, FALSE, arrivals};
+  Sweep sweep = {self, collection->ranges, runs, runs + collection->runs->len};
   sweep_heap(&sweep, collection, kind);
+  tn_model_write_moves(self);
 
-  for (guint i = 0; i < arrivals->len; i++) {
-    const Arrival *arrival = &g_array_index(arrivals, Arrival, i);
+  for (gsize i = 0; i < sweep.n_arrivals; i++) {
+    const Arrival *arrival = &sweep.arrivals[i];
     TnLiveEntry entry = {.cohort = arrival->cohort, .small_size = arrival->small_size};
     tn_live_table_place(&self->live, arrival->address, tn_model_get_object_size(self, &entry),
                         arrival->cohort, self->tick + 1);
   }
+  g_free(sweep.arrivals);
   tn_model_open_tick(self);
   if (collection->generation >= 1)
     self->promoted_before[1] = self->promoted_before[0];

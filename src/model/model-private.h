@@ -4,6 +4,7 @@
 #include "model/model.h"
 #include "model/range-map.h"
 #include "model/tick-tally.h"
+#include "store/name-blocks.h"
 
 /* Objects of one site that one thread allocated in one tick. They are counted together, and the
  * store gets one row for those that also share a fate. */
@@ -46,6 +47,7 @@ struct TnModel {
   TnContents contents;
   guint n_losses;
 
+  TnNameWriter *type_names, *function_names;
   guint32 n_types;
   GHashTable *functions;
   TnInterner frames;
@@ -69,6 +71,8 @@ struct TnModel {
   guint32 first_free_word;
   guint32 *counted_cohorts;
   guint32 n_counted_cohorts;
+  TnInterner moves; /* of the collection that is ending */
+  GArray *move_counts;
   guint64 sample_stride;
   guint64 n_samples;
 
@@ -111,9 +115,12 @@ void tn_model_init_objects(TnModel *self);
 void tn_model_clear_objects(TnModel *self);
 void tn_model_adopt_object(TnModel *self, TnSiteId site, guint64 address, TnTick tick);
 TnGeneration tn_model_get_generation_by_age(TnModel *self, const TnCohort *cohort);
-/* The object leaves its address, and dies unless it is `moving`. */
-void tn_model_vacate(TnModel *self, TnRangeMap *ranges, guint64 address, const TnLiveEntry *entry,
-                     gboolean moving);
+/* These entries of the page at `base` leave their addresses. */
+void tn_model_note_deaths(TnModel *self, TnRangeMap *ranges, guint64 base, const TnLiveEntry *first,
+                          const TnLiveEntry *end);
+void tn_model_note_moves(TnModel *self, TnRangeMap *ranges, guint64 base, const TnLiveEntry *first,
+                         const TnLiveEntry *end);
+void tn_model_write_moves(TnModel *self);
 void tn_model_write_deaths(TnModel *self);
 void tn_model_write_live_objects(TnModel *self, gboolean with_addresses);
 

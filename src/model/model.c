@@ -163,6 +163,8 @@ static gboolean write_checkpoint(TnModel *self, gboolean finished, GError **erro
     tn_model_write_ranges(self, TRUE);
     tn_model_write_totals(self, TRUE);
   }
+  tn_name_writer_flush(self->type_names);
+  tn_name_writer_flush(self->function_names);
   for_each_writer(self, tn_bulk_writer_flush);
   tn_store_write(self->store,
                  "UPDATE processes SET contents = ?, duration_ns = ?, allocated_bytes = ?,"

@@ -6,6 +6,8 @@ char *tn_dup_valid_text(const char *text) {
 }
 
 void tn_model_init_names(TnModel *self) {
+  self->type_names = tn_name_writer_new(self->store, self->process, TN_NAME_TYPE);
+  self->function_names = tn_name_writer_new(self->store, self->process, TN_NAME_FUNCTION);
   self->functions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   /* No real frame has this caller, so a call to the unknown function is not the empty stack. */
   tn_interner_add(&self->frames, &(TnFrame){G_MAXUINT32, 0}, sizeof(TnFrame));
@@ -16,6 +18,8 @@ void tn_model_init_names(TnModel *self) {
 }
 
 void tn_model_clear_names(TnModel *self) {
+  tn_name_writer_free(self->type_names);
+  tn_name_writer_free(self->function_names);
   g_hash_table_unref(self->functions);
   tn_interner_clear(&self->frames);
   tn_interner_clear(&self->sites);
@@ -23,18 +27,23 @@ void tn_model_clear_names(TnModel *self) {
   g_free(self->site_states);
 }
 
+static void write_type(TnModel *self, TnTypeId renames, const char *name, const char *module,
+                       TnTypeFlags flags) {
+  g_autofree char *valid_name = tn_dup_valid_text(name);
+  g_autofree char *valid_module = tn_dup_valid_text(module);
+  tn_name_writer_add(self->type_names,
+                     &(TnStoredName){renames, flags, valid_name, NULL, valid_module});
+}
+
 TnTypeId tn_model_add_type(TnModel *self, const char *name, const char *module, TnTypeFlags flags) {
-  tn_model_rename_type(self, ++self->n_types, name, module, flags);
-  return self->n_types;
+  write_type(self, 0, name, module, flags);
+  return ++self->n_types;
 }
 
 void tn_model_rename_type(TnModel *self, TnTypeId type, const char *name, const char *module,
                           TnTypeFlags flags) {
-  g_autofree char *valid_name = tn_dup_valid_text(name);
-  g_autofree char *valid_module = tn_dup_valid_text(module);
   if (type != 0)
-    tn_store_write(self->store, "INSERT OR REPLACE INTO types VALUES (?, ?, ?, ?, ?)", "iissi",
-                   self->process, type, valid_name, valid_module, flags);
+    write_type(self, type, name, module, flags);
 }
 
 TnFunctionId tn_model_intern_function(TnModel *self, const char *class_name, const char *method,
@@ -52,8 +61,8 @@ TnFunctionId tn_model_intern_function(TnModel *self, const char *class_name, con
   id = g_hash_table_size(self->functions) + 1;
   g_hash_table_insert(self->functions, g_steal_pointer(&key), GUINT_TO_POINTER(id));
   g_autofree char *name = g_strconcat(valid_class, *valid_class ? "." : "", valid_method, NULL);
-  tn_store_write(self->store, "INSERT INTO functions VALUES (?, ?, ?, ?, ?, ?)", "iisiss",
-                 self->process, id, name, (int)strlen(valid_class), valid_signature, valid_module);
+  tn_name_writer_add(self->function_names,
+                     &(TnStoredName){0, strlen(valid_class), name, valid_signature, valid_module});
   return id;
 }
 

@@ -5,11 +5,17 @@
 #define FIRST_SAMPLE_STRIDE 1024
 #define SAMPLES_PER_DOUBLING 131072
 #define ADOPTING_THREAD G_MAXUINT32
+#define GENERATION_BITS 3
+
+/* One word, which hashes much faster than a TnFactKey. */
+typedef struct {
+  TnSiteId site;
+  guint32 thread_and_generation;
+} Move;
 
 static guint free_entries(guint64 base, TnLiveEntry *entries, guint n_entries, gpointer data) {
   TnModel *self = data;
-  for (guint i = 0; i < n_entries; i++)
-    tn_model_vacate(self, self->ranges, base + entries[i].offset, &entries[i], FALSE);
+  tn_model_note_deaths(self, self->ranges, base, entries, entries + n_entries);
   return 0;
 }
 
@@ -20,10 +26,13 @@ static guint64 get_entry_size(const TnLiveEntry *entry, gpointer data) {
 void tn_model_init_objects(TnModel *self) {
   tn_live_table_init(&self->live, free_entries, get_entry_size, self);
   self->sample_stride = FIRST_SAMPLE_STRIDE;
+  self->move_counts = g_array_new(FALSE, TRUE, sizeof(guint64));
 }
 
 void tn_model_clear_objects(TnModel *self) {
   tn_live_table_clear(&self->live);
+  tn_interner_clear(&self->moves);
+  g_array_unref(self->move_counts);
   g_free(self->cohorts);
   g_free(self->free_cohorts);
   g_free(self->counted_cohorts);
@@ -169,27 +178,65 @@ static void write_sample(TnModel *self, TnBulkWriter *writer, guint64 address,
                                     entry->since, end_tick, generation, self->sample_stride});
 }
 
-void tn_model_vacate(TnModel *self, TnRangeMap *ranges, guint64 address, const TnLiveEntry *entry,
-                     gboolean moving) {
-  const TnCohort *cohort = &self->cohorts[entry->cohort];
-  TnGeneration generation = tn_model_get_generation(self, ranges, address, cohort);
-  guint64 size_bytes = tn_model_get_object_size(self, entry);
-  TnTick next_tick = self->tick + 1;
-  if (!moving)
-    count_object(self, entry->cohort, generation, self->facts[TN_FACT_ALLOCATION], next_tick);
-  if (cohort->adopted)
-    return;
-  if (moving) {
-    TnFactKey key = {cohort->site, cohort->thread, next_tick, 0, generation};
-    tn_tally_add(&self->tallies[TN_FACT_RELOCATION], &key, 1, 0);
-  } else {
-    self->heap_bytes -= size_bytes;
+static void sample_departure(TnModel *self, guint64 address, const TnLiveEntry *entry,
+                             TnGeneration generation) {
+  write_sample(self, self->sample_rows, address, entry, generation, self->tick + 1);
+  if (++self->n_samples % SAMPLES_PER_DOUBLING == 0 && self->sample_stride < G_MAXUINT32)
+    self->sample_stride *= 2;
+}
+
+static inline void count_move(TnModel *self, const TnCohort *cohort, TnGeneration generation) {
+  Move key = {cohort->site, cohort->thread << GENERATION_BITS | generation};
+  guint32 n_known = self->moves.n_keys;
+  guint32 number = tn_interner_add(&self->moves, &key, sizeof key);
+  if (G_UNLIKELY(number == self->move_counts->len))
+    g_array_set_size(self->move_counts, 2 * n_known + 64);
+  g_array_index(self->move_counts, guint64, number)++;
+}
+
+void tn_model_write_moves(TnModel *self) {
+  for (guint32 i = 0; i < self->moves.n_keys; i++) {
+    const Move *move = (const Move *)self->moves.keys + i;
+    guint64 *count = &g_array_index(self->move_counts, guint64, i);
+    TnFactKey key = {move->site, move->thread_and_generation >> GENERATION_BITS, self->tick + 1, 0,
+                     move->thread_and_generation % (1 << GENERATION_BITS)};
+    tn_fact_write(self->facts[TN_FACT_RELOCATION], &key, *count, 0);
+    *count = 0;
   }
-  if (G_UNLIKELY(is_sampled(self, address, size_bytes))) {
-    write_sample(self, self->sample_rows, address, entry, generation, next_tick);
-    if (++self->n_samples % SAMPLES_PER_DOUBLING == 0 && self->sample_stride < G_MAXUINT32)
-      self->sample_stride *= 2;
+  tn_interner_reset(&self->moves);
+}
+
+G_ALWAYS_INLINE static inline void vacate(TnModel *self, TnRangeMap *ranges, guint64 base,
+                                          const TnLiveEntry *entry, const TnLiveEntry *end,
+                                          gboolean moving) {
+  guint64 freed_bytes = 0;
+  for (; entry < end; entry++) {
+    const TnCohort *cohort = &self->cohorts[entry->cohort];
+    guint64 address = base + entry->offset, size_bytes = tn_model_get_object_size(self, entry);
+    TnGeneration generation = tn_model_get_generation(self, ranges, address, cohort);
+    if (!moving)
+      count_object(self, entry->cohort, generation, self->facts[TN_FACT_ALLOCATION],
+                   self->tick + 1);
+    if (cohort->adopted)
+      continue;
+    if (moving)
+      count_move(self, cohort, generation);
+    else
+      freed_bytes += size_bytes;
+    if (G_UNLIKELY(is_sampled(self, address, size_bytes)))
+      sample_departure(self, address, entry, generation);
   }
+  self->heap_bytes -= freed_bytes;
+}
+
+void tn_model_note_deaths(TnModel *self, TnRangeMap *ranges, guint64 base, const TnLiveEntry *first,
+                          const TnLiveEntry *end) {
+  vacate(self, ranges, base, first, end, FALSE);
+}
+
+void tn_model_note_moves(TnModel *self, TnRangeMap *ranges, guint64 base, const TnLiveEntry *first,
+                         const TnLiveEntry *end) {
+  vacate(self, ranges, base, first, end, TRUE);
 }
 
 void tn_model_free_range(TnModel *self, guint64 start, guint64 end) {

@@ -8,8 +8,8 @@
 #define TN_TICK_TALLY_ROWS (1 << TN_TICK_TALLY_BITS)
 
 typedef struct {
+  TnTallySum sum; /* first, so that it is cleared and loaded by accesses of one width */
   guint64 key;
-  TnTallySum sum;
 } TnTickTallyRow;
 
 /* Starts zeroed. */
@@ -25,7 +25,7 @@ static inline void tn_tick_tally_add(TnTickTally *self, TnSiteId site, TnThreadI
   guint64 key = (guint64)thread << 32 | site;
   guint16 *recent = &self->recent[(key * 0x9e3779b97f4a7c15U) >> (62 - TN_TICK_TALLY_BITS)];
   guint n_rows = self->n_rows, row = *recent;
-  self->rows[n_rows] = (TnTickTallyRow){key};
+  self->rows[n_rows] = (TnTickTallyRow){.key = key};
   guint is_new = (row >= n_rows) | (self->rows[row].key != key);
   row ^= (row ^ n_rows) & -is_new;
   self->n_rows = n_rows + is_new;

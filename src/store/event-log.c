@@ -65,13 +65,6 @@ static void pass_block_on(TnEventLog *self) {
     store_block(&self->packing);
 }
 
-static guint8 *put_number(guint8 *out, guint64 value) {
-  for (; value >= 0x80; value >>= 7)
-    *out++ = (guint8)(value | 0x80);
-  *out++ = (guint8)value;
-  return out;
-}
-
 void tn_event_log_append(TnEventLog *self, const TnEventKind *kind, gint64 time_ns,
                          TnThreadId thread, TnStackId stack, const guint8 *payload, gsize size) {
   if (kind->id >= self->tallies->len)
@@ -90,9 +83,9 @@ void tn_event_log_append(TnEventLog *self, const TnEventKind *kind, gint64 time_
     block->capacity = 2 * (block->size + size + MAX_HEAD_BYTES);
     block->bytes = g_realloc(block->bytes, block->capacity);
   }
-  guint8 *out = put_number(block->bytes + block->size, kind->id);
-  out = put_number(out, self->time_ns - block->last_ns);
-  out = put_number(put_number(put_number(out, thread), stack), size);
+  guint8 *out = tn_put_varint(block->bytes + block->size, kind->id);
+  out = tn_put_varint(out, self->time_ns - block->last_ns);
+  out = tn_put_varint(tn_put_varint(tn_put_varint(out, thread), stack), size);
   if (size > 0)
     memcpy(out, payload, size);
   block->size = out + size - block->bytes;

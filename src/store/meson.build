@@ -13,6 +13,8 @@ store_sources = files(
   'event-vtab.c',
   'heap-tables.c',
   'json-text.c',
+  'name-blocks.c',
+  'name-tables.c',
   'output-file.c',
   'payload.c',
   'recording.c',

@@ -81,6 +81,15 @@ static inline guint64 tn_payload_varint(TnPayload *self) {
   return 0;
 }
 
+#define TN_MAX_VARINT_BYTES 10
+
+static inline guint8 *tn_put_varint(guint8 *out, guint64 value) {
+  for (; value >= 0x80; value >>= 7)
+    *out++ = (guint8)(value | 0x80);
+  *out++ = (guint8)value;
+  return out;
+}
+
 /* Text of `unit`-byte characters that ends with a zero one. The result leaves that out. */
 static inline TnPayload tn_payload_text(TnPayload *self, guint unit) {
   gsize size = 0, left = tn_payload_left(self);

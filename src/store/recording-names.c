@@ -2,28 +2,27 @@
 #include <glib/gi18n.h>
 
 #include "store/core-tables.h"
+#include "store/name-blocks.h"
 #include "store/recording-private.h"
 #include "store/source-name.h"
 
-static gboolean add_type(sqlite3_stmt *row, gpointer data, GError **error) {
-  TnLoad *load = data;
-  TnType type = {tn_recording_keep_text(load->recording, row, 0, ""),
-                 tn_recording_keep_text(load->recording, row, 1, NULL), sqlite3_column_int(row, 2)};
-  g_array_append_val(load->items, type);
-  return TRUE;
-}
-
-static gboolean add_function(sqlite3_stmt *row, gpointer data, GError **error) {
-  TnLoad *load = data;
-  TnFunction function = {tn_recording_keep_text(load->recording, row, 0, ""),
-                         sqlite3_column_int(row, 1),
-                         tn_recording_keep_text(load->recording, row, 2, NULL),
-                         tn_recording_keep_text(load->recording, row, 3, NULL)};
-  if (!g_utf8_validate_len(function.name, function.class_length, NULL))
-    function.class_length = 0;
-  tn_function_take_source_name(&function, load->recording->texts);
-  g_array_append_val(load->items, function);
-  return TRUE;
+static gboolean add_stored_names(TnRecording *self, TnNameKind kind, GArray *items,
+                                 GError **error) {
+  g_autoptr(GArray) stored = tn_recording_load_stored_names(self, self->outline.process.id, kind,
+                                                            self->texts, &(guint64){0}, error);
+  for (guint id = 1; stored != NULL && id < stored->len; id++) {
+    const TnStoredName *name = &g_array_index(stored, TnStoredName, id);
+    if (kind == TN_NAME_TYPE) {
+      g_array_append_vals(items, &(TnType){name->name, name->module, name->number}, 1);
+      continue;
+    }
+    TnFunction function = {name->name, name->number, name->signature, name->module};
+    if (!g_utf8_validate_len(function.name, function.class_length, NULL))
+      function.class_length = 0;
+    tn_function_take_source_name(&function, self->texts);
+    g_array_append_val(items, function);
+  }
+  return stored != NULL;
 }
 
 static gboolean add_frames(const TnBulkBlock *block, gpointer data, GError **error) {
@@ -75,13 +74,8 @@ static gboolean load_names(TnRecording *self, GError **error) {
   g_array_append_vals(types, &(TnType){_("(unknown type)")}, 1);
   g_array_append_vals(functions, &(TnFunction){_("(unknown method)")}, 1);
 
-  if (!tn_recording_select(self, add_type, &(TnLoad){self, types}, NULL, error,
-                           "SELECT name, module, flags FROM types WHERE process = ?1 ORDER BY id",
-                           "") ||
-      !tn_recording_select(self, add_function, &(TnLoad){self, functions}, NULL, error,
-                           "SELECT name, class_length, signature, module FROM functions"
-                           " WHERE process = ?1 ORDER BY id",
-                           ""))
+  if (!add_stored_names(self, TN_NAME_TYPE, types, error) ||
+      !add_stored_names(self, TN_NAME_FUNCTION, functions, error))
     return FALSE;
   group_types(types);
   names->types = tn_recording_keep_array(self, &types, &names->n_types);

@@ -2,6 +2,7 @@
 
 #include "store/block.h"
 #include "store/event-log.h"
+#include "store/name-tables.h"
 #include "store/recording-private.h"
 #include "store/statement.h"
 
@@ -163,7 +164,7 @@ static void get_stack_text(sqlite3_context *context, int argc, sqlite3_value **a
   sqlite3_result_text(context, g_string_free(text, FALSE), -1, g_free);
 }
 
-sqlite3 *tn_recording_connect_for_user(TnRecording *self, GError **error) {
+sqlite3 *tn_recording_connect_for_user(TnRecording *self, const char *sql, GError **error) {
   const TnNames *names = tn_recording_get_names(self, error);
   sqlite3 *connection = names != NULL ? tn_store_file_connect(self->file, error) : NULL;
   if (connection == NULL)
@@ -172,7 +173,8 @@ sqlite3 *tn_recording_connect_for_user(TnRecording *self, GError **error) {
   sqlite3_create_function(connection, "stack_text", 1, SQLITE_UTF8 | SQLITE_DETERMINISTIC,
                           (void *)names, get_stack_text, NULL, NULL);
   tn_events_register(connection);
-  if (!tn_recording_select(self, add_bulk_table, connection, NULL, error,
+  if (!tn_name_tables_create(self, connection, sql, error) ||
+      !tn_recording_select(self, add_bulk_table, connection, NULL, error,
                            "SELECT name, columns FROM bulk_tables", ""))
     g_clear_pointer(&connection, sqlite3_close);
   return connection;

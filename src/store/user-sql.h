@@ -5,4 +5,4 @@
 
 /* A read-only connection that shows each bulk table under its name, and has the function
  * stack_text(STACK) for the recording's process. Close it before the recording goes. */
-sqlite3 *tn_recording_connect_for_user(TnRecording *self, GError **error);
+sqlite3 *tn_recording_connect_for_user(TnRecording *self, const char *sql, GError **error);

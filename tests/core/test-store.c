@@ -137,11 +137,66 @@ static void test_copy_with_log(void) {
   g_assert_cmpint(g_rmdir(folder), ==, 0); /* no log of either remains */
 }
 
+static void test_names_span_blocks(void) {
+  enum { N_TYPES = 3000 };
+  g_autofree char *padding = g_strnfill(1000, 'x');
+  TnModel *model = scratch_model_new(0);
+  for (guint id = 1; id <= N_TYPES; id++) {
+    g_autofree char *name = g_strdup_printf("%u%s", id, padding);
+    g_assert_cmpuint(tn_model_add_type(model, name, id % 2 ? "" : NULL, 0), ==, id);
+  }
+  tn_model_rename_type(model, 1, "Late\xff", "Lib", TN_TYPE_LABEL);
+  tn_model_intern_function(model, "Cart", "Add", "(int)", NULL);
+  g_autoptr(TnRecording) recording = scratch_model_finish(model);
+  const TnNames *names = tn_recording_get_names(recording, NULL);
+  g_assert_cmpuint(names->n_types, ==, N_TYPES + 1);
+  g_assert_cmpstr(names->types[1].name, ==, "Late\uFFFD");
+  g_assert_cmpstr(names->types[1].module, ==, "Lib");
+  g_assert_cmpuint(names->types[1].flags, ==, TN_TYPE_LABEL);
+  for (guint id = 2; id <= N_TYPES; id++) {
+    g_autofree char *name = g_strdup_printf("%u%s", id, padding);
+    g_assert_cmpstr(names->types[id].name, ==, name);
+    g_assert_cmpstr(names->types[id].module, ==, id % 2 ? "" : NULL);
+  }
+  g_assert_cmpstr(names->functions[1].name, ==, "Cart.Add");
+  g_assert_cmpuint(names->functions[1].class_length, ==, 4);
+  g_assert_cmpstr(names->functions[1].signature, ==, "(int)");
+  g_assert_null(names->functions[1].module);
+}
+
+/* Each is a zstd frame, most with one raw block. */
+static void test_damaged_names(void) {
+#define RAW(size, header, bytes) "28b52ffd20" size header "0000" bytes
+  static const struct {
+    const char *sql;
+    int code;
+  } cases[] = {
+#define ADD(hex) "INSERT INTO name_blocks VALUES (NULL, 1, 0, x'" hex "')"
+      {ADD(RAW("08", "41", "00004100ff00ff00")), -1},
+      {ADD(RAW("08", "41", "01004100ff00ff00")), TN_ERROR_DAMAGED}, /* renames no type */
+      {ADD(RAW("08", "41", "0000ff00ff00ff00")), TN_ERROR_DAMAGED}, /* has no name */
+      {ADD(RAW("08", "41", "0000c000ff00ff00")), TN_ERROR_DAMAGED}, /* is not UTF-8 */
+      {ADD(RAW("07", "39", "00004100ff00ff")), TN_ERROR_DAMAGED},   /* is cut short */
+      {ADD("00"), TN_ERROR_DAMAGED},
+      {ADD("28b52ffda000000040"), TN_ERROR_LIMIT}, /* claims 1 GiB */
+  };
+  for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+    TnModel *model = scratch_model_new(0);
+    tn_store_write(tn_model_get_store(model), cases[i].sql, "");
+    g_autoptr(TnRecording) recording = scratch_model_finish(model);
+    g_autoptr(GError) error = NULL;
+    tn_recording_get_names(recording, &error);
+    g_assert_cmpint(error != NULL ? error->code : -1, ==, cases[i].code);
+  }
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/store/bulk-round-trip", test_bulk_round_trip);
   g_test_add_data_func("/store/damaged-block", GUINT_TO_POINTER(1), test_damaged_block);
   g_test_add_data_func("/store/damaged-runs", GUINT_TO_POINTER(11), test_damaged_block);
+  g_test_add_func("/store/names-span-blocks", test_names_span_blocks);
+  g_test_add_func("/store/damaged-names", test_damaged_names);
   g_test_add_func("/store/read-while-written", test_read_while_written);
   g_test_add_func("/store/copy-with-log", test_copy_with_log);
   return g_test_run();

@@ -21,18 +21,13 @@ CREATE TABLE properties (
 -- Why the recording is incomplete, in words.
 CREATE TABLE losses (process INTEGER NOT NULL, text TEXT NOT NULL, UNIQUE (process, text));
 
-CREATE TABLE types (
-  process INTEGER, id INTEGER, name TEXT NOT NULL, module TEXT,
-  flags INTEGER NOT NULL,                     -- TnTypeFlags
-  PRIMARY KEY (process, id)
-) WITHOUT ROWID;
-
-CREATE TABLE functions (
-  process INTEGER, id INTEGER, name TEXT NOT NULL,
-  class_length INTEGER NOT NULL,              -- the bytes of `name` that name the class
-  signature TEXT, module TEXT,
-  PRIMARY KEY (process, id)
-) WITHOUT ROWID;
+-- What `tenure sql` shows as `types` and `functions`. See name-blocks.h.
+CREATE TABLE name_blocks (
+  id INTEGER PRIMARY KEY,
+  process INTEGER NOT NULL,
+  kind INTEGER NOT NULL,                      -- TnNameKind
+  data BLOB NOT NULL
+);
 
 -- The source files that portable PDBs name.
 CREATE TABLE source_files (
