@@ -95,7 +95,7 @@ def store(content, folder):
     with contextlib.closing(sqlite3.connect(folder / "made.tenure")) as database:
         database.executescript("""
             INSERT INTO source_files VALUES (1, 1, '/src/Shop.cs', NULL);
-            INSERT INTO function_lines SELECT process, id, 1, 1, 2 FROM functions;
+            INSERT INTO function_lines VALUES (1, 1, 1, 1, 2), (1, 2, 1, 1, 2), (1, 3, 1, 1, 2);
             PRAGMA page_size = 512; VACUUM""")
     return (folder / "made.tenure").read_bytes()
 
