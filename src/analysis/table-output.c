@@ -1,5 +1,7 @@
 #include "analysis/table-writers.h"
 
+#include "base/order.h"
+
 typedef struct {
   guint first_child;
   guint next_sibling;
@@ -17,7 +19,7 @@ static int get_weight_column(const TnTable *table) {
 
 static int compare_descending(gconstpointer left, gconstpointer right) {
   gint64 a = *(const gint64 *)left, b = *(const gint64 *)right;
-  return (a < b) - (a > b);
+  return TN_COMPARE(b, a);
 }
 
 static gint64 get_weight(const TnTable *table, guint row, int column) {

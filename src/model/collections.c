@@ -1,6 +1,8 @@
 /* Applies a collection to the live table. Its cost follows the objects that were condemned. */
 #include "model/model-private.h"
 
+#include "base/order.h"
+
 /* Rows of heap ranges are kept to this many, and one more for each 64 KiB allocated. */
 #define FREE_RANGE_ROWS 200000
 
@@ -99,7 +101,7 @@ void tn_model_add_survivors(TnModel *self, guint64 old_address, guint64 new_addr
 
 static int compare_runs(gconstpointer left, gconstpointer right) {
   const Run *a = left, *b = right;
-  return (a->start > b->start) - (a->start < b->start);
+  return TN_COMPARE(a->start, b->start);
 }
 
 /* One that would reach past the last address dies instead. */

@@ -1,5 +1,7 @@
 #include "model/live-table.h"
 
+#include "base/order.h"
+
 #define REGION_PAGES 64
 #define REGION_BYTES ((guint64)REGION_PAGES * TN_LIVE_PAGE_BYTES)
 
@@ -16,9 +18,8 @@ typedef struct TnLiveRegion {
   Page pages[REGION_PAGES];
 } Region;
 
-static int compare_bases(gconstpointer left, gconstpointer right, gpointer data) {
-  guint64 a = *(const guint64 *)left, b = *(const guint64 *)right;
-  return (a > b) - (a < b);
+static int compare_bases(gconstpointer a, gconstpointer b, gpointer unused) {
+  return tn_compare_uint64(a, b);
 }
 
 static void free_region(gpointer data) {
@@ -63,17 +64,10 @@ static Region *find_region(TnLiveTable *self, guint64 address) {
 
 /* How many of the page's entries start before `offset`. */
 static guint count_before(const Page *page, guint64 offset) {
-  guint low = 0, high = page->n_entries;
-  if (high == 0 || page->entries[high - 1].offset < offset)
-    return high;
-  while (low < high) {
-    guint middle = (low + high) / 2;
-    if (page->entries[middle].offset < offset)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return low;
+  guint end = page->n_entries;
+  if (end == 0 || page->entries[end - 1].offset < offset)
+    return end;
+  return TN_BISECT(i, 0, end, page->entries[i].offset < offset);
 }
 
 static void resize_page(Page *page, guint capacity) {

@@ -1,13 +1,15 @@
 #include "model/range-map.h"
 
+#include "base/order.h"
+
 /* An empty range comes before the one that shares its address, and so is cut to nothing. */
 static int compare_ranges(const void *left, const void *right) {
   const TnHeapRange *a = left, *b = right;
   if (a->address != b->address)
-    return a->address > b->address ? 1 : -1;
+    return TN_COMPARE(a->address, b->address);
   if (a->used_bytes != b->used_bytes)
-    return a->used_bytes > b->used_bytes ? 1 : -1;
-  return (a->reserved_bytes > b->reserved_bytes) - (a->reserved_bytes < b->reserved_bytes);
+    return TN_COMPARE(a->used_bytes, b->used_bytes);
+  return TN_COMPARE(a->reserved_bytes, b->reserved_bytes);
 }
 
 TnRangeMap *tn_range_map_new(const TnHeapRange *ranges, gsize n_ranges) {
@@ -27,14 +29,7 @@ TnRangeMap *tn_range_map_new(const TnHeapRange *ranges, gsize n_ranges) {
 }
 
 void tn_range_map_seek(TnRangeMap *self, guint64 address) {
-  gsize low = 0, high = self->n_ranges;
-  while (low < high) {
-    gsize middle = (low + high) / 2;
-    if (self->ranges[middle].address <= address)
-      low = middle + 1;
-    else
-      high = middle;
-  }
+  gsize low = TN_BISECT(i, 0, self->n_ranges, self->ranges[i].address <= address);
   const TnHeapRange *before = low > 0 ? &self->ranges[low - 1] : NULL;
   if (before != NULL && address - before->address < before->reserved_bytes) {
     self->span_start = before->address;

@@ -1,5 +1,6 @@
 #include "profiler/stack-walk.h"
 
+#include "base/order.h"
 #include "profiler/catalog.h"
 #include "profiler/map.h"
 #include "profiler/os.h"
@@ -100,7 +101,7 @@ static void look_behind_helper(TnWalk *self, TnFrame native, const uintptr_t *fi
 static int compare_slots(const void *first, const void *second) {
   const uintptr_t *a = ((const TnWalkFrame *)first)->slot;
   const uintptr_t *b = ((const TnWalkFrame *)second)->slot;
-  return (a > b) - (a < b);
+  return TN_COMPARE(a, b);
 }
 
 /* Tries the return addresses inside `limit` that frame pointers show and the runtime did not. */

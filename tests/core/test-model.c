@@ -1,6 +1,7 @@
 /* The model against a naive one, on seeded random heaps. */
 #include "analysis/facts.h"
 #include "analysis/heap/heap-graph.h"
+#include "base/order.h"
 #include "model/heap/snapshot-builder.h"
 #include "support/scratch-recording.h"
 
@@ -32,7 +33,7 @@ static const guint64 sizes[N_SITES] = {24, 24, 24, 32, 40, 43, 56, 200, 4096, 65
 
 static int compare_addresses(gconstpointer left, gconstpointer right) {
   const Object *a = left, *b = right;
-  return (a->address > b->address) - (a->address < b->address);
+  return TN_COMPARE(a->address, b->address);
 }
 
 static guint get_region(guint64 address) {

@@ -1,5 +1,7 @@
 #include "heap/scratch-heap.h"
 
+#include "base/order.h"
+
 typedef struct {
   guint64 address, size_bytes;
   TnTypeId type;
@@ -71,19 +73,11 @@ void scratch_heap_depend(ScratchHeap *self, guint64 key, guint64 value) {
 
 static int compare_sources(gconstpointer a, gconstpointer b) {
   guint64 left = ((const Reference *)a)->source, right = ((const Reference *)b)->source;
-  return (left > right) - (left < right);
+  return TN_COMPARE(left, right);
 }
 
 static guint find_first_reference(const GArray *references, guint64 source) {
-  guint low = 0, high = references->len;
-  while (low < high) {
-    guint middle = (low + high) / 2;
-    if (g_array_index(references, Reference, middle).source < source)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return low;
+  return TN_BISECT(i, 0, references->len, g_array_index(references, Reference, i).source < source);
 }
 
 /* References come before their object and after it by turns, as a reader may give them. */

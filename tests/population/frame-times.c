@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <time.h>
 
+#include "base/order.h"
 #include "reports/report.h"
 
 #define WIDTH 1400
@@ -27,8 +28,7 @@ static double build(const TnReport *report, const TnQuery *query, TnChart **out_
 }
 
 static int compare_times(const void *first, const void *second) {
-  return (*(const double *)first > *(const double *)second) -
-         (*(const double *)first < *(const double *)second);
+  return TN_COMPARE(*(const double *)first, *(const double *)second);
 }
 
 static void time_frames(TnChart *chart, double *out_ms) {

@@ -2,6 +2,8 @@
  * the index keeps address order instead: runs of ascending addresses, each cut into buckets. */
 #include "analysis/heap/address-index.h"
 
+#include "base/order.h"
+
 #include <stdlib.h>
 
 #define MAX_GAP_BYTES (1 << 20)
@@ -24,12 +26,6 @@ static inline guint32 object_at(const TnAddressIndex *self, guint32 position) {
   return self->order != NULL ? self->order[position] : position;
 }
 
-/* Runs and placed objects both start with an address. */
-static int compare_addresses(gconstpointer a, gconstpointer b) {
-  guint64 left = *(const guint64 *)a, right = *(const guint64 *)b;
-  return (left > right) - (left < right);
-}
-
 /* Fails if the objects are too far from address order. */
 static gboolean find_runs(TnAddressIndex *self) {
   gsize max_runs = self->order != NULL ? G_MAXSIZE : self->length / 16 + 1024;
@@ -46,7 +42,7 @@ static gboolean find_runs(TnAddressIndex *self) {
     run->last = address;
     run->length++;
   }
-  g_array_sort(self->runs, compare_addresses);
+  g_array_sort(self->runs, tn_compare_uint64);
   for (guint i = 1; i < self->runs->len; i++)
     if (g_array_index(self->runs, Run, i).start <= g_array_index(self->runs, Run, i - 1).last)
       return FALSE;
@@ -57,7 +53,7 @@ static void sort_objects(TnAddressIndex *self) {
   g_autofree Placed *placed = g_new(Placed, self->length);
   for (guint32 object = 0; object < self->length; object++)
     placed[object] = (Placed){tn_address_index_get(self, object), object};
-  qsort(placed, self->length, sizeof *placed, compare_addresses);
+  qsort(placed, self->length, sizeof *placed, tn_compare_uint64);
   self->order = g_new(guint32, self->length);
   for (guint32 position = 0; position < self->length; position++)
     self->order[position] = placed[position].object;
@@ -110,16 +106,9 @@ void tn_address_index_clear(TnAddressIndex *self) {
 /* The last run that starts at or below `address`, or NULL. */
 static inline const Run *find_run(const TnAddressIndex *self, guint64 address, guint *hint) {
   const Run *runs = (const Run *)self->runs->data;
-  guint low = 0, high = self->runs->len;
-  if (*hint < high && runs[*hint].start <= address && address <= runs[*hint].last)
+  if (*hint < self->runs->len && runs[*hint].start <= address && address <= runs[*hint].last)
     return &runs[*hint];
-  while (low < high) {
-    guint middle = low + (high - low) / 2;
-    if (runs[middle].start <= address)
-      low = middle + 1;
-    else
-      high = middle;
-  }
+  guint low = TN_BISECT(i, 0, self->runs->len, runs[i].start <= address);
   *hint = low - 1;
   return low > 0 ? &runs[low - 1] : NULL;
 }
@@ -127,14 +116,8 @@ static inline const Run *find_run(const TnAddressIndex *self, guint64 address, g
 static inline guint32 find_in_run(const TnAddressIndex *self, const Run *run, guint64 address) {
   const guint32 *bucket =
       self->buckets + run->first_bucket + ((address - run->start) >> run->shift);
-  guint32 low = bucket[0], high = bucket[1];
-  while (low < high) {
-    guint32 middle = low + (high - low) / 2;
-    if (self->lows[object_at(self, middle)] <= (guint32)address)
-      low = middle + 1;
-    else
-      high = middle;
-  }
+  guint32 low =
+      TN_BISECT(i, bucket[0], bucket[1], self->lows[object_at(self, i)] <= (guint32)address);
   return object_at(self, low - 1);
 }
 

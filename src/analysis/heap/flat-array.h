@@ -1,6 +1,7 @@
 /* The pieces from which arrays with an entry for every object or reference are made. */
 #pragma once
 
+#include "base/order.h"
 #include "store/error.h"
 
 #define TN_NO_NODE G_MAXUINT32
@@ -51,13 +52,6 @@ static inline void tn_steps_set(TnSteps *self, guint32 index, guint32 value) {
 }
 
 static inline guint32 tn_steps_get(const TnSteps *self, guint32 index) {
-  gsize low = 0, high = self->length;
-  while (low < high) {
-    gsize middle = (low + high) / 2;
-    if (self->items[middle].index <= index)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return low > 0 ? self->items[low - 1].value : 0;
+  gsize after = TN_BISECT(i, 0, self->length, self->items[i].index <= index);
+  return after > 0 ? self->items[after - 1].value : 0;
 }

@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "analysis/heap/heap-loader.h"
+#include "base/order.h"
 
 #define MAX_HEAP_BYTES ((guint64)1 << 56)
 
@@ -72,17 +73,9 @@ const char *tn_heap_graph_get_name(const TnHeapGraph *self, guint32 node) {
 
 const TnField *tn_heap_graph_find_field(const TnHeapGraph *self, guint32 object, guint32 slot) {
   TnTypeId type = tn_heap_graph_get_site(self, object)->type;
-  guint32 low = self->first_field[type], high = self->first_field[type + 1];
-  while (low < high) {
-    guint32 middle = low + (high - low) / 2;
-    if (self->fields[middle].offset_bytes == slot)
-      return &self->fields[middle];
-    if (self->fields[middle].offset_bytes < slot)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return NULL;
+  guint32 end = self->first_field[type + 1];
+  guint32 found = TN_BISECT(i, self->first_field[type], end, self->fields[i].offset_bytes < slot);
+  return found < end && self->fields[found].offset_bytes == slot ? &self->fields[found] : NULL;
 }
 
 gboolean tn_heap_graph_has_field(const TnHeapGraph *self, guint32 object, const char *name) {

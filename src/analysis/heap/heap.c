@@ -1,5 +1,7 @@
 #include "analysis/heap/heap.h"
 
+#include "base/order.h"
+
 #include <glib/gi18n.h>
 
 typedef struct {
@@ -126,7 +128,7 @@ TnTable *tn_snapshot_table_new(TnRecording *recording, const TnSnapshotInfo *sna
 static int compare_weights(gconstpointer a, gconstpointer b, gpointer data) {
   const guint64 *weights = data;
   guint64 left = weights[*(const guint32 *)a], right = weights[*(const guint32 *)b];
-  return (left < right) - (left > right);
+  return TN_COMPARE(right, left);
 }
 
 guint32 *tn_rank_by_weight(const guint64 *weights, guint32 length) {

@@ -5,6 +5,7 @@
 #include "analysis/heap/allocators.h"
 #include "analysis/heap/object-details.h"
 #include "analysis/units.h"
+#include "base/order.h"
 
 /* Of a long root path, this many steps are listed at each end. */
 #define PATH_END_STEPS 12
@@ -24,8 +25,7 @@ typedef struct {
 
 static int compare_entries(gconstpointer a, gconstpointer b) {
   const Entry *left = a, *right = b;
-  return (left->retained_bytes < right->retained_bytes) -
-         (left->retained_bytes > right->retained_bytes);
+  return TN_COMPARE(right->retained_bytes, left->retained_bytes);
 }
 
 static void trim_shortlist(Shortlist *self) {

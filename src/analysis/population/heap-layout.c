@@ -1,5 +1,7 @@
 #include "analysis/population/heap-layout.h"
 
+#include "base/order.h"
+
 #include <glib/gi18n.h>
 
 #define DATA_KEY "heap-layout"
@@ -61,7 +63,7 @@ typedef struct {
 static int compare_runs(gconstpointer first, gconstpointer second) {
   const Run *a = first;
   const Run *b = second;
-  return (a->address > b->address) - (a->address < b->address);
+  return TN_COMPARE(a->address, b->address);
 }
 
 static GArray *find_runs(const TnHeapPart *part, guint64 max_step) {

@@ -5,6 +5,7 @@
 #include "analysis/source/source-text.h"
 #include "analysis/stacks/counted-functions.h"
 #include "analysis/stacks/figures.h"
+#include "base/order.h"
 
 #define USUAL_FUNCTIONS 10
 #define MAX_FUNCTIONS 200
@@ -156,7 +157,7 @@ static void add_function(Listing *self, const TnSourcePlace *first, gboolean who
 static int compare_weights(gconstpointer a, gconstpointer b, gpointer figures) {
   gint64 one = tn_figures_get_own_weight(figures, *(const guint32 *)a);
   gint64 other = tn_figures_get_own_weight(figures, *(const guint32 *)b);
-  return (one < other) - (one > other);
+  return TN_COMPARE(other, one);
 }
 
 /* Heaviest first. */

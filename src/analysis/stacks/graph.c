@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "analysis/units.h"
+#include "base/order.h"
 
 enum { WEIGHT, COUNT, N_LAYERS };
 
@@ -124,19 +125,17 @@ static void merge_edges(GArray *edges) {
   g_array_set_size(edges, n_kept);
 }
 
-#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
-
 static int by_weight(gconstpointer a, gconstpointer b) {
-  return ORDER(((const TnGraphEdge *)b)->weight, ((const TnGraphEdge *)a)->weight);
+  return TN_COMPARE(((const TnGraphEdge *)b)->weight, ((const TnGraphEdge *)a)->weight);
 }
 
 static int by_source(gconstpointer a, gconstpointer b) {
-  int order = ORDER(((const TnGraphEdge *)a)->from, ((const TnGraphEdge *)b)->from);
+  int order = TN_COMPARE(((const TnGraphEdge *)a)->from, ((const TnGraphEdge *)b)->from);
   return order != 0 ? order : by_weight(a, b);
 }
 
 static int by_target(gconstpointer a, gconstpointer b) {
-  int order = ORDER(((const TnGraphEdge *)a)->to, ((const TnGraphEdge *)b)->to);
+  int order = TN_COMPARE(((const TnGraphEdge *)a)->to, ((const TnGraphEdge *)b)->to);
   return order != 0 ? order : by_weight(a, b);
 }
 

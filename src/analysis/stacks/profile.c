@@ -4,6 +4,7 @@
 
 #include "analysis/stacks/counted-functions.h"
 #include "analysis/stacks/profile-keys.h"
+#include "base/order.h"
 
 /* What one thread did at one site. */
 typedef struct {
@@ -96,8 +97,7 @@ static guint get_thread(const TnFact *fact, gpointer data) {
 
 static int compare_charges(gconstpointer first, gconstpointer second) {
   const Charge *a = first, *b = second;
-  return a->site != b->site ? (a->site > b->site) - (a->site < b->site)
-                            : (int)a->layer - (int)b->layer;
+  return a->site != b->site ? TN_COMPARE(a->site, b->site) : (int)a->layer - (int)b->layer;
 }
 
 static void collect_charges(const TnFact *facts, gsize n_facts, gpointer data) {

@@ -4,6 +4,7 @@
 #include "analysis/units.h"
 #include "app/base/job.h"
 #include "app/base/widgets.h"
+#include "base/order.h"
 
 enum { N_SHOWN = 3, N_CALLERS = 8, NARROW_NAME_CHARS = 30, WIDE_NAME_CHARS = 50 };
 #define MIN_SHARE 0.02
@@ -37,7 +38,7 @@ gboolean tn_recording_has_allocators(TnRecording *recording) {
 static int compare_allocators(gconstpointer a, gconstpointer b) {
   guint64 first = ((const Allocator *)a)->weight.amount;
   guint64 second = ((const Allocator *)b)->weight.amount;
-  return (first < second) - (first > second);
+  return TN_COMPARE(second, first);
 }
 
 static gboolean find_allocators(gpointer data, GCancellable *cancellable, GError **error) {

@@ -5,6 +5,7 @@
 
 #include "analysis/gc/lanes.h"
 #include "analysis/units.h"
+#include "base/order.h"
 #include "charts/gc/time-chart.h"
 
 #define REACH_PIXELS 3
@@ -77,14 +78,8 @@ static void layout(TnChart *chart) {
 
 /* The first from `low` on that ends at or after the time. */
 static guint find_span(const GArray *spans, guint low, double time_ns) {
-  for (guint high = spans->len; low < high;) {
-    guint middle = low + (high - low) / 2;
-    if ((double)g_array_index(spans, TnThreadSpan, middle).end_ns < time_ns)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return low;
+  return TN_BISECT(i, low, spans->len,
+                   (double)g_array_index(spans, TnThreadSpan, i).end_ns < time_ns);
 }
 
 static TnRect get_band(const LanesChart *self, gint64 row, int style) {

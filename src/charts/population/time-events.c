@@ -3,12 +3,13 @@
 #include <glib/gi18n.h>
 
 #include "analysis/units.h"
+#include "base/order.h"
 #include "charts/population/object-detail.h"
 
 static int compare_events(gconstpointer first, gconstpointer second) {
   const TnTimeEvent *a = first;
   const TnTimeEvent *b = second;
-  return (a->time_ns > b->time_ns) - (a->time_ns < b->time_ns);
+  return TN_COMPARE(a->time_ns, b->time_ns);
 }
 
 static void add_event(GArray *events, gint64 time_ns, TnTimeEventKind kind, guint index) {
@@ -29,15 +30,8 @@ GArray *tn_time_events_list(const TnOutline *outline) {
 }
 
 guint tn_time_events_find(const GArray *events, double time_ns) {
-  guint low = 0;
-  for (guint high = events->len; low < high;) {
-    guint middle = low + (high - low) / 2;
-    if ((double)g_array_index(events, TnTimeEvent, middle).time_ns < time_ns)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return low;
+  return TN_BISECT(i, 0, events->len,
+                   (double)g_array_index(events, TnTimeEvent, i).time_ns < time_ns);
 }
 
 TnSelection *tn_time_range_new_link(const TnOutline *outline, gint64 start_ns, gint64 end_ns) {

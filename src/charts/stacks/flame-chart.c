@@ -5,6 +5,7 @@
 
 #include "analysis/stacks/label.h"
 #include "analysis/units.h"
+#include "base/order.h"
 #include "charts/base/chart-ops.h"
 
 #define MAX_LEGEND_MODULES 6
@@ -93,8 +94,8 @@ static int compare_boxes(gconstpointer a, gconstpointer b, gpointer boxes) {
   const Box *one = (const Box *)boxes + *(const guint *)a;
   const Box *other = (const Box *)boxes + *(const guint *)b;
   if (one->depth != other->depth)
-    return one->depth < other->depth ? -1 : 1;
-  return (one->start > other->start) - (one->start < other->start);
+    return TN_COMPARE(one->depth, other->depth);
+  return TN_COMPARE(one->start, other->start);
 }
 
 static void index_depths(Flame *self) {
@@ -120,8 +121,7 @@ typedef struct {
 } Module;
 
 static int compare_modules(gconstpointer a, gconstpointer b) {
-  double difference = (*(Module *const *)b)->area - (*(Module *const *)a)->area;
-  return (difference > 0) - (difference < 0);
+  return TN_COMPARE((*(Module *const *)b)->area, (*(Module *const *)a)->area);
 }
 
 /* The modules that cover most of the picture get a colour each, and types get one together. */
@@ -198,16 +198,9 @@ static TnRect get_rect(const Flame *self, const Box *box) {
 
 /* The place in `by_depth` of the first box that ends after `position`. */
 static guint search(const Flame *self, guint depth, double position) {
-  guint low = self->depth_start[depth];
-  for (guint high = self->depth_start[depth + 1]; low < high;) {
-    guint middle = low + (high - low) / 2;
-    const Box *box = &self->boxes[self->by_depth[middle]];
-    if (box->start + box->width > position)
-      high = middle;
-    else
-      low = middle + 1;
-  }
-  return low;
+  const guint *order = self->by_depth;
+  return TN_BISECT(i, self->depth_start[depth], self->depth_start[depth + 1],
+                   self->boxes[order[i]].start + self->boxes[order[i]].width <= position);
 }
 
 static TnColor get_fill(const Flame *self, const TnPalette *palette, guint row) {

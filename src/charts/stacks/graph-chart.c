@@ -1,6 +1,7 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
+#include "base/order.h"
 #include "charts/stacks/graph-chart-private.h"
 
 /* In lines of text. */
@@ -75,7 +76,7 @@ TnRibbon tn_graph_chart_get_ribbon(const TnGraphChart *self, const TnSegment *se
 static int compare_weights(gconstpointer a, gconstpointer b, gpointer graph) {
   guint64 one = tn_graph_get_node(graph, *(const guint *)a)->weight;
   guint64 other = tn_graph_get_node(graph, *(const guint *)b)->weight;
-  return (one < other) - (one > other);
+  return TN_COMPARE(other, one);
 }
 
 /* Leaves have the colours that their names have in other charts. */

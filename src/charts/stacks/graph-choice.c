@@ -1,6 +1,7 @@
 /* Chooses the nodes of graph-sketch.h. */
 #include <math.h>
 
+#include "base/order.h"
 #include "charts/stacks/graph-sketch.h"
 
 typedef struct {
@@ -37,8 +38,7 @@ static void choose(Choice *self, guint node) {
 }
 
 static int compare_scores(gconstpointer a, gconstpointer b, gpointer scores) {
-  double difference = ((double *)scores)[*(const guint *)b] - ((double *)scores)[*(const guint *)a];
-  return (difference > 0) - (difference < 0);
+  return TN_COMPARE(((double *)scores)[*(const guint *)b], ((double *)scores)[*(const guint *)a]);
 }
 
 /* Chooses up to `count` nodes with the highest scores, of which only the first may be light. */

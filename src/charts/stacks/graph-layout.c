@@ -1,5 +1,7 @@
 #include "charts/stacks/graph-layout.h"
 
+#include "base/order.h"
+
 #include <math.h>
 
 #define N_SWEEPS 6
@@ -72,9 +74,8 @@ double tn_graph_layout_measure_crossings(const TnGraphLayout *self) {
 }
 
 static int compare_middles(gconstpointer a, gconstpointer b, gpointer layout) {
-  double difference = tn_graph_layout_get_slot(layout, *(const guint *)a)->middle -
-                      tn_graph_layout_get_slot(layout, *(const guint *)b)->middle;
-  return (difference > 0) - (difference < 0);
+  return TN_COMPARE(tn_graph_layout_get_slot(layout, *(const guint *)a)->middle,
+                    tn_graph_layout_get_slot(layout, *(const guint *)b)->middle);
 }
 
 static void order_by_middles(TnGraphLayout *self, GArray *column) {

@@ -1,6 +1,7 @@
 /* The heights and vertical places of graph-layout.h. */
 #include <math.h>
 
+#include "base/order.h"
 #include "charts/stacks/graph-layout.h"
 
 #define GAP 6
@@ -92,7 +93,7 @@ static int compare_far_ends(gconstpointer a, gconstpointer b, gpointer data) {
       (int)tn_graph_layout_get_slot(side->layout, side->incoming ? other->from : other->to)->order;
   if (order != 0 || !side->incoming)
     return order;
-  return (one->from_offset > other->from_offset) - (one->from_offset < other->from_offset);
+  return TN_COMPARE(one->from_offset, other->from_offset);
 }
 
 /* Through recursion more can enter a node than it weighs; its ribbons then overlap. */

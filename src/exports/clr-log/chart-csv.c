@@ -4,6 +4,7 @@
 
 #include "analysis/population/histogram.h"
 #include "analysis/table-output.h"
+#include "base/order.h"
 #include "exports/clr-log/log-spelling.h"
 #include "exports/export.h"
 
@@ -78,9 +79,9 @@ static int compare_sizes(gconstpointer first, gconstpointer second, gpointer dat
   const TnSite *a = &names->sites[*(const TnSiteId *)first],
                *b = &names->sites[*(const TnSiteId *)second];
   if (a->size_bytes != b->size_bytes)
-    return a->size_bytes < b->size_bytes ? -1 : 1;
+    return TN_COMPARE(a->size_bytes, b->size_bytes);
   TnTypeId a_type = names->types[a->type].group, b_type = names->types[b->type].group;
-  return (a_type > b_type) - (a_type < b_type);
+  return TN_COMPARE(a_type, b_type);
 }
 
 static void write_raw_sizes(FILE *csv, const TnWeights *weights) {
@@ -162,7 +163,7 @@ static void keep_objects(const TnPlacedObject *objects, gsize n_objects, gpointe
 
 static int compare_addresses(const void *first, const void *second) {
   guint64 a = ((const Placed *)first)->address, b = ((const Placed *)second)->address;
-  return (a > b) - (a < b);
+  return TN_COMPARE(a, b);
 }
 
 /* In groups of four digits: 01D4.1024. */

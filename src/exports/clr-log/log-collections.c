@@ -1,5 +1,7 @@
 #include "exports/clr-log/log-collections.h"
 
+#include "base/order.h"
+
 static GArray *choose_moves(TnLogWriter *writer, TnLogLayout *layout, const TnTickFact *fact,
                             const TnTickFact *end) {
   GArray *moves = g_array_new(FALSE, FALSE, sizeof(TnLogMove));
@@ -29,7 +31,7 @@ void tn_log_write_moves(TnLogWriter *writer, TnLogLayout *layout, const TnTickFa
 
 static int compare_moves(gconstpointer first, gconstpointer second) {
   guint64 a = ((const TnLogMove *)first)->old_address, b = ((const TnLogMove *)second)->old_address;
-  return (a > b) - (a < b);
+  return TN_COMPARE(a, b);
 }
 
 static void write_unmoved(TnLogWriter *writer, guint64 start, guint64 end) {

@@ -1,5 +1,7 @@
 #include "exports/clr-log/log-layout.h"
 
+#include "base/order.h"
+
 #include <glib/gi18n.h>
 
 #define FIRST_ADDRESS 0x10000000
@@ -66,15 +68,7 @@ guint64 tn_log_layout_get_area_bytes(const gint64 *generation_bytes, guint area)
 
 /* The first collection that is written at `tick` or later. */
 static guint32 find_collection(const TnLogLayout *self, TnTick tick) {
-  guint32 low = 0, high = self->outline->n_collections;
-  while (low < high) {
-    guint32 middle = low + (high - low) / 2;
-    if (self->slots[middle].tick < tick)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return low;
+  return TN_BISECT(i, 0, self->outline->n_collections, self->slots[i].tick < tick);
 }
 
 /* Old logs free objects between collections: the nearest one does it instead. */

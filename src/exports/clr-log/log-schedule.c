@@ -1,5 +1,7 @@
 #include "exports/clr-log/log-schedule.h"
 
+#include "base/order.h"
+
 /* Ticks that share a time are stored a nanosecond apart. */
 #define DRIFT_NS 10000
 
@@ -11,8 +13,8 @@ static int compare_ends(const void *first, const void *second) {
   const TnCollection *a = ((const TnLogSlot *)first)->figures;
   const TnCollection *b = ((const TnLogSlot *)second)->figures;
   if (get_end_ns(a) != get_end_ns(b))
-    return get_end_ns(a) < get_end_ns(b) ? -1 : 1;
-  return a->background != b->background ? a->background - b->background : (a > b) - (a < b);
+    return TN_COMPARE(get_end_ns(a), get_end_ns(b));
+  return a->background != b->background ? a->background - b->background : TN_COMPARE(a, b);
 }
 
 /* By tick: whether anything was freed or moved just before it. */

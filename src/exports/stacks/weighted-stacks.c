@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "base/order.h"
 #include "exports/export.h"
 
 #define NO_STACK_FRAME 0
@@ -34,8 +35,7 @@ static TnMeasure choose_measure(const TnQuery *query, const char *weight) {
 
 static int compare_stacks(gconstpointer left, gconstpointer right) {
   const TnWeightedStack *a = left, *b = right;
-  return a->stack != b->stack ? (a->stack > b->stack) - (a->stack < b->stack)
-                              : (a->type > b->type) - (a->type < b->type);
+  return a->stack != b->stack ? TN_COMPARE(a->stack, b->stack) : TN_COMPARE(a->type, b->type);
 }
 
 /* Sites that differ only in size become one. */

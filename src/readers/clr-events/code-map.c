@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "base/order.h"
 #include "readers/clr-events/event-ids.h"
 #include "readers/clr-events/type-names.h"
 #include "store/payload.h"
@@ -48,8 +49,8 @@ struct TnCodeMap {
 static int compare_code(gconstpointer a, gconstpointer b, gpointer data) {
   const Code *first = a, *second = b;
   if (first->start != second->start)
-    return first->start < second->start ? -1 : 1;
-  return (first->time_ns > second->time_ns) - (first->time_ns < second->time_ns);
+    return TN_COMPARE(first->start, second->start);
+  return TN_COMPARE(first->time_ns, second->time_ns);
 }
 
 TnCodeMap *tn_code_map_new(void) {

@@ -1,5 +1,7 @@
 #include "readers/clr-log/log-regions.h"
 
+#include "base/order.h"
+
 #define MAX_GAP_BYTES ((guint64)1 << 20)
 
 typedef struct {
@@ -17,7 +19,7 @@ struct TnLogRegions {
 
 static int compare_starts(gconstpointer first, gconstpointer second, gpointer unused) {
   guint64 a = ((const Region *)first)->start, b = ((const Region *)second)->start;
-  return (a > b) - (a < b);
+  return TN_COMPARE(a, b);
 }
 
 TnLogRegions *tn_log_regions_new(TnModel *model) {

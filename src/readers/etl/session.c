@@ -4,6 +4,7 @@
 
 #include <glib/gi18n.h>
 
+#include "base/order.h"
 #include "readers/etl/kernel.h"
 #include "readers/etl/loader.h"
 #include "readers/etl/schemas.h"
@@ -134,7 +135,7 @@ static void emit(const TnTraceEvent *sorted, gpointer data) {
 
 static int compare_buffers(gconstpointer a, gconstpointer b) {
   const TnEtlBuffer *first = a, *second = b;
-  return (first->first_ns > second->first_ns) - (first->first_ns < second->first_ns);
+  return TN_COMPARE(first->first_ns, second->first_ns);
 }
 
 static void sort_buffer(Session *self, TnSorter *sorter, const TnClock *clock, TnPayload loaded) {

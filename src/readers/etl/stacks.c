@@ -1,5 +1,6 @@
 #include "readers/etl/stacks.h"
 
+#include "base/order.h"
 #include "model/interner.h"
 #include "readers/clr-events/event-ids.h"
 #include "readers/etl/kernel.h"
@@ -201,14 +202,14 @@ gboolean tn_etl_stacks_take(TnEtlStacks *self, const TnEtlRecord *record, TnProv
 
 static int compare_links(gconstpointer a, gconstpointer b) {
   const Link *first = a, *second = b;
-  return (first->time_ns > second->time_ns) - (first->time_ns < second->time_ns);
+  return TN_COMPARE(first->time_ns, second->time_ns);
 }
 
 static int compare_definitions(gconstpointer a, gconstpointer b) {
   const Definition *first = a, *second = b;
   if (first->key != second->key)
-    return first->key < second->key ? -1 : 1;
-  return (first->time_ns > second->time_ns) - (first->time_ns < second->time_ns);
+    return TN_COMPARE(first->key, second->key);
+  return TN_COMPARE(first->time_ns, second->time_ns);
 }
 
 void tn_etl_stacks_end_skimming(TnEtlStacks *self) {

@@ -1,5 +1,7 @@
 #include "reports/clr-log/type-series.h"
 
+#include "base/order.h"
+
 #include <glib/gi18n.h>
 
 typedef struct {
@@ -55,8 +57,8 @@ static TnTypeRow *get_row(Builder *self, TnSiteId site) {
 static int compare_rows(gconstpointer first, gconstpointer second) {
   const TnTypeRow *a = *(TnTypeRow *const *)first, *b = *(TnTypeRow *const *)second;
   if (a->rank != b->rank)
-    return a->rank > b->rank ? -1 : 1;
-  return (a->type > b->type) - (a->type < b->type);
+    return TN_COMPARE(b->rank, a->rank);
+  return TN_COMPARE(a->type, b->type);
 }
 
 static TnTypeSeries *finish(Builder *self) {
@@ -106,15 +108,7 @@ TnTypeSeries *tn_type_series_new_snapshots(const TnQuery *query, const guint *nu
 }
 
 static guint count_ticks_before(const Builder *self, guint64 tick) {
-  guint low = 0, high = self->series->n_points;
-  while (low < high) {
-    guint middle = (low + high) / 2;
-    if (self->sorted_ticks[middle] < tick)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return low;
+  return TN_BISECT(i, 0, self->series->n_points, self->sorted_ticks[i] < tick);
 }
 
 /* Its objects are alive at the sorted ticks from the one returned up to `out_end`. */
@@ -147,7 +141,7 @@ static void add_lives(const TnFact *facts, gsize n_facts, gpointer data) {
 
 static int compare_ticks(const void *first, const void *second) {
   TnTick a = *(const TnTick *)first, b = *(const TnTick *)second;
-  return (a > b) - (a < b);
+  return TN_COMPARE(a, b);
 }
 
 TnTypeSeries *tn_type_series_new_live(const TnQuery *query, const TnTick *ticks, guint n_points,
