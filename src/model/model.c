@@ -2,6 +2,7 @@
 #include <glib/gi18n.h>
 
 #include "model/model-private.h"
+#include "store/input-limits.h"
 
 #define MAX_LOSSES 20
 #define FIRST_TICK_NS 1000000
@@ -30,7 +31,7 @@ TnModel *tn_model_new(TnStoreWriter *store, gint64 pid, const char *name) {
   self->process = tn_store_write(store, "INSERT INTO processes (pid, name) VALUES (?, ?)", "ls",
                                  pid, valid_name);
   self->next_tick_due_ns = FIRST_TICK_NS;
-  self->handles = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+  self->handles = g_hash_table_new_full(tn_hash_number, g_int64_equal, g_free, NULL);
   for (TnFactKind kind = 0; kind < TN_N_FACT_KINDS; kind++)
     self->facts[kind] = tn_model_new_writer(self, &tn_fact_tables[kind], TN_PART_SETTLED);
   self->frame_rows = tn_model_new_writer(self, &tn_table_frames, 0);

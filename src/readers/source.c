@@ -5,6 +5,7 @@
 #include "readers/etl/visual-studio.h"
 #include "readers/registry.h"
 #include "readers/source-private.h"
+#include "store/input-limits.h"
 
 #define WINDOW_BYTES ((gsize)1 << 20)
 #define LIVE_HEAD_BYTES 8
@@ -23,8 +24,9 @@ struct TnSource {
 
   guint8 *buffer;
   gsize capacity;
-  gsize start, end; /* of the unread bytes */
-  guint64 offset;   /* of `start`, in the input */
+  gsize start, end;       /* of the unread bytes */
+  guint64 offset;         /* of `start`, in the input */
+  guint64 checked_offset; /* where it was last seen that there is memory to go on */
   gboolean exhausted;
   GInputStream *sequel; /* the one being read */
 
@@ -145,6 +147,14 @@ static gssize read_whole(TnSource *self, GError **error) {
   return read_stream(self, error);
 }
 
+static gboolean check_memory(TnSource *self, GError **error) {
+  enum { STEP_BYTES = 512 << 10, NEEDED_BYTES = 32 << 20 };
+  if (self->offset - self->checked_offset < STEP_BYTES)
+    return TRUE;
+  self->checked_offset = self->offset;
+  return tn_check_memory(NEEDED_BYTES, error);
+}
+
 static gboolean fill(TnSource *self, gsize wanted, GError **error) {
   memmove(self->buffer, self->buffer + self->start, self->end - self->start);
   self->end -= self->start;
@@ -153,6 +163,8 @@ static gboolean fill(TnSource *self, gsize wanted, GError **error) {
     tn_source_set_progress(self, (double)self->offset / (double)self->input.size_bytes);
   while (self->end < wanted && !self->exhausted) {
     if (self->end == self->capacity) {
+      if (!tn_check_memory(self->capacity, error))
+        return FALSE;
       self->capacity *= 2;
       self->buffer = g_realloc(self->buffer, self->capacity);
     }
@@ -163,7 +175,7 @@ static gboolean fill(TnSource *self, gsize wanted, GError **error) {
     self->exhausted = length == 0;
   }
   return !g_cancellable_set_error_if_cancelled(self->input.cancellable, error) &&
-         tn_store_writer_check(self->group->store, error);
+         check_memory(self, error) && tn_store_writer_check(self->group->store, error);
 }
 
 gboolean tn_source_peek(TnSource *self, gsize wanted, const guint8 **out_bytes, gsize *out_length,

@@ -87,3 +87,7 @@ GArray *tn_bulk_list_parts(TnRecording *recording, const TnBulkTable *table, GEr
 
 gboolean tn_bulk_count_rows(TnRecording *recording, const TnBulkTable *table, guint part,
                             guint64 *out_rows, GError **error);
+
+/* Call before keeping something for each row of a table's parts 0 and 1, since a few bytes can
+ * unpack to gigabytes. Not for a snapshot's tables: a real heap may be as regular as that. */
+gboolean tn_recording_check_length(TnRecording *self, const TnBulkTable *table, GError **error);

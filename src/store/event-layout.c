@@ -105,6 +105,9 @@ void tn_event_layout_free(TnEventLayout *self) {
   g_free(self);
 }
 
+/* Past this, the next item of an array ends the event: each may repeat many names. */
+enum { MAX_JSON_BYTES = 1 << 20 };
+
 typedef struct {
   const TnField *fields;
   TnPayload payload;
@@ -232,6 +235,11 @@ static void write_array(Writer *self, guint index) {
        count--) {
     if (before != NULL)
       g_string_append(self->out, ", ");
+    if (self->out->len > MAX_JSON_BYTES) {
+      tn_json_append_text(self->out, "…");
+      self->payload.next = self->payload.end;
+      break;
+    }
     before = self->payload.next;
     write_value(self, index);
   }

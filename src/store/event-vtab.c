@@ -1,6 +1,8 @@
 /* The table `events`: a row for each logged event, whose `fields` is a JSON object. */
 #include "store/event-log.h"
 
+#include "store/input-limits.h"
+
 enum { PROCESS, NUMBER, TIME_NS, THREAD, STACK, KIND, PROVIDER, EVENT, FIELDS };
 
 typedef struct {
@@ -66,7 +68,7 @@ static int close_cursor(sqlite3_vtab_cursor *cursor) {
 static int open_cursor(sqlite3_vtab *table, sqlite3_vtab_cursor **out_cursor) {
   sqlite3 *db = ((Table *)table)->db;
   Cursor *self = g_new0(Cursor, 1);
-  self->kinds = g_hash_table_new_full(NULL, NULL, NULL, free_kind);
+  self->kinds = g_hash_table_new_full(tn_hash_pointer, NULL, NULL, free_kind);
   int status = sqlite3_prepare_v2(db,
                                   "SELECT process, first_event, first_ns, data FROM event_blocks "
                                   "ORDER BY process, first_event",

@@ -12,6 +12,7 @@ store_sources = files(
   'event-tables.c',
   'event-vtab.c',
   'heap-tables.c',
+  'input-limits.c',
   'json-text.c',
   'name-blocks.c',
   'name-tables.c',

@@ -30,8 +30,6 @@ struct TnRecording {
 };
 
 gboolean tn_recording_fail_damaged(TnRecording *self, GError **error);
-/* Before a table is loaded whole: a few bytes can unpack to gigabytes. */
-gboolean tn_recording_check_length(TnRecording *self, const TnBulkTable *table, GError **error);
 
 /* A column's text as valid UTF-8 that lasts as long as the recording; `fallback` for NULL. */
 const char *tn_recording_keep_text(TnRecording *self, sqlite3_stmt *row, int column,

@@ -1,6 +1,7 @@
 #include <glib/gi18n.h>
 #include <glib/gstdio.h>
 
+#include "store/input-limits.h"
 #include "store/recording-private.h"
 #include "store/statement.h"
 
@@ -147,15 +148,18 @@ gboolean tn_recording_fail_damaged(TnRecording *self, GError **error) {
 }
 
 gboolean tn_recording_check_length(TnRecording *self, const TnBulkTable *table, GError **error) {
-  enum { ROWS_IN_ANY_FILE = 1 << 25, ROWS_PER_BYTE = 4 };
-  guint64 n_rows = 0;
-  if (!tn_bulk_count_rows(self, table, 0, &n_rows, error))
+  enum { ROWS_IN_ANY_FILE = 1 << 23, ROWS_PER_BYTE = 4, ROW_BYTES = 24 };
+  guint64 n_rows = 0, n_open_rows = 0;
+  if (!tn_bulk_count_rows(self, table, 0, &n_rows, error) ||
+      !tn_bulk_count_rows(self, table, 1, &n_open_rows, error))
     return FALSE;
+  n_rows += n_open_rows;
   GStatBuf status = {0};
   g_stat(self->file->path, &status);
-  return n_rows <= MIN(ROWS_IN_ANY_FILE + (guint64)status.st_size * ROWS_PER_BYTE, G_MAXINT32) ||
-         tn_fail(error, TN_ERROR_LIMIT, _("%s claims more %s than a file of its size can hold"),
-                 self->file->path, table->name);
+  if (n_rows > MIN(ROWS_IN_ANY_FILE + (guint64)status.st_size * ROWS_PER_BYTE, G_MAXINT32))
+    return tn_fail(error, TN_ERROR_LIMIT, _("%s claims more %s than a file of its size can hold"),
+                   self->file->path, table->name);
+  return tn_check_memory(n_rows * ROW_BYTES, error);
 }
 
 static gboolean visit_rows(TnRecording *self, sqlite3 *connection, TnRowVisit visit, gpointer data,
@@ -203,7 +207,8 @@ gint64 tn_row_get_integer(sqlite3_stmt *row, int column) {
 
 char *tn_row_dup_text(sqlite3_stmt *row, int column, const char *fallback) {
   const char *text = (const char *)sqlite3_column_text(row, column);
-  return text != NULL ? g_utf8_make_valid(text, -1) : g_strdup(fallback);
+  return text != NULL ? tn_text_cut(g_utf8_make_valid(text, -1), TN_MAX_TEXT_BYTES)
+                      : g_strdup(fallback);
 }
 
 const char *tn_recording_keep_text(TnRecording *self, sqlite3_stmt *row, int column,

@@ -36,4 +36,4 @@ foreach name, parts : {
   )
 endforeach
 
-python_tests += files('test_replay.py')
+python_tests += files('test_limits.py', 'test_replay.py')

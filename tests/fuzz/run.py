@@ -42,7 +42,7 @@ def start(target, arguments, log=None):
     with tempfile.TemporaryDirectory(dir="/dev/shm") as name:
         folder = Path(name)
         return subprocess.run(
-            [seeds.TARGETS[target], "-timeout=20", "-malloc_limit_mb=256", *arguments,
+            [seeds.TARGETS[target], "-timeout=60", "-malloc_limit_mb=256", *arguments,
              *([seeds.write(target, folder)] if log else [])],
             cwd=folder, env={**SANITIZERS, **seeds.prepare(target, folder)}, stderr=log).returncode
 

@@ -136,8 +136,8 @@ def for_target(target, folder):
         "pdb": [binaries.pdb()],
         "assembly": [binaries.assembly()],
         "selection": ["Blive\nC1.5ms\nDwarm\nE24\nF85 kB", "G1ms\nH2 s\nKgen2\nL5\nM2\nRfreed",
-                      "I0x10000\nJ0x20000\nN1\nO1\nP0x10000\nQyes", "SShop.*\nS!*[]\nTassembly:Shop",
-                      "SShop.Crat\nTMian"],
+                      "I0x10000\nJ0x20000\nN1\nO1\nP0x10000\nQyes",
+                      "SShop.*\nS!*[]\nTassembly:Shop", "SShop.Crat\nTMian"],
         "budgets": ["Atype:Shop.*=5MB\nBmethod:Main=+10%\nC+1 kB", "D0\nEgen:2=3\nF1.5ms\nG+2s"],
         "options": [
             "run\t--settings\ta\t-o\tb\t--include=A.*\t--duration\t1.5m\t--\tshop\0\ufeff# Note\n"

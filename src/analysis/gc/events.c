@@ -6,6 +6,7 @@
 #include "store/event-log.h"
 
 #define MAX_LISTED 500000
+#define MAX_KEPT_BYTES 1000000000
 #define MAX_KIND_ID (1 << 20)
 
 typedef struct {
@@ -24,7 +25,8 @@ struct Scan {
   const TnOutline *outline;
   GArray *kinds; /* by id */
   gint64 start_ns, end_ns, thread;
-  GString *fields; /* of the event being visited, once asked for */
+  guint64 kept_bytes; /* in `table` */
+  GString *fields;    /* of the event being visited, once asked for */
   Visit visit;
   TnTable *table;
   guint64 n_found, limit;
@@ -100,6 +102,10 @@ static gboolean scan_block(sqlite3_stmt *row, gpointer data, GError **error) {
         (kind->is_named || strcasestr(get_fields(self, kind, &event), self->search) != NULL) &&
         self->n_found++ < self->limit)
       self->visit(self, kind, &event);
+    if (self->kept_bytes > MAX_KEPT_BYTES)
+      return tn_fail(error, TN_ERROR_LIMIT,
+                     _("The selected events take more than 1 GB. Narrow them, or query the table "
+                       "“events” with “tenure sql”."));
   }
   if (block.rest.overrun)
     return tn_fail(error, TN_ERROR_DAMAGED, _("%s is damaged: its events cannot be read"),
@@ -175,6 +181,7 @@ static void list_event(Scan *self, Kind *kind, const TnLoggedEvent *event) {
                  {.text = kind->name},
                  {.text = get_fields(self, kind, event)},
                  {.integer = event->stack < names->n_frames ? (gint64)event->stack : 0}});
+  self->kept_bytes += self->fields->len;
 }
 
 TnTable *tn_events_new_list(const TnQuery *query, const char *search, gint64 limit,
@@ -241,6 +248,8 @@ static void add_summary_row(Scan *self, Kind *kind, const TnLoggedEvent *event) 
       cells[i].integer = fabs(cells[i].real) < 9e18 ? llround(cells[i].real) : TN_UNKNOWN;
   }
   tn_table_add_row(self->table, cells);
+  self->kept_bytes +=
+      tn_payload_left(&event->payload) + (1 + tn_table_get_n_columns(self->table)) * sizeof *cells;
 }
 
 TnTable *tn_events_new_summary_table(const TnQuery *query, GError **error) {

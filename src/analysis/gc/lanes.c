@@ -227,6 +227,7 @@ TnTable *tn_lanes_new_table(const TnQuery *query, GError **error) {
   tn_query_get_time_range(query, &self->start_ns, &self->end_ns);
   self->names = tn_recording_get_names(query->recording, error);
   if (self->names == NULL ||
+      !tn_recording_check_length(query->recording, &tn_table_thread_spans, error) ||
       !tn_bulk_scan(query->recording, &tn_table_thread_spans, 0, TN_BULK_ALL_COLUMNS, load_spans,
                     &loading, query->cancellable, error) ||
       !load_facts(&loading, query, error))

@@ -3,6 +3,8 @@
 #include <glib/gi18n.h>
 #include <sys/mman.h>
 
+#include "store/input-limits.h"
+
 #define HUGE_PAGE_BYTES ((guintptr)2 << 20)
 
 /* Faulting in small pages would take longer than filling them. */
@@ -16,7 +18,7 @@ static void prefer_huge_pages(gpointer block, gsize size) {
 }
 
 gpointer tn_flat_array_new(gsize length, gsize item_size, GError **error) {
-  if (*error != NULL)
+  if (*error != NULL || !tn_check_memory(length * item_size, error))
     return NULL;
   gpointer block = g_try_malloc0_n(MAX(length, 1), item_size);
   if (block == NULL)

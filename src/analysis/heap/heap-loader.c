@@ -5,6 +5,7 @@
 #include <glib/gi18n.h>
 
 #include "store/core-tables.h"
+#include "store/input-limits.h"
 
 /* Leaves room for the roots and for TN_NO_NODE in 32 bits. */
 #define MAX_ITEMS G_GUINT64_CONSTANT(2000000000)
@@ -52,6 +53,28 @@ static gboolean count_rows(Loader *self, const TnBulkTable *table, guint64 *out_
          tn_fail(error, TN_ERROR_LIMIT,
                  _("Snapshot %u has more than 2 billion objects or references, which is the limit"),
                  self->graph->snapshot);
+}
+
+/* By the least memory that any report needs for each row, before time is spent on them. */
+static gboolean check_size(Loader *self, GError **error) {
+  static const struct {
+    const TnBulkTable *table;
+    guint row_bytes;
+    gboolean is_by_object;
+  } parts[] = {{&tn_table_objects, 20},      {&tn_table_references, 6},
+               {&tn_table_roots, 22},        {&tn_table_dependent_handles, 22},
+               {&tn_table_strings, 0, TRUE}, {&tn_table_arrays, 0, TRUE}};
+  guint64 n_rows[G_N_ELEMENTS(parts)], size_bytes = 0;
+  for (gsize i = 0; i < G_N_ELEMENTS(parts); i++) {
+    if (!count_rows(self, parts[i].table, &n_rows[i], error))
+      return FALSE;
+    if (parts[i].is_by_object && n_rows[i] > n_rows[0])
+      return fail_damaged(self, error);
+    size_bytes += n_rows[i] * parts[i].row_bytes;
+  }
+  self->graph->n_objects = n_rows[0];
+  self->n_references = n_rows[1];
+  return tn_check_memory(size_bytes, error);
 }
 
 static gboolean visit_field(sqlite3_stmt *row, gpointer data, GError **error) {
@@ -112,10 +135,7 @@ static gboolean visit_objects(const TnBulkBlock *block, gpointer data, GError **
 
 static gboolean load_objects(Loader *self, GError **error) {
   TnHeapGraph *graph = self->graph;
-  guint64 n_objects = 0;
-  if (!count_rows(self, &tn_table_objects, &n_objects, error))
-    return FALSE;
-  graph->n_objects = n_objects;
+  guint64 n_objects = graph->n_objects;
   graph->sites = tn_flat_array_new(n_objects, sizeof(TnSiteId), error);
   graph->addresses.lows = tn_flat_array_new(n_objects, sizeof(guint32), error);
   self->may_be_pinned = tn_flat_array_new(n_objects / 64 + 1, sizeof(guint64), error);
@@ -328,8 +348,6 @@ static void add_root_edges(Loader *self) {
 
 static gboolean load_edges(Loader *self, GError **error) {
   TnHeapGraph *graph = self->graph;
-  if (!count_rows(self, &tn_table_references, &self->n_references, error))
-    return FALSE;
   guint64 n_edges =
       self->n_references + self->dependent_edges->len + self->root_edges->len + self->roots->len;
   if (n_edges >= TN_NO_NODE || (guint64)graph->n_objects + self->roots->len >= TN_NO_NODE - 1)
@@ -348,7 +366,7 @@ gboolean tn_heap_loader_fill(TnHeapGraph *graph, TnRecording *recording, GCancel
                              GError **error) {
   g_autoptr(GHashTable) root_names = g_hash_table_new(NULL, NULL);
   g_autoptr(GHashTable) root_numbers =
-      g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+      g_hash_table_new_full(tn_hash_number, g_int64_equal, g_free, NULL);
   g_autoptr(GArray) roots = g_array_new(FALSE, FALSE, sizeof(TnHeapRoot));
   g_autoptr(GArray) root_edges = g_array_new(FALSE, FALSE, sizeof(Edge));
   g_autoptr(GArray) dependent_edges = g_array_new(FALSE, FALSE, sizeof(Edge));
@@ -359,8 +377,8 @@ gboolean tn_heap_loader_fill(TnHeapGraph *graph, TnRecording *recording, GCancel
                  roots,           root_edges,
                  dependent_edges, .frozen_objects = frozen_objects};
   graph->names = tn_recording_get_names(recording, error);
-  gboolean ok = graph->names != NULL && load_types(&self, error) && load_objects(&self, error) &&
-                load_roots(&self, error) && load_edges(&self, error);
+  gboolean ok = graph->names != NULL && check_size(&self, error) && load_types(&self, error) &&
+                load_objects(&self, error) && load_roots(&self, error) && load_edges(&self, error);
   g_free(self.may_be_pinned);
   g_free(self.is_static);
   g_free(self.holds_statics);

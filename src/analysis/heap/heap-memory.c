@@ -6,6 +6,7 @@
 #include "analysis/heap/object-details.h"
 #include "analysis/units.h"
 #include "store/core-tables.h"
+#include "store/input-limits.h"
 
 typedef struct {
   GArray *ranges;
@@ -40,7 +41,8 @@ static gboolean visit_ranges(const TnBulkBlock *block, gpointer data, GError **e
     TnHeapRange range = {block->columns[TN_RANGES_ADDRESS][i], block->columns[TN_RANGES_USED][i],
                          block->columns[TN_RANGES_RESERVED][i],
                          MIN(block->columns[TN_RANGES_GENERATION][i], TN_GENERATION_UNKNOWN)};
-    g_array_append_val(self->ranges, range);
+    if (self->ranges->len < TN_MAX_HEAP_RANGES)
+      g_array_append_val(self->ranges, range);
   }
   return TRUE;
 }

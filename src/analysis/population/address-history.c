@@ -5,6 +5,7 @@
 
 #include "analysis/population/population.h"
 #include "store/core-tables.h"
+#include "store/input-limits.h"
 
 #define DATA_KEY "address-history"
 #define CHUNK_LOG2 18
@@ -113,7 +114,8 @@ static gboolean read_ranges(const TnBulkBlock *block, gpointer data, GError **er
                          MIN(columns[TN_RANGES_USED][i], TN_MAX_EXTENT),
                          MIN(columns[TN_RANGES_RESERVED][i], TN_MAX_EXTENT),
                          MIN(columns[TN_RANGES_GENERATION][i], TN_GENERATION_UNKNOWN)};
-    g_array_append_val(ranges, range);
+    if (ranges->len < TN_MAX_HEAP_RANGES)
+      g_array_append_val(ranges, range);
   }
   return TRUE;
 }
@@ -147,10 +149,11 @@ static gboolean read_history(TnAddressHistory *self, const TnQuery *query, gbool
   g_autoptr(TnSelection) selection = tn_population_dup_for_run(query->selection, range_only);
   TnQuery whole = {query->recording, NULL, selection, query->cancellable};
   g_autoptr(TnFilter) filter = tn_filter_new(&whole, TN_MEASURE_LIVE, error);
-  if (filter == NULL)
+  if (filter == NULL ||
+      !tn_recording_check_length(query->recording, &tn_table_address_samples, error))
     return FALSE;
   self->is_narrowed = range_only || tn_population_is_narrowed(selection);
-  g_autoptr(GHashTable) covers = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+  g_autoptr(GHashTable) covers = g_hash_table_new_full(tn_hash_number, g_int64_equal, g_free, NULL);
   gint64 end_ns = tn_selection_get(query->selection, TN_FACET_END_NS, G_MAXINT64);
   Reader reader = {self, filter, covers,
                    .end_tick = tn_recording_find_tick(query->recording, end_ns)};

@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "store/core-tables.h"
+#include "store/input-limits.h"
 
 typedef struct {
   TnTickFacts *self;
@@ -72,6 +73,8 @@ gboolean tn_tick_facts_load(TnTickFacts *self, const TnQuery *query, TnFactKind 
     return FALSE;
   for (gsize tick = 0; tick <= n_ticks; tick++)
     self->starts[tick] = self->n_facts += self->starts[tick];
+  if (!tn_check_memory(self->n_facts * sizeof(TnTickFact), error))
+    return FALSE;
   self->facts = g_try_new0(TnTickFact, self->n_facts + 1);
   if (self->facts == NULL)
     return tn_fail(error, TN_ERROR_LIMIT, _("there is not enough memory to write this log"));

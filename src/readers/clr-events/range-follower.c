@@ -1,9 +1,9 @@
 #include "readers/clr-events/range-follower.h"
 
 #include "readers/clr-events/event-ids.h"
+#include "store/input-limits.h"
 
 /* Far more than the regions of the largest heap that the runtime can reserve. */
-#define MAX_RANGES (1 << 20)
 
 void tn_range_follower_init(TnRangeFollower *self, TnModel *model, gboolean follows_objects) {
   *self = (TnRangeFollower){model, follows_objects, g_array_new(FALSE, FALSE, sizeof(TnHeapRange))};
@@ -46,7 +46,8 @@ static void add_range(TnRangeFollower *self, const TnClrEvent *event, TnPayload 
   range.address = tn_payload_uint(payload, event->pointer_size);
   range.used_bytes = tn_payload_u64(payload);
   range.reserved_bytes = tn_payload_u64(payload);
-  payload->overrun |= generation > TN_GENERATION_PINNED || self->ranges->len >= MAX_RANGES ||
+  payload->overrun |= generation > TN_GENERATION_PINNED ||
+                      self->ranges->len >= TN_MAX_HEAP_RANGES ||
                       MAX(range.used_bytes, range.reserved_bytes) > G_MAXUINT64 - range.address;
   if (payload->overrun)
     return;

@@ -4,7 +4,7 @@
 
 #include "journal/settings.h"
 
-enum { MAX_SUGGESTIONS = 3, MAX_PATTERNS = 4096, MAX_COMPARED_BYTES = 256 };
+enum { MAX_SUGGESTIONS = 3, MAX_PATTERNS = 4096, MAX_COMPARED_BYTES = 256, MAX_EXPLAINED = 20 };
 
 typedef struct {
   char *text;
@@ -110,12 +110,12 @@ static GArray *find_candidates(TnCallFilters *self, const char *pattern) {
   return candidates;
 }
 
-static char *explain_pattern(TnCallFilters *self, const Pattern *pattern) {
+static char *explain_pattern(TnCallFilters *self, const Pattern *pattern, gboolean suggests) {
   GString *text = g_string_new(NULL);
   g_string_printf(text, _("%s “%s” matched nothing that the program loaded."),
                   pattern->excludes ? "--exclude" : "--include", pattern->text);
-  g_autoptr(GArray) candidates = find_candidates(self, pattern->text);
-  for (guint i = 0; i < MIN(candidates->len, MAX_SUGGESTIONS); i++)
+  g_autoptr(GArray) candidates = suggests ? find_candidates(self, pattern->text) : NULL;
+  for (guint i = 0; suggests && i < MIN(candidates->len, MAX_SUGGESTIONS); i++)
     g_string_append_printf(text, "%s %s", i == 0 ? _(" Near names:") : ",",
                            g_array_index(candidates, Candidate, i).name);
   if (strstr(pattern->text, "System.") != NULL && !pattern->excludes)
@@ -126,12 +126,13 @@ static char *explain_pattern(TnCallFilters *self, const Pattern *pattern) {
 void tn_call_filters_explain(TnCallFilters *self, GStrvBuilder *sentences) {
   g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&self->lock);
   gboolean chose_nothing = FALSE;
+  guint n_unmatched = 0;
   for (guint i = 0; i < self->patterns->len; i++) {
     const Pattern *pattern = &g_array_index(self->patterns, Pattern, i);
     chose_nothing |= !pattern->matched && *pattern->text == '\0';
     if (pattern->matched || *pattern->text == '\0')
       continue;
-    g_autofree char *sentence = explain_pattern(self, pattern);
+    g_autofree char *sentence = explain_pattern(self, pattern, n_unmatched++ < MAX_EXPLAINED);
     g_strv_builder_add(sentences, sentence);
   }
   if (chose_nothing)

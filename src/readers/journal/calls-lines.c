@@ -102,7 +102,7 @@ void tn_call_lines_read_signature(TnCallLines *self, guint64 method, TnJournalCu
   TnJournalCursor entries = tn_journal_get_bytes(payload);
   for (guint position = 0; tn_journal_has_more(&entries); position++) {
     Parameter parameter = {(TnElement)tn_journal_get_number(&entries)};
-    g_autofree char *name = tn_journal_dup_text(&entries);
+    g_autofree char *name = tn_journal_dup_label(&entries);
     g_autofree char *number = g_strdup_printf("%u", position);
     parameter.key = quote(self, *name != '\0' ? name : number, ":");
     if (tn_element_is_traced(parameter.type))

@@ -2,9 +2,16 @@
 #include "journal/settings.h"
 #include "readers/journal/journal.h"
 
+/* As the name of a root or of a traced call. */
+enum { MAX_METHOD_NAME_BYTES = 4096 };
+
 char *tn_journal_dup_text(TnJournalCursor *payload) {
   TnJournalCursor text = tn_journal_get_bytes(payload);
   return g_utf8_make_valid((const char *)text.next, text.end - text.next);
+}
+
+char *tn_journal_dup_label(TnJournalCursor *payload) {
+  return tn_text_cut(tn_journal_dup_text(payload), TN_MAX_LABEL_BYTES);
 }
 
 static GArray *new_table(guint element_size) {
@@ -20,23 +27,26 @@ static void free_thread(gpointer data) {
 void tn_journal_init_definitions(TnJournal *self) {
   self->modules = new_table(sizeof(const char *));
   self->module_symbols = g_ptr_array_new_with_free_func((GDestroyNotify)tn_module_symbols_free);
-  g_ptr_array_add(self->module_symbols, tn_module_symbols_new(NULL, NULL, NULL));
+  self->builds = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  g_ptr_array_add(self->module_symbols, tn_module_symbols_new(NULL, NULL, NULL, NULL));
   self->types = new_table(sizeof(TnJournalType));
   self->methods = new_table(sizeof(TnJournalMethod));
   self->stacks = new_table(sizeof(TnStackId));
   self->sites = new_table(sizeof(TnJournalSite));
   self->providers = new_table(sizeof(const char *));
   g_array_index(self->providers, const char *, 0) = TN_JOURNAL_RUNTIME_PROVIDER_NAME;
-  self->event_metadata = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_bytes_unref);
+  self->event_metadata =
+      g_hash_table_new_full(tn_hash_pointer, NULL, NULL, (GDestroyNotify)g_bytes_unref);
   self->texts = g_string_chunk_new(1 << 16);
-  self->threads = g_hash_table_new_full(NULL, NULL, NULL, free_thread);
-  self->managed_threads = g_hash_table_new(NULL, NULL);
-  self->thread_names = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+  self->threads = g_hash_table_new_full(tn_hash_pointer, NULL, NULL, free_thread);
+  self->managed_threads = g_hash_table_new(tn_hash_pointer, NULL);
+  self->thread_names = g_hash_table_new_full(tn_hash_pointer, NULL, NULL, g_free);
 }
 
 void tn_journal_clear_definitions(TnJournal *self) {
   g_array_unref(self->modules);
   g_ptr_array_unref(self->module_symbols);
+  g_hash_table_unref(self->builds);
   g_array_unref(self->types);
   g_array_unref(self->methods);
   g_array_unref(self->stacks);
@@ -51,12 +61,13 @@ void tn_journal_clear_definitions(TnJournal *self) {
 
 void tn_journal_read_module(TnJournal *self, TnJournalCursor *payload) {
   tn_journal_get_number(payload);
-  g_autofree char *name = tn_journal_dup_text(payload);
+  g_autofree char *name = tn_journal_dup_label(payload);
   const char *kept = *name != '\0' ? g_string_chunk_insert_const(self->texts, name) : NULL;
   tn_call_filters_offer(self->call_filters, TN_ASSEMBLY_PREFIX, name);
   g_array_append_val(self->modules, kept);
   g_autofree char *path = tn_journal_dup_text(payload);
-  g_ptr_array_add(self->module_symbols, tn_module_symbols_new(self->model, name, path));
+  g_ptr_array_add(self->module_symbols,
+                  tn_module_symbols_new(self->model, self->builds, name, path));
 }
 
 void tn_journal_read_module_version(TnJournal *self, TnJournalCursor *payload) {
@@ -67,7 +78,7 @@ void tn_journal_read_module_version(TnJournal *self, TnJournalCursor *payload) {
 }
 
 void tn_journal_read_provider(TnJournal *self, TnJournalCursor *payload) {
-  g_autofree char *name = tn_journal_dup_text(payload);
+  g_autofree char *name = tn_journal_dup_label(payload);
   const char *kept = g_string_chunk_insert_const(self->texts, name);
   g_array_append_val(self->providers, kept);
 }
@@ -97,7 +108,8 @@ void tn_journal_read_method(TnJournal *self, TnJournalCursor *payload) {
   g_autofree char *class_name = tn_journal_dup_text(payload);
   g_autofree char *name = tn_journal_dup_text(payload);
   gboolean has_class = *class_name != '\0';
-  g_autofree char *full_name = g_strconcat(class_name, has_class ? "." : "", name, NULL);
+  g_autofree char *full_name =
+      tn_text_cut(g_strconcat(class_name, has_class ? "." : "", name, NULL), MAX_METHOD_NAME_BYTES);
   TnJournalMethod method = {
       tn_model_intern_function(self->model, has_class ? class_name : NULL, name, NULL, module),
       g_string_chunk_insert_const(self->texts, full_name), is_allocator(full_name)};
@@ -168,7 +180,7 @@ void tn_journal_read_thread_end(TnJournal *self, TnJournalCursor *payload) {
 /* An empty name also says that the thread has ended, and its id may be used again. */
 void tn_journal_read_thread_name(TnJournal *self, TnJournalCursor *payload) {
   gpointer managed_id = GSIZE_TO_POINTER(tn_journal_get_number(payload));
-  g_autofree char *name = tn_journal_dup_text(payload);
+  g_autofree char *name = tn_journal_dup_label(payload);
   if (*name == '\0') {
     g_hash_table_remove(self->thread_names, managed_id);
     g_hash_table_remove(self->managed_threads, managed_id);

@@ -305,7 +305,7 @@ static gboolean read_journal(TnSource *source, GError **error) {
   tn_journal_init_definitions(journal);
   journal->call_filters = tn_source_get_call_filters(source);
   journal->call_trace = tn_source_get_call_trace(source);
-  journal->live_handles = g_hash_table_new(NULL, NULL);
+  journal->live_handles = g_hash_table_new(tn_hash_pointer, NULL);
   journal->snapshot_ranges = g_array_new(FALSE, FALSE, sizeof(TnHeapRange));
   gboolean done = read_segments(&self, error) && conclude(&self, error);
   if (journal->call_lines != NULL)

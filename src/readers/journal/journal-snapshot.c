@@ -3,7 +3,7 @@
 #include "readers/clr-events/event-ids.h"
 #include "readers/journal/journal.h"
 
-enum { MIN_DESCRIBED_ARRAY_BYTES = 256, MAX_WORDS_IN_FIELD = 256 };
+enum { MIN_DESCRIBED_ARRAY_BYTES = 256, MAX_WORDS_IN_FIELD = 256, MAX_INNER_WORDS = 1 << 20 };
 
 typedef struct {
   TnRecordKind kind;
@@ -56,8 +56,10 @@ static void add_fields(TnJournal *self, const TnJournalType *type, TnJournalCurs
   for (guint i = 0; i < fields->len && !entries->overrun; i++) {
     Field *field = &g_array_index(fields, Field, i);
     guint64 end = i + 1 < fields->len ? field[1].offset : type->layout_size_bytes - sizeof(guint64);
-    end = MIN(end, field->offset + (guint64)MAX_WORDS_IN_FIELD * TN_JOURNAL_WORD_SIZE);
-    g_autofree char *name = tn_journal_dup_text(&field->name);
+    guint64 max_words = self->n_inner_words < MAX_INNER_WORDS ? MAX_WORDS_IN_FIELD : 1;
+    end = CLAMP(end, field->offset, field->offset + max_words * TN_JOURNAL_WORD_SIZE);
+    self->n_inner_words += (MAX(end - field->offset, 1) - 1) / TN_JOURNAL_WORD_SIZE;
+    g_autofree char *name = tn_journal_dup_label(&field->name);
     for (guint64 offset = field->offset; offset < end; offset += TN_JOURNAL_WORD_SIZE)
       tn_model_add_field(self->model, type->id, (guint32)offset, name);
   }

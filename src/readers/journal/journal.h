@@ -8,6 +8,7 @@
 #include "readers/journal/calls-lines.h"
 #include "readers/symbols/symbols.h"
 #include "readers/trace/event-recorder.h"
+#include "store/input-limits.h"
 
 /* No object or range is this large, so sums of addresses and sizes cannot overflow. */
 #define TN_JOURNAL_MAX_WORDS (G_GUINT64_CONSTANT(1) << 40)
@@ -55,6 +56,7 @@ typedef struct {
   /* By their ids in the journal. Each has an element 0, which stands for none. */
   GArray *modules; /* const char *: the assembly's name */
   GPtrArray *module_symbols;
+  GHashTable *builds; /* which those share */
   GArray *types;
   GArray *methods;
   GArray *stacks; /* TnStackId */
@@ -78,6 +80,7 @@ typedef struct {
   gboolean in_snapshot;
   GQueue snapshot_records;
   GArray *snapshot_ranges; /* TnHeapRange */
+  guint64 n_inner_words;   /* that have been named after the field that they lie in */
 } TnJournal;
 
 typedef void TnJournalRecordReader(TnJournal *self, TnJournalCursor *payload);
@@ -106,6 +109,8 @@ static inline gboolean tn_journal_has_more(const TnJournalCursor *entries) {
 }
 
 char *tn_journal_dup_text(TnJournalCursor *payload);
+/* The same, cut to TN_MAX_LABEL_BYTES. */
+char *tn_journal_dup_label(TnJournalCursor *payload);
 
 /* journal-definitions.c */
 void tn_journal_init_definitions(TnJournal *self);

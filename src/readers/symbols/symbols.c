@@ -5,16 +5,18 @@
 
 struct TnModuleSymbols {
   TnModel *model;
+  GHashTable *builds; /* those that have a PDB, by MVID */
   char *name, *path;
   guint8 version_id[TN_GUID_SIZE];
-  gboolean is_opened;
-  TnPortablePdb *pdb; /* NULL if there is none to use */
-  GHashTable *files;  /* from a document to its row of source_files */
+  TnModuleSymbols *source; /* itself, or the same build as loaded before; NULL until needed */
+  TnPortablePdb *pdb;      /* NULL if there is none to use */
+  GHashTable *files;       /* from a document to its row of source_files */
 };
 
-TnModuleSymbols *tn_module_symbols_new(TnModel *model, const char *name, const char *path) {
+TnModuleSymbols *tn_module_symbols_new(TnModel *model, GHashTable *builds, const char *name,
+                                       const char *path) {
   TnModuleSymbols *self = g_new(TnModuleSymbols, 1);
-  *self = (TnModuleSymbols){model, g_strdup(name), g_strdup(path),
+  *self = (TnModuleSymbols){model, builds, g_strdup(name), g_strdup(path),
                             .files = g_hash_table_new(NULL, NULL)};
   return self;
 }
@@ -65,6 +67,22 @@ static TnSymbolsGap find_pdb(TnModuleSymbols *self) {
   return TN_SYMBOLS_OTHER_ASSEMBLY;
 }
 
+static TnModuleSymbols *find_source(TnModuleSymbols *self) {
+  char build[37];
+  tn_format_guid(self->version_id, build);
+  TnModuleSymbols *earlier = g_hash_table_lookup(self->builds, build);
+  if (earlier != NULL)
+    return earlier;
+  TnSymbolsGap gap = find_pdb(self);
+  if (self->pdb != NULL)
+    g_hash_table_insert(self->builds, g_strdup(build), self);
+  else
+    tn_store_write(tn_model_get_store(self->model),
+                   "INSERT OR IGNORE INTO symbol_gaps VALUES (?, ?, ?)", "isi",
+                   tn_model_get_process(self->model), self->name, gap);
+  return self;
+}
+
 static gint64 intern_file(TnModuleSymbols *self, guint32 document) {
   gint64 id =
       (gint64)GPOINTER_TO_SIZE(g_hash_table_lookup(self->files, GUINT_TO_POINTER(document)));
@@ -82,13 +100,9 @@ static gint64 intern_file(TnModuleSymbols *self, guint32 document) {
 void tn_module_symbols_add_method(TnModuleSymbols *self, guint32 token, TnFunctionId function) {
   TnStoreWriter *store = tn_model_get_store(self->model);
   guint process = tn_model_get_process(self->model);
-  if (!self->is_opened) {
-    self->is_opened = TRUE;
-    TnSymbolsGap gap = find_pdb(self);
-    if (self->pdb == NULL)
-      tn_store_write(store, "INSERT OR IGNORE INTO symbol_gaps VALUES (?, ?, ?)", "isi", process,
-                     self->name, gap);
-  }
+  if (self->source == NULL)
+    self->source = find_source(self);
+  self = self->source;
   TnMethodLines lines;
   if (self->pdb != NULL && tn_portable_pdb_find_lines(self->pdb, token, &lines))
     tn_store_write(store, "INSERT OR IGNORE INTO function_lines VALUES (?, ?, ?, ?, ?)", "iilii",

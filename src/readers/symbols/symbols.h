@@ -6,8 +6,10 @@
 
 typedef struct TnModuleSymbols TnModuleSymbols;
 
-/* Reads nothing until it is given a method. */
-TnModuleSymbols *tn_module_symbols_new(TnModel *model, const char *name, const char *path);
+/* Reads nothing until it is given a method. With `builds`, a table by text that frees its keys, a
+ * module that is loaded again uses the PDB that was read the first time. */
+TnModuleSymbols *tn_module_symbols_new(TnModel *model, GHashTable *builds, const char *name,
+                                       const char *path);
 void tn_module_symbols_free(TnModuleSymbols *self);
 
 /* The MVID, without which no file is trusted to be the one that ran. */
