@@ -4,10 +4,14 @@ fuzz_driver = static_library('fuzz-driver', 'target.c', is_fuzzing ? [] : 'repla
   dependencies: [gio_dep, journal_dep],
 )
 
-profiler_parts = []
+profiler_sources = []
 foreach name : ['buffer', 'calls/il', 'calls/signature', 'os-linux', 'output']
-  profiler_parts += files('../../src/profiler' / name + '.c')
+  profiler_sources += files('../../src/profiler' / name + '.c')
 endforeach
+profiler_parts_dep = declare_dependency(
+  link_with: static_library('profiler-parts', profiler_sources, dependencies: journal_dep),
+  dependencies: [journal_dep, threads_dep, dependency('dl')],
+)
 
 # Sources, dependencies, and the functions that the sources stand in for.
 foreach name, parts : {
@@ -23,7 +27,7 @@ foreach name, parts : {
   'collector': [['collector.c'], [collector_dep], [
     'fopen64', 'tn_target_connect_diagnostics', 'tn_target_connect_control', 'tn_target_is_ending',
   ]],
-  'profiler': [['profiler.c', profiler_parts], [threads_dep, dependency('dl')], []],
+  'profiler': [['profiler.c'], [profiler_parts_dep], []],
 }
   link_args = is_fuzzing ? ['-fsanitize=fuzzer'] : []
   foreach function : parts[2]
@@ -36,4 +40,8 @@ foreach name, parts : {
   )
 endforeach
 
+# check-races.sh makes its own; this one is for the compiler's warnings and the linter.
+static_library('glib-order', 'glib-order.c', dependencies: gio_dep)
+
+c_tests += {'name': 'output-queue', 'sources': files('test-output-queue.c'), 'dependencies': [profiler_parts_dep]}
 python_tests += files('test_limits.py', 'test_replay.py')

@@ -93,7 +93,7 @@ def blocks_of_zeros(table, part, count):
     ("strings", 3, 20_000, "duplicate-strings", "damaged"),
     ("arrays", 3, 20_000, "inspections", "damaged"),
     ("thread_spans", 0, 20_000, "threads", "claims more"),
-    ("address_samples", 1, 20_000, "addresses", "claims more"),
+    ("address_samples", 1, 20_000, "address-timeline", "claims more"),
 ])
 def test_a_recording_that_claims_too_much_is_refused(table, part, count, kind, cause, tmp_path):
     path = forge(tmp_path, journals.snapshots(), blocks_of_zeros(table, part, count))
