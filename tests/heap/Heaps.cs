@@ -2,6 +2,7 @@
 // argument if it has one; the answer is its result, or "done".
 using System;
 using System.Collections.Generic;
+using System.Collections.ObjectModel;
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
 using System.Runtime.Loader;
@@ -78,6 +79,8 @@ static class Holders
 {
     public static readonly List<Order> Orders = new();
     public static event EventHandler Changed;
+    public static readonly ObservableCollection<int> Watched = new();
+    public static readonly Dictionary<int, EventHandler> Routes = new();
     public static readonly Dictionary<BrokenKey, Payload> Cache = new();
     public static readonly List<Func<int>> Callbacks = new();
     public static readonly ConditionalWeakTable<Key, Attachment> Table = new();
@@ -118,6 +121,18 @@ static class Orders
     {
         for (int index = 0; index < count; index++)
             Holders.Changed += new Subscriber().OnChanged;
+    }
+
+    public static void Observe(int count)
+    {
+        for (int index = 0; index < count; index++)
+            Holders.Watched.CollectionChanged += new Subscriber().OnChanged;
+    }
+
+    public static void Route(int count)
+    {
+        for (int index = 0; index < count; index++)
+            Holders.Routes[0] = Holders.Routes.GetValueOrDefault(0) + new Subscriber().OnChanged;
     }
 
     public static void StartPollers(int count)

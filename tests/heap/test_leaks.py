@@ -19,7 +19,7 @@ def check_top_finding(recording, method):
     top = report("inspections", recording)[0]
     assert (top["kind"], top["holder"]) == (kind, holder)
     assert holder in top["title"] + top["detail"]
-    assert "2,000" in top["title"] and leaked.split(".")[-1] in top["title"]
+    assert f"2,000 {'closures' if '<>' in leaked else leaked.split('.')[-1]}" in top["title"]
     assert leaked in top["type"]
     assert 2000 * 1048 <= top["bytes"] < 2000 * 1400
     evidence = report(top["opens"], recording, "--type", top["type"])
@@ -46,6 +46,15 @@ def test_top_finding_of_a_process_started_without_tenure(tmp_path, method, versi
 def test_static_of_a_generic_class_is_still_a_static(tmp_path):
     [top] = report("inspections", snapshot(tmp_path / "a.tenure", "Register 2000"))
     assert (top["kind"], top["type"]) == ("static-collection", "Heaps.Order")
+
+
+def test_an_event_is_named_by_its_own_field(tmp_path):
+    recording = snapshot(tmp_path / "a.tenure", "Observe 3000", "Subscribe 2000", "Route 1000")
+    assert [row["title"] for row in report("inspections", recording)] == [
+        "The event ObservableCollection<Int32>.CollectionChanged keeps 3,000 Subscriber objects "
+        "alive",
+        "The event Holders.Changed keeps 2,000 Subscriber objects alive",
+        "An event in Holders.Routes keeps 1,000 Subscriber objects alive"]
 
 
 def test_healthy_program_has_no_findings(tmp_path):

@@ -112,7 +112,7 @@ TnTable *tn_duplicate_table_new(const TnQuery *query, guint max_rows, GError **e
   g_autofree char *bytes = tn_format_bytes((gint64)found.wasted_bytes);
   if (!found.recorded)
     tn_table_add_note(table, _("This snapshot says nothing of its strings' contents. One from "
-                               "`tenure snapshot` does."));
+                               "“tenure snapshot” does."));
   else if (found.duplicates->len > max_rows)
     tn_table_add_note(table, _("These waste most, of %s repeated strings that waste %s in all."),
                       count, bytes);

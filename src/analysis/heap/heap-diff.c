@@ -76,8 +76,8 @@ static gboolean choose_snapshots(Diff *self, const TnQuery *query, GError **erro
   }
   if (self->kind == TN_DIFF_BY_OBJECT && !self->follows_objects)
     return tn_fail(error, TN_ERROR_ABSENT,
-                   _("Objects can be compared one by one only within a recording of `tenure run` "
-                     "or `tenure attach`; compare by type or by path"));
+                   _("Objects can be compared one by one only within a recording of “tenure run” "
+                     "or “tenure attach”; compare by type or by path"));
   self->snapshots[OLDER] = tn_query_get_snapshot(&self->queries[OLDER], error);
   return self->snapshots[OLDER] != NULL;
 }

@@ -187,7 +187,7 @@ static void add_verdict(TnTable *table, gint64 live_bytes, gint64 other_bytes,
                         gint64 outside_bytes) {
   if (outside_bytes == TN_UNKNOWN) {
     tn_table_add_note(table, _("This snapshot does not say how much memory the process and its GC "
-                               "held. One from `tenure snapshot` does."));
+                               "held. One from “tenure snapshot” does."));
     return;
   }
   g_autofree char *size = tn_format_bytes(MAX(live_bytes, MAX(other_bytes, outside_bytes)));

@@ -20,6 +20,8 @@ static TnRole find_roles(const char *name, gboolean is_array) {
   };
   if (is_array)
     return TN_ROLE_COLLECTION | (g_str_equal(name, "System.Object[]") ? TN_ROLE_OBJECT_ARRAY : 0);
+  if (g_str_has_suffix(name, "EventHandler")) /* some are in System.Collections */
+    return TN_ROLE_DELEGATE;
   if (g_str_equal(name, "System.Threading.TimerQueueTimer"))
     return TN_ROLE_TIMER | TN_ROLE_TIMER_PART;
   if (g_str_equal(name, "System.Reflection.LoaderAllocator"))

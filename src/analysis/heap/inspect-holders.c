@@ -5,6 +5,7 @@
 #include "analysis/heap/holdings.h"
 #include "analysis/heap/inspector.h"
 
+#define CLOSURE ".<>c__DisplayClass"
 #define MIN_HANDLERS 10
 #define MIN_TIMERS 10
 #define MIN_COLLECTION_ITEMS 20
@@ -48,9 +49,12 @@ static const char *describe_items(const Check *self) {
   const TnHoldings *holdings = self->holdings;
   if (holdings->items.objects < 2)
     return tn_inspector_bytes(self->inspector, holdings->all.bytes);
-  return tn_inspector_printf(self->inspector, _("%s %s objects"),
+  const char *type = get_item_type(self), *closure = strstr(type, CLOSURE);
+  g_autofree char *outer = closure != NULL ? g_strndup(type, closure - type) : NULL;
+  return tn_inspector_printf(self->inspector,
+                             closure != NULL ? _("%s closures of %s") : _("%s %s objects"),
                              tn_inspector_count(self->inspector, holdings->items.objects),
-                             tn_inspector_shorten(self->inspector, get_item_type(self)));
+                             tn_inspector_shorten(self->inspector, closure != NULL ? outer : type));
 }
 
 /* Reports what has been added up. */
@@ -58,11 +62,10 @@ static void report(Check *self, const char *kind, const char *title, const TnHol
                    const char *advice, guint32 object) {
   const char *type = self->holdings->items.objects > 1 ? get_item_type(self) : NULL;
   const char *detail = tn_inspector_printf(self->inspector, "%s %s", holder->sentence, advice);
-  if (type != NULL && strstr(type, "<>c__DisplayClass") != NULL)
+  if (type != NULL && strstr(type, CLOSURE) != NULL)
     detail = tn_inspector_printf(
         self->inspector,
-        _("%s These are closures: a lambda keeps every captured variable of its scope alive."),
-        detail);
+        _("%s A closure keeps alive every variable that a lambda of its scope captures."), detail);
   tn_inspector_report(
       self->inspector,
       &(TnFinding){kind, title, detail, self->holdings->all.bytes, holder->name,
@@ -113,9 +116,12 @@ static gboolean check_event(Check *self, guint32 place) {
   if (is_worth_reporting(self)) {
     TnInspector *inspector = self->inspector;
     TnHolder holder = tn_inspector_find_holder(inspector, object);
+    const char *event = tn_inspector_find_field(inspector, object);
     report(self, "event-handlers",
-           tn_inspector_printf(inspector, _("The event %s keeps %s alive"), holder.short_name,
-                               describe_items(self)),
+           tn_inspector_printf(inspector,
+                               event != NULL ? _("The event %s keeps %s alive")
+                                             : _("An event in %s keeps %s alive"),
+                               event != NULL ? event : holder.short_name, describe_items(self)),
            &holder,
            tn_inspector_printf(inspector,
                                _("The event has %s handlers, and nothing else needs these objects. "
@@ -375,6 +381,10 @@ void tn_inspect_holders(TnInspector *inspector) {
   check_large_places(&self, excuse_tracing);
   check_large_places(&self, check_event);
   check_timers(&self);
+  for (guint32 place = 1; place < self.tree->n_places; place++)
+    if (tn_bits_get(holdings.claimed, place) &&
+        tn_heap_graph_is_object(self.graph, self.tree->nodes[place]))
+      tn_bits_set(inspector->leaked, self.tree->nodes[place]);
   check_large_places(&self, check_collection);
   check_large_places(&self, check_large_holder);
 }

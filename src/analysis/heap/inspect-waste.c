@@ -37,13 +37,15 @@ static gboolean inspect_strings(TnInspector *self, GError **error) {
 
 typedef struct {
   guint64 n_arrays, wasted_bytes;
-  guint32 worst;
-  guint64 worst_bytes, worst_length, worst_used;
+  guint32 example; /* of the site that wastes most */
+  guint64 site_bytes, example_length, example_used;
 } Emptiness;
 
 typedef struct {
   const TnHeap *heap;
+  const guint64 *leaked;
   Emptiness *by_type;
+  guint64 *wasted_by_site;
   TnAllocators *allocators;
   guint hint;
 } ArrayScan;
@@ -57,7 +59,7 @@ static gboolean visit_arrays(const TnBulkBlock *block, gpointer data, GError **e
       continue;
     guint32 object =
         tn_address_index_find(&graph->addresses, block->columns[TN_ARRAYS_ADDRESS][i], &self->hint);
-    if (!tn_heap_is_selected(self->heap, object))
+    if (!tn_heap_is_selected(self->heap, object) || tn_bits_get(self->leaked, object))
       continue;
     const TnSite *site = tn_heap_graph_get_site(graph, object);
     TnTypeId type = tn_heap_graph_get_type(graph, object);
@@ -65,17 +67,17 @@ static gboolean visit_arrays(const TnBulkBlock *block, gpointer data, GError **e
     Emptiness *total = &self->by_type[type];
     total->n_arrays++;
     total->wasted_bytes += wasted_bytes;
-    if (wasted_bytes > total->worst_bytes)
-      *total =
-          (Emptiness){total->n_arrays, total->wasted_bytes, object, wasted_bytes, length, used};
+    guint64 site_bytes = self->wasted_by_site[site - graph->names->sites] += wasted_bytes;
+    if (site_bytes > total->site_bytes)
+      *total = (Emptiness){total->n_arrays, total->wasted_bytes, object, site_bytes, length, used};
     tn_allocators_add(self->allocators, type, site->stack, wasted_bytes);
   }
   return TRUE;
 }
 
 static void report_arrays(TnInspector *self, const Emptiness *total, const char *allocated_by) {
-  const char *type = tn_heap_graph_get_name(self->heap->graph, total->worst);
-  TnHolder holder = tn_inspector_find_holder(self, total->worst);
+  const char *type = tn_heap_graph_get_name(self->heap->graph, total->example);
+  TnHolder holder = tn_inspector_find_holder(self, total->example);
   tn_inspector_report(
       self,
       &(TnFinding){
@@ -86,10 +88,10 @@ static void report_arrays(TnInspector *self, const Emptiness *total, const char 
                                                      tn_inspector_count(self, total->n_arrays),
                                                      tn_inspector_shorten(self, type)),
           tn_inspector_printf(self,
-                              _("The emptiest uses %s of its %s elements. %s Ask for less "
+                              _("A typical one uses %s of its %s elements. %s Ask for less "
                                 "capacity, or trim it."),
-                              tn_inspector_count(self, total->worst_used),
-                              tn_inspector_count(self, total->worst_length), holder.sentence),
+                              tn_inspector_count(self, total->example_used),
+                              tn_inspector_count(self, total->example_length), holder.sentence),
           total->wasted_bytes, holder.name, allocated_by, "instances", type});
 }
 
@@ -97,7 +99,8 @@ static gboolean inspect_arrays(TnInspector *self, GError **error) {
   const TnNames *names = self->heap->graph->names;
   g_autofree Emptiness *by_type = g_new0(Emptiness, names->n_types);
   g_autoptr(TnAllocators) allocators = tn_allocators_new(names);
-  ArrayScan scan = {self->heap, by_type, allocators};
+  g_autofree guint64 *by_site = g_new0(guint64, names->n_sites);
+  ArrayScan scan = {self->heap, self->leaked, by_type, by_site, allocators};
   if (!tn_bulk_scan(self->query->recording, &tn_table_arrays, self->heap->snapshot->number,
                     TN_BULK_ALL_COLUMNS, visit_arrays, &scan, self->query->cancellable, error))
     return FALSE;

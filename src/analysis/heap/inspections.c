@@ -133,7 +133,25 @@ TnHolder tn_inspector_find_holder(TnInspector *self, guint32 object) {
   return holder;
 }
 
+const char *tn_inspector_find_field(TnInspector *self, guint32 object) {
+  const TnHeapGraph *graph = self->heap->graph;
+  guint32 source = self->heap->paths->holders[object];
+  if (!tn_heap_graph_is_object(graph, source)) {
+    const TnHeapRoot *root = tn_heap_graph_get_root(graph, source);
+    return root->kind == TN_ROOT_STATIC && root->name != NULL
+               ? tn_inspector_keep(self, tn_shorten_function_name(root->name))
+               : NULL;
+  }
+  TnVia via = tn_heap_graph_get_via(graph, source, tn_heap_graph_find_edge(graph, source, object));
+  if (via.field == NULL || graph->type_is_array[tn_heap_graph_get_type(graph, source)])
+    return NULL;
+  return tn_inspector_printf(
+      self, "%s.%s", tn_inspector_shorten(self, tn_heap_graph_get_name(graph, source)), via.field);
+}
+
 static gboolean inspect_snapshot(TnInspector *self, GError **error) {
+  g_autofree guint64 *leaked G_GNUC_UNUSED = self->leaked =
+      tn_bits_new(self->heap->graph->n_objects);
   self->min_bytes = MAX(MIN_BYTES, self->heap->snapshot->bytes * MIN_HEAP_PERCENT / 100);
   tn_inspect_holders(self);
   return tn_inspect_waste(self, error) && tn_inspect_growth(self, error);
@@ -150,7 +168,7 @@ TnTable *tn_inspection_table_new(const TnQuery *query, GError **error) {
   TnInspector self = {&whole, NULL, MIN_BYTES, table, texts};
   if (tn_recording_get_outline(query->recording)->n_snapshots == 0) {
     tn_table_add_note(table, _("Most inspections need a snapshot: use Show Heap Now, "
-                               "`tenure snapshot` or --snapshot-at-exit."));
+                               "“tenure snapshot” or --snapshot-at-exit."));
   } else {
     self.heap = heap = tn_heap_open(&whole, TN_HEAP_DOMINATORS | TN_HEAP_PATHS, error);
     if (heap == NULL || !inspect_snapshot(&self, error))

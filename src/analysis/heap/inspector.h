@@ -9,6 +9,7 @@ typedef struct {
   guint64 min_bytes;  /* less is not worth a finding */
   TnTable *table;
   GPtrArray *texts;
+  guint64 *leaked; /* by object: only an event or a timer keeps it, so its waste is no finding */
 } TnInspector;
 
 /* Only `kind`, `title`, `detail` and `opens` are required. */
@@ -41,6 +42,8 @@ typedef struct {
 } TnHolder;
 
 TnHolder tn_inspector_find_holder(TnInspector *self, guint32 object);
+/* The field that refers to `object` on its root path, without namespaces; NULL if it is none. */
+const char *tn_inspector_find_field(TnInspector *self, guint32 object);
 
 /* Events, timers, collections, other large holders, the finalizer queue and load contexts. */
 void tn_inspect_holders(TnInspector *inspector);
