@@ -175,10 +175,11 @@ static void test_compare(void) {
               "Node 250 0 -5\nOrder 324 484 4\nByte[] 1400 1400 0\n");
   g_autoptr(TnTable) callers = run_report("compare-callers", newer_shop, shop, "");
   assert_rows(callers, "role name inclusive_bytes_delta calls_delta",
-              "function App.Cart.Add 160 4\n"
-              "caller App.P.Main 160 4\n"
-              "type Order 160 0\n"
-              "callee System.List.Grow 0 0\n");
+              "function App.Json.Parse -250 -5\n"
+              "caller App.P.Main -250 -2\n"
+              "caller App.Json.Value -150 -3\n"
+              "type Node -250 0\n"
+              "callee App.Json.Value -150 -4\n");
 }
 
 static void test_compare_tree(void) {
@@ -187,11 +188,11 @@ static void test_compare_tree(void) {
   assert_rows(table,
               "name old_inclusive_bytes new_inclusive_bytes inclusive_bytes_delta calls_delta",
               "App.P.Main 1550 1460 -90 0\n"
-              " App.Cart.Add 1300 1460 160 4\n"
-              "  System.List.Grow 1000 1000 0 0\n"
               " App.Json.Parse 250 0 -250 -2\n"
               "  App.Json.Value 150 0 -150 -4\n"
-              "   App.Json.Parse 150 0 -150 -3\n");
+              "   App.Json.Parse 150 0 -150 -3\n"
+              " App.Cart.Add 1300 1460 160 4\n"
+              "  System.List.Grow 1000 1000 0 0\n");
 }
 
 static void test_compare_refuses_a_thread(void) {

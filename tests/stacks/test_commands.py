@@ -51,6 +51,16 @@ def test_compare_takes_the_older_first(log, tmp_path):
     assert (grown["name"], grown["exclusive_bytes_delta"]) == ("Shop.Cart.Add", 80)
 
 
+def test_a_loss_weighs_as_much_as_a_gain(log, tmp_path):
+    older = write_log(tmp_path / "older.log", 5)
+    assert report("compare-callers", older, log)[0]["name"] == "Shop.Cart.Add"
+    hot = [row["name"] for row in report("compare-tree", older, log) if row["hot_path"]]
+    assert hot == ["Shop.Program.Main", "Shop.Cart.Add"]
+    old, new = (report("summary", path)["allocated_bytes"] for path in (older, log))
+    table = tenure("report", "compare", older, log).stdout
+    assert f"The total went from {old} B to {new} B (-" in table
+
+
 def test_options_reach_the_tree(log):
     rows = report("call-tree", log, "--direction", "bottom-up", "--type", "Shop.*")
     assert [(row["depth"], row["name"], row["inclusive_bytes"]) for row in rows] == [

@@ -202,7 +202,7 @@ TnTable *tn_histogram_into_table(TnHistogram *self, TnRecording *recording) {
       {"type", N_("Type"), TN_CELL_TEXT, 0, TN_FACET_TYPE},
       {"objects", N_("Objects"), TN_CELL_COUNT, TN_COLUMN_ESTIMATE},
       {"bytes", N_("Bytes"), TN_CELL_BYTES, TN_COLUMN_WEIGHT | TN_COLUMN_ESTIMATE},
-      {"share", N_("Share"), TN_CELL_SHARE},
+      {"share", N_("Share"), TN_CELL_SHARE, TN_COLUMN_ESTIMATE},
   };
   if (self->by_age) {
     columns[MIN] = (TnColumn){"min_age_ms", N_("Age From"), TN_CELL_TIME, 0, TN_FACET_MIN_AGE_NS};

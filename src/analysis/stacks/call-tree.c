@@ -70,9 +70,11 @@ static void prepare_table(Writer *self) {
   self->table = tn_profile_new_table(self->profile, columns);
 }
 
+/* In a comparison, a loss weighs as much as a gain. */
 static gint64 weigh(const Writer *self, guint64 *const *weights, guint32 node) {
   guint64 old = self->spec->compares ? weights[self->layer + TN_BASELINE_LAYERS][node] : 0;
-  return weights[self->layer][node] - old;
+  guint64 new = weights[self->layer][node];
+  return (gint64)(MAX(new, old) - MIN(new, old));
 }
 
 static void fill_links(const Writer *self, const Pending *row, const TnLabel *label,
@@ -215,6 +217,8 @@ static void add_notes(const Writer *self) {
     tn_table_add_note(self->table, _("The hot path ends in %1$s, with %2$s of the whole."),
                       label->name, share);
   }
+  if (spec->compares)
+    tn_figures_note_total_change(&self->figures, self->table);
   if (self->gathered)
     tn_table_add_note(self->table, _("The lightest calls are gathered under “more”. Narrow the "
                                      "selection, or ask for all rows, to see them."));

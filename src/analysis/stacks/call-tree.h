@@ -16,5 +16,5 @@ typedef struct {
   guint max_rows;
 } TnCallTreeSpec;
 
-/* A tree with the heaviest rows first, or those that grew most. It fits the flame chart. */
+/* A tree with the heaviest rows first, or those that changed most. It fits the flame chart. */
 TnTable *tn_call_tree_new_table(const TnQuery *query, const TnCallTreeSpec *spec, GError **error);

@@ -23,10 +23,15 @@ typedef struct {
   guint *ranks; /* by key: from 1 for a function that gets a group */
 } Listing;
 
+/* In a comparison, a loss weighs as much as a gain. */
+static gint64 get_magnitude(gint64 weight) {
+  return ABS(MAX(weight, -G_MAXINT64));
+}
+
 static gint64 weigh(const TnFigures *figures, guint32 group) {
   TnCell cells[TN_MAX_FIGURE_CELLS];
   tn_figures_fill_group(figures, group, cells);
-  return cells[figures->weight_cell].integer;
+  return get_magnitude(cells[figures->weight_cell].integer);
 }
 
 static int compare_entries(gconstpointer a, gconstpointer b) {
@@ -43,8 +48,8 @@ static guint32 find_busiest(const TnFigures *figures) {
   guint32 busiest = TN_NO_KEY;
   for (guint32 key = 0; key < figures->profile->labels->len; key++) {
     if (tn_profile_get_label(figures->profile, key)->kind == TN_LABEL_FUNCTION &&
-        (busiest == TN_NO_KEY ||
-         tn_figures_get_own_weight(figures, key) > tn_figures_get_own_weight(figures, busiest)))
+        (busiest == TN_NO_KEY || get_magnitude(tn_figures_get_own_weight(figures, key)) >
+                                     get_magnitude(tn_figures_get_own_weight(figures, busiest))))
       busiest = key;
   }
   return busiest;
@@ -167,7 +172,7 @@ TnTable *tn_callers_new_table(const TnQuery *query, gboolean all, gboolean compa
   TnTable *table = tn_profile_new_table(profile, columns);
   if (list_subjects(&listing, all))
     tn_table_add_note(table, "%s",
-                      compares ? _("No function is selected, so this is the one that grew most.")
+                      compares ? _("No function is selected, so this is the one that changed most.")
                                : _("No function is selected, so this is the busiest one."));
   list_neighbors(&listing);
   write_rows(&listing, table);

@@ -2,6 +2,8 @@
 
 #include <glib/gi18n.h>
 
+#include "analysis/units.h"
+
 typedef enum {
   OF_OBJECTS,
   OF_CALLS,
@@ -134,6 +136,16 @@ static gboolean find_layers(const TnProfile *profile, const Spec *spec, const Tn
   return spec->part != RUNNING || figure->less_layer != 0;
 }
 
+/* Older runtimes' samples give bytes without the size of the object. */
+static gboolean lacks_counts(const TnProfile *profile, const TnStrand *strand) {
+  guint64 *const *totals = profile->tree->total + strand->layer;
+  for (guint i = 0; i <= (profile->spec.compares ? TN_BASELINE_LAYERS : 0); i += TN_BASELINE_LAYERS)
+    if (get_family(strand->measure) == OF_OBJECTS && strand->has_amount &&
+        totals[i + COUNT][0] == 0 && totals[i + AMOUNT][0] > 0)
+      return TRUE;
+  return FALSE;
+}
+
 static void add_figure(TnFigures *self, const Spec *spec, guint strand_index, TnFiguresStyle style,
                        GArray *columns) {
   const TnStrand *strand = &self->profile->strands[strand_index];
@@ -155,7 +167,7 @@ static void add_figure(TnFigures *self, const Spec *spec, guint strand_index, Tn
                      figure.less_layer == 0 && figure.scope == get_main_scope(style);
   if (is_main)
     column.flags |= TN_COLUMN_WEIGHT;
-  if (spec->part == AMOUNT && !strand->has_amount)
+  if (spec->part == AMOUNT ? !strand->has_amount : lacks_counts(self->profile, strand))
     figure.layer = TN_MAX_LAYERS;
   if (self->profile->spec.compares)
     append_comparison(columns, column);
@@ -303,4 +315,25 @@ gint64 tn_figures_get_own_weight(const TnFigures *self, guint32 group) {
          self->items[i].scope != TN_SCOPE_EXCLUSIVE)
     i++;
   return self->sums[i][group] - (self->old_sums[i] != NULL ? self->old_sums[i][group] : 0);
+}
+
+static char *format_total(const TnTable *table, const TnColumn *column, guint64 total) {
+  gint64 value = (gint64)MIN(total, G_MAXINT64);
+  g_autofree char *text = column->kind == TN_CELL_BYTES  ? tn_format_bytes(value)
+                          : column->kind == TN_CELL_TIME ? tn_format_time(value)
+                                                         : tn_format_count(value);
+  gboolean is_estimate = tn_table_is_estimated(table) && (column->flags & TN_COLUMN_ESTIMATE);
+  return g_strconcat(is_estimate ? "~" : "", text, NULL);
+}
+
+void tn_figures_note_total_change(const TnFigures *self, TnTable *table) {
+  guint layer = tn_strand_get_weight_layer(&self->profile->strands[0]);
+  guint64 old = self->profile->tree->total[layer + TN_BASELINE_LAYERS][0];
+  guint64 new = self->profile->tree->total[layer][0];
+  const TnColumn *column = tn_table_get_column(table, 1 + self->weight_cell);
+  g_autofree char *old_text = format_total(table, column, old);
+  g_autofree char *new_text = format_total(table, column, new);
+  if (old > 0)
+    tn_table_add_note(table, _("The total went from %s to %s (%+.1f%%)."), old_text, new_text,
+                      100 * ((double)new / (double)old - 1));
 }

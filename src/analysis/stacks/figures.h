@@ -52,3 +52,7 @@ void tn_figures_sum(TnFigures *self, const guint32 *groups, guint32 n_groups);
 void tn_figures_fill_group(const TnFigures *self, guint32 group, TnCell *cells);
 /* The exclusive side of the main figure, or of its difference. */
 gint64 tn_figures_get_own_weight(const TnFigures *self, guint32 group);
+
+/* For a comparison: a note with the main figure's old and new total. The figures must follow
+ * the table's first column. */
+void tn_figures_note_total_change(const TnFigures *self, TnTable *table);

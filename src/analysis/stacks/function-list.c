@@ -43,6 +43,8 @@ static TnTable *new_table(const TnQuery *query, const TnProfileSpec *spec, TnCol
   if (has_places)
     tn_source_index_append_columns(index, TRUE, columns);
   TnTable *table = tn_profile_new_table(profile, columns);
+  if (spec->compares)
+    tn_figures_note_total_change(&figures, table);
 
   g_autofree guint32 *keys = tn_path_tree_dup_keys(profile->tree);
   tn_figures_sum(&figures, keys, profile->labels->len);
