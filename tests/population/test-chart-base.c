@@ -61,6 +61,44 @@ static void test_series_stay_apart_without_a_cone(void) {
   }
 }
 
+static void test_generations_and_changes_stay_apart(void) {
+  for (int dark = 0; dark <= 1; dark++) {
+    TnPalette palette = tn_palette_for_style(dark);
+    for (gsize i = 0; i < G_N_ELEMENTS(palette.generations); i++) {
+      assert_distinct(palette.generations[i], palette.background);
+      for (gsize j = 0; j < i; j++)
+        assert_distinct(palette.generations[i], palette.generations[j]);
+    }
+    assert_distinct(tn_palette_get_ink(&palette, TN_INK_GROWTH),
+                    tn_palette_get_ink(&palette, TN_INK_SHRINKAGE));
+  }
+}
+
+static double get_luminance(TnColor color) {
+  return 0.2126 * pow((color.red + 0.055) / 1.055, 2.4) +
+         0.7152 * pow((color.green + 0.055) / 1.055, 2.4) +
+         0.0722 * pow((color.blue + 0.055) / 1.055, 2.4);
+}
+
+/* As WCAG 2 asks of small text. */
+static void assert_legible(TnColor text, TnColor fill) {
+  double ratio = (get_luminance(text) + 0.05) / (get_luminance(fill) + 0.05);
+  g_assert_cmpfloat(fmax(ratio, 1 / ratio), >=, 4.5);
+}
+
+static void test_text_is_legible(void) {
+  for (int dark = 0; dark <= 1; dark++) {
+    TnPalette palette = tn_palette_for_style(dark);
+    assert_legible(palette.dim_text, palette.background);
+    for (TnInk ink = 0; ink <= TN_INK_SHRINKAGE; ink++)
+      for (int tenths = 0; tenths < 10; tenths++) {
+        TnColor fill =
+            tn_color_mix(tn_palette_get_ink(&palette, ink), palette.background, tenths / 10.0);
+        assert_legible(tn_color_for_text_on(fill), fill);
+      }
+  }
+}
+
 static void test_names_keep_their_colors(void) {
   const char *names[] = {"A", "K", "U", "B", "L", "V", "C", "M", "W", "D", "N"};
   TnInk inks[G_N_ELEMENTS(names)];
@@ -203,6 +241,8 @@ static void test_ranking(void) {
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/palette/colour-blind", test_series_stay_apart_without_a_cone);
+  g_test_add_func("/palette/generations-apart", test_generations_and_changes_stay_apart);
+  g_test_add_func("/palette/legible-text", test_text_is_legible);
   g_test_add_func("/palette/names", test_names_keep_their_colors);
   g_test_add_func("/span", test_span);
   g_test_add_func("/axis/ticks", test_ticks);

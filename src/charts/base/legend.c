@@ -40,7 +40,7 @@ TnLegendEntry *tn_legend_add(TnLegend *self, TnInk ink, const char *label, const
 static TnRect layout_column(TnLegend *self, double line, TnRect bounds) {
   double width = round(CLAMP(bounds.width * 0.3, 16 * line, 24 * line));
   self->column = (TnRect){bounds.x + bounds.width - width, bounds.y, width, bounds.height};
-  double height = line + 8;
+  double height = CLAMP(floor(bounds.height / (self->entries->len + 1)), line, line + 8);
   for (guint i = 0; i < self->entries->len; i++) {
     double top = height * (i + 1);
     gboolean fits = top + height <= bounds.height;

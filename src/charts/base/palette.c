@@ -1,5 +1,7 @@
 #include "charts/base/palette.h"
 
+#include <math.h>
+
 #define RGB(hex)                                                                                   \
   { ((hex) >> 16) / 255.0, ((hex) >> 8 & 0xff) / 255.0, ((hex)&0xff) / 255.0, 1 }
 
@@ -16,7 +18,7 @@ static const TnPalette light_palette = {
     .series = {RGB(0x397fe2), RGB(0xf09920), RGB(0x26b785), RGB(0xca3a0f), RGB(0x613a9e),
                RGB(0x95c6ff), RGB(0xfec944), RGB(0xc18fcd), RGB(0x2a7561), RGB(0x7a2247)},
     .generations = {RGB(0x95c6ff), RGB(0x397fe2), RGB(0x613a9e), RGB(0xf09920), RGB(0xca3a0f),
-                    RGB(0x26b785), RGB(0xa5a5ab)},
+                    RGB(0x26b785), RGB(0x78787c)},
 };
 
 static const TnPalette dark_palette = {
@@ -31,7 +33,7 @@ static const TnPalette dark_palette = {
     .series = {RGB(0x5095ee), RGB(0xf5982b), RGB(0x38cc8a), RGB(0xd84f29), RGB(0x7d57c1),
                RGB(0xafe3ff), RGB(0xf2e07a), RGB(0xd9a5d9), RGB(0x408a6d), RGB(0x943a7e)},
     .generations = {RGB(0xafe3ff), RGB(0x5095ee), RGB(0x7d57c1), RGB(0xf5982b), RGB(0xd84f29),
-                    RGB(0x38cc8a), RGB(0x7c7c82)},
+                    RGB(0x38cc8a), RGB(0x909094)},
 };
 
 TnPalette tn_palette_for_style(gboolean dark) {
@@ -67,10 +69,15 @@ TnColor tn_color_with_alpha(TnColor color, double alpha) {
   return color;
 }
 
+static double to_linear(double channel) {
+  return pow((channel + 0.055) / 1.055, 2.4);
+}
+
+/* At this luminance, black and white have the same contrast by WCAG's measure. */
 TnColor tn_color_for_text_on(TnColor fill) {
-  double luminance = 0.2126 * fill.red * fill.red + 0.7152 * fill.green * fill.green +
-                     0.0722 * fill.blue * fill.blue;
-  return luminance > 0.25 ? (TnColor){0.08, 0.08, 0.1, 1} : (TnColor){1, 1, 1, 1};
+  double luminance =
+      0.2126 * to_linear(fill.red) + 0.7152 * to_linear(fill.green) + 0.0722 * to_linear(fill.blue);
+  return luminance > 0.179 ? (TnColor){0, 0, 0, 1} : (TnColor){1, 1, 1, 1};
 }
 
 /* A name's colour follows from its hash, unless the first legend to list it had to choose

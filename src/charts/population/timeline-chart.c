@@ -177,8 +177,53 @@ static void draw_titles(const Timeline *self, const TnPainter *painter) {
                                                 : _("Collections"));
 }
 
+/* So that nobody takes it for zero. */
+static void draw_unknown(const Timeline *self, const TnPainter *painter, const Lane *lane,
+                         double start_ns, double end_ns) {
+  const TnChart *chart = &self->track.chart;
+  TnRect rect = lane->rect;
+  rect.x = fmax(tn_chart_to_x(chart, start_ns), lane->rect.x);
+  rect.width = fmin(tn_chart_to_x(chart, end_ns), lane->rect.x + lane->rect.width) - rect.x;
+  if (rect.width < 1)
+    return;
+  const char *text = _("Not known");
+  tn_paint_rect(painter, rect,
+                tn_color_mix(painter->palette->grid, painter->palette->background, 0.4));
+  if (tn_font_measure(painter->font, text, 0) < rect.width)
+    tn_paint_text(painter, text, rect.x + rect.width / 2, rect.y + rect.height / 2, rect.width,
+                  TN_TEXT_CENTER, painter->palette->dim_text);
+}
+
+/* Without allocations or samples, the rate is known only from one collection to the next. */
+static void draw_rate(const Timeline *self, const TnPainter *painter) {
+  const TnOutline *outline = self->timeline->outline;
+  tn_axis_draw_y(painter, self->rate.rect, &self->rate.scale, TN_UNIT_BYTES_PER_SECOND);
+  if (!(outline->contents & (TN_CONTENTS_ALLOCATIONS | TN_CONTENTS_SAMPLED_ALLOCATIONS))) {
+    draw_unknown(self, painter, &self->rate, 0,
+                 (double)tn_curve_get_start_ns(self->timeline->allocated));
+    draw_unknown(self, painter, &self->rate,
+                 (double)outline->collections[outline->n_collections - 1].start_ns,
+                 (double)self->timeline->end_ns);
+  }
+  fill_under(self, painter, &self->rate, RATE,
+             tn_color_mix(painter->palette->series[2], painter->palette->background, 0.25));
+}
+
+static void draw_plate(const Timeline *self, const TnPainter *painter, const char *text) {
+  TnRect lane = self->heap.rect;
+  double height = self->track.chart.line_height + 4;
+  TnRect plate = {lane.x + 4, lane.y + lane.height - height - 4,
+                  fmin(tn_font_measure(painter->font, text, 0) + 12, lane.width - 8), height};
+  tn_paint_rounded_rect(painter, plate, 5, tn_color_with_alpha(painter->palette->background, 0.88));
+  tn_paint_text(painter, text, plate.x + 6, plate.y + height / 2, plate.width - 10, 0,
+                painter->palette->text);
+}
+
 static void draw_heap(const Timeline *self, const TnPainter *painter) {
   tn_axis_draw_y(painter, self->heap.rect, &self->heap.scale, TN_UNIT_BYTES);
+  if (!self->timeline->heap_is_followed)
+    draw_unknown(self, painter, &self->heap, 0,
+                 (double)tn_curve_get_start_ns(self->timeline->heap));
   TnColor rest = get_color(self, painter, self->rest_ink);
   /* Where a pixel holds several collections, the paler part is how far the heap swings. */
   fill_under(self, painter, &self->heap, HEAP_MAX,
@@ -187,19 +232,17 @@ static void draw_heap(const Timeline *self, const TnPainter *painter) {
   for (guint i = self->n_layers; i-- > 0;)
     fill_under(self, painter, &self->heap, LAYER_TOP + i,
                get_color(self, painter, self->layers[i].ink));
+  if (!self->has_titles && !self->timeline->heap_is_followed)
+    draw_plate(self, painter, _("Heap, estimated between collections"));
 }
 
 static void draw(TnChart *chart, const TnPainter *painter) {
   Timeline *self = (Timeline *)chart;
-  const TnPalette *palette = painter->palette;
   tn_time_track_draw_axis(&self->track, painter);
   if (self->heap.rect.height > 0)
     draw_heap(self, painter);
-  if (self->rate.rect.height > 0) {
-    tn_axis_draw_y(painter, self->rate.rect, &self->rate.scale, TN_UNIT_BYTES_PER_SECOND);
-    fill_under(self, painter, &self->rate, RATE,
-               tn_color_mix(palette->series[2], palette->background, 0.25));
-  }
+  if (self->rate.rect.height > 0)
+    draw_rate(self, painter);
   tn_time_track_draw(&self->track, painter);
   draw_titles(self, painter);
 }
