@@ -55,7 +55,7 @@ static const Case cases[] = {
     {TN_FACET_FATE, "freed", NULL, 64 + 128, "Freed"},
     {TN_FACET_FATE, "uncollected", NULL, 256, "Not yet collected"},
     {TN_FACET_FINALIZABLE, "1", NULL, 32 + 256, "Finalizable"},
-    {TN_FACET_MEASURE, "live", NULL, 32 + 256, "Still alive"},
+    {TN_FACET_MEASURE, "live", NULL, 32 + 256, "Still Alive"},
 };
 
 static void test_facet(gconstpointer data) {

@@ -53,19 +53,19 @@ static void add_overview(Row *row, const TnGc *gc) {
   add(row, "before_bytes", N_("Before"), TN_CELL_BYTES, gc->collection->before_bytes);
   add(row, "after_bytes", N_("After"), TN_CELL_BYTES, gc->collection->after_bytes);
   add(row, "promoted_bytes", N_("Promoted"), TN_CELL_BYTES, gc->collection->promoted_bytes);
-  add_cell(row, (TnColumn){"mostly", N_("Longest phase"), TN_CELL_TEXT, TN_COLUMN_DERIVED},
+  add_cell(row, (TnColumn){"mostly", N_("Longest Phase"), TN_CELL_TEXT, TN_COLUMN_DERIVED},
            (TnCell){.text = tn_phase_get_title(tn_gc_get_longest_phase(gc))});
 }
 
 static void add_causes(Row *row, const TnGc *gc, const TnNames *names) {
   row->because = tn_gc_dup_condemned_because(gc);
-  add_text(row, "condemned_because", N_("Why this generation"), row->because);
-  add(row, "foreground", N_("In a background one"), TN_CELL_BOOLEAN,
+  add_text(row, "condemned_because", N_("Why This Generation"), row->because);
+  add(row, "foreground", N_("In a Background One"), TN_CELL_BOOLEAN,
       gc->details[TN_DETAIL_FOREGROUND]);
   add(row, "compacting", N_("Compacting"), TN_CELL_BOOLEAN, gc->details[TN_DETAIL_COMPACTING]);
-  add_text(row, "compacted_because", N_("Why compacting"), tn_gc_get_compacted_because(gc));
+  add_text(row, "compacted_because", N_("Why Compacting"), tn_gc_get_compacted_because(gc));
   guint64 stack = gc->details[TN_DETAIL_STACK];
-  add(row, "frames", N_("Triggered by"), TN_CELL_STACK, stack < names->n_frames ? stack : 0);
+  add(row, "frames", N_("Triggered By"), TN_CELL_STACK, stack < names->n_frames ? stack : 0);
 }
 
 static void add_phases(Row *row, const TnGc *gc) {
@@ -76,7 +76,7 @@ static void add_phases(Row *row, const TnGc *gc) {
       {"mark_handle_ms", N_("Handles")},
       {"mark_older_ms", N_("Older")},
       {"mark_dependent_ms", N_("Dependent")},
-      {"mark_other_ms", N_("Other roots")},
+      {"mark_other_ms", N_("Other Roots")},
       {"plan_ms", N_("Plan")},
       {"relocate_ms", N_("Relocate")},
       {"compact_ms", N_("Compact")},
@@ -91,15 +91,15 @@ static void add_phases(Row *row, const TnGc *gc) {
 static void add_generations(Row *row, const TnGc *gc) {
   static const char *const names[TN_N_COLLECTED_GENERATIONS][6] = {
       {"gen0_before_bytes", "gen0_after_bytes", "gen0_promoted_bytes", "gen0_free_bytes",
-       N_("Gen 0 before"), N_("Gen 0 after")},
+       N_("Gen 0 Before"), N_("Gen 0 After")},
       {"gen1_before_bytes", "gen1_after_bytes", "gen1_promoted_bytes", "gen1_free_bytes",
-       N_("Gen 1 before"), N_("Gen 1 after")},
+       N_("Gen 1 Before"), N_("Gen 1 After")},
       {"gen2_before_bytes", "gen2_after_bytes", "gen2_promoted_bytes", "gen2_free_bytes",
-       N_("Gen 2 before"), N_("Gen 2 after")},
+       N_("Gen 2 Before"), N_("Gen 2 After")},
       {"large_before_bytes", "large_after_bytes", "large_promoted_bytes", "large_free_bytes",
-       N_("LOH before"), N_("LOH after")},
+       N_("LOH Before"), N_("LOH After")},
       {"pinned_before_bytes", "pinned_after_bytes", "pinned_promoted_bytes", "pinned_free_bytes",
-       N_("POH before"), N_("POH after")},
+       N_("POH Before"), N_("POH After")},
   };
   for (int i = 0; i < TN_N_COLLECTED_GENERATIONS; i++) {
     const char *const *name = names[i];
@@ -115,18 +115,18 @@ static void add_generations(Row *row, const TnGc *gc) {
 static void add_heap(Row *row, const TnGc *gc) {
   const gint64 *details = gc->details;
   gint64 load = details[TN_DETAIL_MEMORY_LOAD_PERCENT];
-  add(row, "allocated_bytes", N_("Allocated since"), TN_CELL_BYTES,
+  add(row, "allocated_bytes", N_("Allocated Since"), TN_CELL_BYTES,
       details[TN_DETAIL_ALLOCATED_BYTES]);
   add(row, "free_bytes", N_("Fragmentation"), TN_CELL_BYTES, tn_gc_get_free_bytes(gc));
   add(row, "pinned_objects", N_("Pinned"), TN_CELL_COUNT, details[TN_DETAIL_PINNED_OBJECTS]);
-  add(row, "pinned_bytes", N_("Pinned bytes"), TN_CELL_BYTES, details[TN_DETAIL_PINNED_BYTES]);
-  add(row, "finalizable_objects", N_("To finalize"), TN_CELL_COUNT,
+  add(row, "pinned_bytes", N_("Pinned Bytes"), TN_CELL_BYTES, details[TN_DETAIL_PINNED_BYTES]);
+  add(row, "finalizable_objects", N_("To Finalize"), TN_CELL_COUNT,
       details[TN_DETAIL_FINALIZABLE_OBJECTS]);
   add(row, "handles", N_("Handles"), TN_CELL_COUNT, details[TN_DETAIL_HANDLES]);
   add(row, "heaps", N_("Heaps"), TN_CELL_COUNT, details[TN_DETAIL_HEAPS]);
   add_cell(row, (TnColumn){"imbalance", N_("Imbalance"), TN_CELL_REAL},
            (TnCell){.real = gc->imbalance});
-  add_cell(row, (TnColumn){"memory_load", N_("Memory load"), TN_CELL_SHARE},
+  add_cell(row, (TnColumn){"memory_load", N_("Memory Load"), TN_CELL_SHARE},
            (TnCell){.real = load != TN_UNKNOWN ? (double)load / 100 : NAN});
 }
 

@@ -11,7 +11,7 @@ static const TnColumn group_columns[] = {
     [GROUP] = {"group", N_("Collections"), TN_CELL_TEXT},
     [COUNT] = {"collections", N_("Count"), TN_CELL_COUNT},
     [TOTAL] = {"pause_ms", N_("Paused"), TN_CELL_TIME, TN_COLUMN_WEIGHT},
-    [SHARE] = {"share_of_time", N_("Of the time"), TN_CELL_SHARE},
+    [SHARE] = {"share_of_time", N_("Of the Time"), TN_CELL_SHARE},
     [MEAN] = {"mean_ms", N_("Mean"), TN_CELL_TIME},
     [MEDIAN] = {"p50_ms", N_("Median"), TN_CELL_TIME},
     [P90] = {"p90_ms", N_("90th"), TN_CELL_TIME},
@@ -19,7 +19,7 @@ static const TnColumn group_columns[] = {
     [LONGEST] = {"max_ms", N_("Longest"), TN_CELL_TIME},
     [PROMOTED] = {"promoted_bytes", N_("Promoted"), TN_CELL_BYTES},
     [ALLOCATED] = {"allocated_bytes", N_("Allocated"), TN_CELL_BYTES, TN_COLUMN_DETAIL},
-    [RATE] = {"allocated_bytes_per_second", N_("Per second"), TN_CELL_BYTES, TN_COLUMN_DETAIL},
+    [RATE] = {"allocated_bytes_per_second", N_("Per Second"), TN_CELL_BYTES, TN_COLUMN_DETAIL},
 };
 
 /* Gives the time that a collection adds to a group, or FALSE if it is not in it. */
@@ -143,7 +143,7 @@ static TnTable *group_by_heap(TnGcList *list, GCancellable *cancellable, GError 
       {"collections", N_("Collections"), TN_CELL_COUNT},
       {"promoted_bytes", N_("Promoted"), TN_CELL_BYTES, TN_COLUMN_WEIGHT},
       {"mark_ms", N_("Marking"), TN_CELL_TIME},
-      {"mean_after_bytes", N_("Mean size after"), TN_CELL_BYTES},
+      {"mean_after_bytes", N_("Mean Size After"), TN_CELL_BYTES},
   };
   g_autoptr(TnTable) table = tn_gc_list_new_table(list, columns, G_N_ELEMENTS(columns));
   if (!tn_recording_select(

@@ -53,12 +53,12 @@ static TnTable *new_live_at_marks(const TnQuery *query, GError **error) {
 static TnTable *new_live_diff(const TnQuery *query, GError **error) {
   static const TnColumn columns[] = {
       {"type", N_("Type"), TN_CELL_TEXT, 0, TN_FACET_TYPE},
-      {"start_objects", N_("Objects at start"), TN_CELL_COUNT},
-      {"start_bytes", N_("Bytes at start"), TN_CELL_BYTES},
-      {"end_objects", N_("Objects at end"), TN_CELL_COUNT},
-      {"end_bytes", N_("Bytes at end"), TN_CELL_BYTES},
-      {"objects_delta", N_("Objects gained"), TN_CELL_COUNT, TN_COLUMN_SIGNED},
-      {"bytes_delta", N_("Bytes gained"), TN_CELL_BYTES, TN_COLUMN_SIGNED | TN_COLUMN_WEIGHT},
+      {"start_objects", N_("Objects at Start"), TN_CELL_COUNT},
+      {"start_bytes", N_("Bytes at Start"), TN_CELL_BYTES},
+      {"end_objects", N_("Objects at End"), TN_CELL_COUNT},
+      {"end_bytes", N_("Bytes at End"), TN_CELL_BYTES},
+      {"objects_delta", N_("Objects Gained"), TN_CELL_COUNT, TN_COLUMN_SIGNED},
+      {"bytes_delta", N_("Bytes Gained"), TN_CELL_BYTES, TN_COLUMN_SIGNED | TN_COLUMN_WEIGHT},
   };
   g_autoptr(TnSelection) selection = tn_selection_copy(query->selection);
   TnTick ticks[] = {

@@ -134,9 +134,9 @@ static void add_example(const Search *self, TnTable *table, const Example *examp
 static TnTable *new_examples(const Search *self, TnRecording *recording, const Suspect *suspect) {
   static const TnColumn columns[] = {
       {"address", N_("Address"), TN_CELL_ADDRESS},
-      {"diverges_at", N_("Diverges at"), TN_CELL_TEXT},
+      {"diverges_at", N_("Diverges At"), TN_CELL_TEXT},
       {"path", N_("Path"), TN_CELL_TEXTS},
-      {"frames", N_("Allocated by"), TN_CELL_STACK},
+      {"frames", N_("Allocated By"), TN_CELL_STACK},
   };
   TnTable *table = tn_table_new(recording, columns, G_N_ELEMENTS(columns));
   for (guint i = 0; i < suspect->n_examples; i++)
@@ -147,14 +147,14 @@ static TnTable *new_examples(const Search *self, TnRecording *recording, const S
 static TnTable *new_table(const Search *self, TnRecording *recording, const TnTypeSeries *series) {
   static const TnColumn columns[] = {
       {"type", N_("Type"), TN_CELL_TEXT, 0, TN_FACET_TYPE},
-      {"old_objects", N_("Objects before"), TN_CELL_COUNT},
-      {"old_bytes", N_("Bytes before"), TN_CELL_BYTES, TN_COLUMN_DETAIL},
-      {"new_objects", N_("Objects after"), TN_CELL_COUNT},
-      {"new_bytes", N_("Bytes after"), TN_CELL_BYTES, TN_COLUMN_DETAIL},
-      {"objects_delta", N_("Objects gained"), TN_CELL_COUNT, TN_COLUMN_SIGNED},
-      {"bytes_delta", N_("Bytes gained"), TN_CELL_BYTES, TN_COLUMN_SIGNED | TN_COLUMN_WEIGHT},
+      {"old_objects", N_("Objects Before"), TN_CELL_COUNT},
+      {"old_bytes", N_("Bytes Before"), TN_CELL_BYTES, TN_COLUMN_DETAIL},
+      {"new_objects", N_("Objects After"), TN_CELL_COUNT},
+      {"new_bytes", N_("Bytes After"), TN_CELL_BYTES, TN_COLUMN_DETAIL},
+      {"objects_delta", N_("Objects Gained"), TN_CELL_COUNT, TN_COLUMN_SIGNED},
+      {"bytes_delta", N_("Bytes Gained"), TN_CELL_BYTES, TN_COLUMN_SIGNED | TN_COLUMN_WEIGHT},
       {"examples", N_("Examples"), TN_CELL_TABLE, TN_COLUMN_DETAIL},
-      {"path", N_("Held by"), TN_CELL_TEXTS},
+      {"path", N_("Held By"), TN_CELL_TEXTS},
   };
   TnTable *table = tn_table_new(recording, columns, G_N_ELEMENTS(columns));
   for (guint i = 0; i < series->rows->len; i++) {

@@ -22,7 +22,7 @@ static const TnOption list_option = {
     "list", N_("List Each Event"),
     (const TnChoice[]){{"no", N_("Counts")}, {"yes", N_("Each Event")}, {NULL}}};
 static const TnOption search_option = {"search", N_("Search names and fields")};
-static const TnOption limit_option = {"first", N_("List only the first")};
+static const TnOption limit_option = {"first", N_("Most events to list")};
 
 static TnTable *new_events_table(const TnQuery *query, GError **error) {
   const char *search = tn_selection_get_option(query->selection, search_option.key);

@@ -17,10 +17,10 @@
 #define TREEMAP_ROWS 10000
 
 static const TnOption limit_option = {"limit", N_("Rows"),
-                                      (const TnChoice[]){{"1000", N_("Up to 1,000 rows")},
-                                                         {"100", N_("Up to 100 rows")},
-                                                         {"10000", N_("Up to 10,000 rows")},
-                                                         {"1000000", N_("Up to a million rows")},
+                                      (const TnChoice[]){{"1000", N_("Up to 1,000 Rows")},
+                                                         {"100", N_("Up to 100 Rows")},
+                                                         {"10000", N_("Up to 10,000 Rows")},
+                                                         {"1000000", N_("Up to a Million Rows")},
                                                          {NULL}}};
 
 static const TnOption *const limit_options[] = {&limit_option, NULL};
@@ -113,13 +113,13 @@ const TnReport tn_report_treemap = {
 static const TnOption nodes_option = {
     "nodes", N_("Nodes"),
     (const TnChoice[]){[TN_FLOW_TYPES] = {"types", N_("Types")},
-                       [TN_FLOW_TYPES_BY_HOLDER] = {"holders", N_("Types, by holder")},
+                       [TN_FLOW_TYPES_BY_HOLDER] = {"holders", N_("Types, by Holder")},
                        [TN_FLOW_INSTANCES] = {"instances", N_("Instances")},
                        {NULL}}};
 
 static const TnOption references_option = {
     "references", N_("References"),
-    (const TnChoice[]){{"shortest", N_("Shortest paths")}, {"all", N_("Every reference")}, {NULL}}};
+    (const TnChoice[]){{"shortest", N_("Shortest Paths")}, {"all", N_("Every Reference")}, {NULL}}};
 
 static TnTable *new_graph_table(const TnQuery *query, GError **error) {
   g_autoptr(TnGraph) graph =
@@ -222,9 +222,9 @@ const TnReport tn_report_snapshots = {
 
 static const TnOption by_option = {
     "by", N_("Compare"),
-    (const TnChoice[]){[TN_DIFF_BY_TYPE] = {"type", N_("By type")},
-                       [TN_DIFF_BY_PATH] = {"path", N_("By root path")},
-                       [TN_DIFF_BY_OBJECT] = {"object", N_("Object by object")},
+    (const TnChoice[]){[TN_DIFF_BY_TYPE] = {"type", N_("By Type")},
+                       [TN_DIFF_BY_PATH] = {"path", N_("By Root Path")},
+                       [TN_DIFF_BY_OBJECT] = {"object", N_("Object by Object")},
                        {NULL}}};
 
 static TnTable *new_diff_table(const TnQuery *query, GError **error) {
