@@ -40,4 +40,13 @@
     <comment>Windows event trace</comment>
     <glob pattern="*.etl"/>
   </mime-type>
+  <mime-type type="application/x-zipped-trace">
+    <comment>Zipped .NET trace</comment>
+    <sub-class-of type="application/zip"/>
+    <glob pattern="*.etl.zip"/>
+    <glob pattern="*.nettrace.zip"/>
+    <glob pattern="*.netperf.zip"/>
+    <glob pattern="*.diagsession"/>
+    <glob pattern="*.vspx"/>
+  </mime-type>
 </mime-info>
