@@ -14,6 +14,10 @@
     <key name="open-sections" type="u">
       <default>0</default>
     </key>
+    <!-- By "VIEW", 1 to show its chart plus 2 for its table. By "VIEW/COLUMN", 1 to show it. -->
+    <key name="view-choices" type="a{su}">
+      <default>{}</default>
+    </key>
     <!-- URIs, the latest first. -->
     <key name="recent-files" type="as">
       <default>[]</default>

@@ -81,10 +81,25 @@ TN_DEFINE_ACTION(about_action, GtkApplication) {
   tn_show_about(gtk_application_get_active_window(self));
 }
 
-/* A second signal ends the process as usual. */
-static gboolean on_signal(gpointer self) {
-  g_action_group_activate_action(self, "quit", NULL);
-  return G_SOURCE_REMOVE;
+/* A closing terminal and its shell send one each, so only a later one ends the process as usual. */
+static gboolean on_signal(gpointer number) {
+  static gint64 first_us;
+  first_us = first_us != 0 ? first_us : g_get_monotonic_time();
+  if (g_get_monotonic_time() - first_us > G_USEC_PER_SEC) {
+    signal(GPOINTER_TO_INT(number), SIG_DFL);
+    raise(GPOINTER_TO_INT(number));
+  }
+  if (g_application_get_default() != NULL)
+    g_action_group_activate_action(G_ACTION_GROUP(g_application_get_default()), "quit", NULL);
+  return G_SOURCE_CONTINUE;
+}
+
+static void watch_signals(void) {
+  struct sigaction hangup;
+  sigaction(SIGHUP, NULL, &hangup);
+  int unless_nohup = hangup.sa_handler != SIG_IGN ? SIGHUP : 0;
+  for (const int *number = (int[]){SIGINT, SIGTERM, unless_nohup, 0}; *number != 0; number++)
+    g_unix_signal_add(*number, on_signal, GINT_TO_POINTER(*number));
 }
 
 static void on_startup(GtkApplication *self) {
@@ -97,8 +112,8 @@ static void on_startup(GtkApplication *self) {
   for (gsize i = 0; i < G_N_ELEMENTS(shortcuts); i++)
     gtk_application_set_accels_for_action(self, shortcuts[i].action, shortcuts[i].keys);
   gtk_window_set_default_icon_name(TN_APP_ID);
-  g_unix_signal_add(SIGINT, on_signal, self);
-  g_unix_signal_add(SIGTERM, on_signal, self);
+  g_application_set_default(G_APPLICATION(self));
+  watch_signals();
 }
 
 static void on_activate(GtkApplication *self) {

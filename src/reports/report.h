@@ -59,6 +59,10 @@ typedef struct {
 const TnReport *const *tn_reports_get_all(void);
 const TnReport *tn_report_find(const char *name);
 
+static inline gboolean tn_report_compares(const TnReport *self) {
+  return (self->flags & (TN_REPORT_TAKES_BASELINE | TN_REPORT_NEEDS_BASELINE)) != 0;
+}
+
 /* Whether the query's recordings hold what it needs. */
 gboolean tn_report_is_available(const TnReport *self, const TnQuery *query);
 /* Checks what the report needs, then makes its table. */

@@ -13,9 +13,9 @@ from gi.repository import Gio, GLib  # noqa: E402
 ACCESSIBLE = "org.a11y.atspi.Accessible"
 ROOT = "/org/a11y/atspi/accessible/root"
 MAX_ROWS = 12
-ROLES = {27: "image", 29: "label", 32: "list item", 35: "menu item", 43: "push button",
-         48: "scroll bar", 56: "table cell", 61: "text", 62: "push button", 66: "tree table",
-         79: "text", 90: "table row"}
+ROLES = {7: "check box", 11: "combo box", 27: "image", 29: "label", 32: "list item",
+         35: "menu item", 43: "push button", 48: "scroll bar", 56: "table cell", 61: "text",
+         62: "push button", 66: "tree table", 79: "text", 90: "table row"}
 
 
 @dataclass

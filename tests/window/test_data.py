@@ -57,12 +57,23 @@ def mime_home(tmp_path_factory):
     ("a.gcdump", b"\x14\0\0\0!FastSerialization.1", "application/x-gcdump"),
     ("a.nettrace", b"Nettrace\x14\0\0\0", "application/x-nettrace"),
     ("a.etl", b"\0\0\1\0", "application/x-ms-etl"),
+    ("PerfViewData.etl.zip", b"PK\3\4", "application/x-zipped-trace"),
+    ("Report1.diagsession", b"PK\3\4", "application/x-zipped-trace"),
+    ("photos.zip", b"PK\3\4", "application/zip"),
 ])
 def test_desktop_recognises_files(mime_home, tmp_path, name, start, kind):
     (tmp_path / name).write_bytes(start)
     done = run("gio", "info", "-a", "standard::content-type", tmp_path / name,
                env={**os.environ, "XDG_DATA_HOME": str(mime_home)})
     assert done.stdout.split()[-1] == kind
+
+
+def test_every_shortcut_is_in_the_shortcuts_window():
+    table = (SOURCE / "src/app/application.c").read_text()
+    shortcuts = re.findall(r'{"([\w.-]+)", {"([^"]+)"', table)
+    listed = {node.text for node in ElementTree.parse(SOURCE / "ui/help-overlay.ui").iter()}
+    assert len(shortcuts) > 20
+    assert [action for action, keys in shortcuts if not {action, keys} & listed] == []
 
 
 def test_every_file_with_words_is_listed_for_translation():

@@ -2,13 +2,12 @@
 
 import csv
 import os
-import re
 import subprocess
 
 import pytest
 
 from window.desktop import GUI, xdotool
-from support.tenure import report, tenure
+from support.tenure import report
 
 HEADER = """\
 f 0 NATIVE FUNCTION ( UNKNOWN ARGUMENTS ) 0 0
@@ -233,30 +232,6 @@ def test_other_files_are_refused_and_good_ones_remembered(start, log, tmp_path):
     window = start()
     window.click(window.find("app.log", "label"))
     window.find("Allocated: 87.8 kB")
-
-
-def test_every_dialog_loads(types):
-    for keys, title in [("ctrl+r", "Record a Program"), ("ctrl+shift+r", "Attach to"),
-                        ("ctrl+question", "Shortcuts")]:
-        types.keys(keys)
-        types.keys("Escape", title=title)
-    assert not types.look(lambda name: True, "menu item")
-    types.keys("F10")
-    types.find_menu()
-
-
-@pytest.mark.parametrize("style", ["default", "prefer-dark"])
-def test_every_view_opens(start, sample_recording, style):
-    listing = tenure("report", status=None).stdout
-    kinds = re.findall(r"^  (?!all )(\S+) +(.*)$", listing, re.MULTILINE)
-    assert len(kinds) > 30
-    window = start(sample_recording, ADW_DEBUG_COLOR_SCHEME=style)
-    window.find("Command")
-    for name, description in kinds[style == "default"::2]:
-        window.act("win.show-view", f"'{name}'")
-        texts = window.wait(name, lambda: description in (seen := window.texts())
-                            and "Working" not in seen and seen)
-        assert "Could Not Show This View" not in texts, name
 
 
 def test_wrong_usage_is_one_line():

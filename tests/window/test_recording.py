@@ -1,13 +1,14 @@
 """Recording real programs from the window."""
 
 import re
+import signal
 import subprocess
 from pathlib import Path
 
 import pytest
 
 from support.tenure import TENURE, report, tenure
-from window.desktop import xdotool
+from window.desktop import GUI, xdotool
 
 
 def drafts(window):
@@ -99,7 +100,7 @@ def test_record_dialog_runs_an_assembly_and_the_draft_is_saved(start, sample, tm
     window.type(f"{sample[0]} {sample[1]} 1", title="Record a Program")
     row = window.find(lambda name: name.startswith("Count and Time Calls"), "list item")
     xdotool("mousemove", *window.point(row, 0.86), "click", 1)
-    window.find("But not")
+    window.find("But Not")
     window.press("Record")
     window.find("Exited normally")
     window.find("Save As…")
@@ -131,6 +132,24 @@ def test_a_program_can_be_left_running_and_ended_later(start, sample):
     window.find("Stopped; the program runs on")
     window.act("win.kill")
     window.find("Ended by a signal: Killed")
+
+
+@pytest.mark.parametrize("number", [signal.SIGHUP, signal.SIGINT, signal.SIGTERM])
+def test_a_signal_completes_the_recording(start, shop, number):
+    window = start("--default-signal", GUI, "attach", shop.pid, program="env")
+    window.find("Chart: Timeline", "image")
+    window.process.send_signal(number)
+    assert window.process.wait(30) == 0
+    assert report("summary", *drafts(window))["complete"]
+    assert shop.poll() is None
+
+
+def test_a_signal_does_not_wait_for_an_error_to_be_read(start):
+    window = start("run", "--", "sleep", 120)
+    window.find("Stop Recording")
+    window.process.terminate()
+    assert window.process.wait(30) == 0
+    assert "tenure-gui: " in window.log.read_text()
 
 
 def pick(window, shop):

@@ -49,7 +49,8 @@ void tn_choose_path(gpointer owner, const char *title, TnChooseKind kind, TnPath
                   chosen);
   if (kind == TN_CHOOSE_RECORDING) {
     add_filter(chooser, _("Recordings, Logs and Traces"),
-               "*.tenure *.tjournal *.log *.gcdump *.nettrace *.netperf *.etl *.zip *.csv *.xml");
+               "*.tenure *.tjournal *.log *.gcdump *.nettrace *.netperf *.etl *.zip "
+               "*.diagsession *.vspx *.cab *.gz *.csv *.xml");
     add_filter(chooser, _("All Files"), "*");
   }
   gtk_native_dialog_show(GTK_NATIVE_DIALOG(chooser));

@@ -45,3 +45,22 @@ void tn_state_add_recent(const char *path) {
       uris[to++] = old[from];
   g_settings_set_strv(tn_state_get(), "recent-files", uris);
 }
+
+int tn_state_get_choice(const char *name) {
+  g_autoptr(GVariant) choices = g_settings_get_value(tn_state_get(), "view-choices");
+  guint32 value = 0;
+  return g_variant_lookup(choices, name, "u", &value) ? (int)value : -1;
+}
+
+void tn_state_set_choice(const char *name, guint value) {
+  g_autoptr(GVariant) old = g_settings_get_value(tn_state_get(), "view-choices");
+  GVariantBuilder choices = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("a{su}"));
+  g_variant_builder_add(&choices, "{su}", name, value);
+  for (gsize i = 0; i < g_variant_n_children(old); i++) {
+    const char *other;
+    g_variant_get_child(old, i, "{&su}", &other, &value);
+    if (!g_str_equal(other, name))
+      g_variant_builder_add(&choices, "{su}", other, value);
+  }
+  g_settings_set_value(tn_state_get(), "view-choices", g_variant_builder_end(&choices));
+}

@@ -81,6 +81,36 @@ void tn_widget_set_accessible_label(gpointer widget, const char *label) {
   gtk_accessible_update_property(widget, GTK_ACCESSIBLE_PROPERTY_LABEL, label, -1);
 }
 
+/* The first of its kind below `widget`, or NULL. */
+static GtkWidget *find_inner(GtkWidget *widget, GType type) {
+  GtkWidget *found = NULL;
+  for (GtkWidget *child = gtk_widget_get_first_child(widget); child != NULL && found == NULL;
+       child = gtk_widget_get_next_sibling(child))
+    found = g_type_is_a(G_OBJECT_TYPE(child), type) ? child : find_inner(child, type);
+  return found;
+}
+
+static void name_row(AdwPreferencesRow *row) {
+  g_autoptr(GString) title = g_string_new(adw_preferences_row_get_title(row));
+  g_string_replace(title, "_", "", 1);
+  GtkWidget *parts[] = {GTK_WIDGET(row), find_inner(GTK_WIDGET(row), GTK_TYPE_SWITCH)};
+  for (gsize i = 0; i < G_N_ELEMENTS(parts) && parts[i] != NULL; i++) {
+    gtk_accessible_reset_relation(GTK_ACCESSIBLE(parts[i]), GTK_ACCESSIBLE_RELATION_LABELLED_BY);
+    tn_widget_set_accessible_label(parts[i], title->str);
+  }
+}
+
+void tn_widget_name_inner_controls(gpointer widget) {
+  if (GTK_IS_DROP_DOWN(widget))
+    gtk_accessible_update_relation(GTK_ACCESSIBLE(find_inner(widget, GTK_TYPE_TOGGLE_BUTTON)),
+                                   GTK_ACCESSIBLE_RELATION_LABELLED_BY, widget, NULL, -1);
+  if (ADW_IS_EXPANDER_ROW(widget) || ADW_IS_COMBO_ROW(widget))
+    name_row(widget);
+  for (GtkWidget *child = gtk_widget_get_first_child(widget); child != NULL;
+       child = gtk_widget_get_next_sibling(child))
+    tn_widget_name_inner_controls(child);
+}
+
 TnPalette tn_palette_for_window(void) {
   return tn_palette_for_style(adw_style_manager_get_dark(adw_style_manager_get_default()));
 }

@@ -39,6 +39,9 @@ void tn_list_box_clear(GtkListBox *list);
 void tn_list_box_show_row(GtkListBox *list, GtkListBoxRow *row);
 void tn_widget_set_class(gpointer widget, const char *name, gboolean set);
 void tn_widget_set_accessible_label(gpointer widget, const char *label);
+/* In a drop-down or an expander row, the keyboard lands on inner widgets that GTK 4.8 leaves
+ * without a name. This names those of `widget` and of all below it. */
+void tn_widget_name_inner_controls(gpointer widget);
 /* The colours of charts, for the current style. */
 TnPalette tn_palette_for_window(void);
 

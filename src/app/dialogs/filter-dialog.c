@@ -203,4 +203,5 @@ static void tn_filter_dialog_class_init(TnFilterDialogClass *class) {
 
 static void tn_filter_dialog_init(TnFilterDialog *self) {
   gtk_widget_init_template(GTK_WIDGET(self));
+  tn_widget_name_inner_controls(self);
 }

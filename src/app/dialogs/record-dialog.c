@@ -171,4 +171,5 @@ static void tn_record_dialog_class_init(TnRecordDialogClass *class) {
 
 static void tn_record_dialog_init(TnRecordDialog *self) {
   gtk_widget_init_template(GTK_WIDGET(self));
+  tn_widget_name_inner_controls(self);
 }

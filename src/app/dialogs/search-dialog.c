@@ -69,7 +69,10 @@ static GtkWidget *new_row(const TnFound *item) {
   if (item->view != NULL)
     gtk_box_append(GTK_BOX(box),
                    tn_label_new(_(item->view->description), "dim-label", PANGO_ELLIPSIZE_END));
-  return box;
+  GtkWidget *row = g_object_new(GTK_TYPE_LIST_BOX_ROW, "child", box, NULL);
+  g_autofree char *spoken = g_strdup_printf("%s: %s", item->kind, item->name);
+  tn_widget_set_accessible_label(row, spoken);
+  return row;
 }
 
 static void show_found(gpointer owner, gpointer data, const GError *error) {

@@ -151,6 +151,13 @@ gboolean tn_document_is_live(TnDocument *self) {
   return self->live != NULL && self->live->state != TN_LIVE_ENDED;
 }
 
+gboolean tn_outline_is_heap_only(const TnOutline *outline) {
+  TnContents of_a_run = TN_CONTENTS_ALLOCATIONS | TN_CONTENTS_SAMPLED_ALLOCATIONS |
+                        TN_CONTENTS_CALLS | TN_CONTENTS_CPU_SAMPLES;
+  return outline->n_snapshots == 1 && outline->n_collections <= 1 &&
+         !(outline->contents & of_a_run);
+}
+
 gboolean tn_document_can_show(TnDocument *self, const TnReport *report) {
   TnQuery query = {self->recording, self->baseline, tn_navigator_get_selection(self->navigator)};
   return self->recording != NULL && tn_report_is_available(report, &query);

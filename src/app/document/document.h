@@ -48,6 +48,9 @@ gboolean tn_document_can_show(TnDocument *self, const TnReport *report);
 /* The recording that a view is to be made from. */
 TnRecording *tn_document_get_recording_for(TnDocument *self, const TnReport *report);
 
+/* Whether it is a heap dump or a lone snapshot, in which no time passes. */
+gboolean tn_outline_is_heap_only(const TnOutline *outline);
+
 /* Where recordings are written until the user saves or discards them. */
 char *tn_dup_drafts_folder(void);
 

@@ -37,18 +37,20 @@ static void add_chip(TnChipBar *self, const char *text, const char *action, GVar
 static void update(TnChipBar *self) {
   TnDocument *document = self->document;
   const TnSelection *selection = tn_navigator_get_selection(document->navigator);
-  if (document->recording == NULL ||
-      (tn_selection_equal(selection, self->shown) &&
-       g_strcmp0(document->baseline_title, self->shown_baseline) == 0))
+  const TnReport *report = tn_navigator_get_report(document->navigator);
+  const char *baseline =
+      report != NULL && tn_report_compares(report) ? document->baseline_title : NULL;
+  if (document->recording == NULL || (tn_selection_equal(selection, self->shown) &&
+                                      g_strcmp0(baseline, self->shown_baseline) == 0))
     return;
   tn_selection_free(self->shown);
   self->shown = tn_selection_copy(selection);
   g_free(self->shown_baseline);
-  self->shown_baseline = g_strdup(document->baseline_title);
+  self->shown_baseline = g_strdup(baseline);
 
   tn_box_clear(self->chips);
-  if (document->baseline != NULL) {
-    g_autofree char *text = g_strdup_printf(_("Compared with %s"), document->baseline_title);
+  if (baseline != NULL) {
+    g_autofree char *text = g_strdup_printf(_("Compared with %s"), baseline);
     add_chip(self, text, "win.stop-comparing", NULL);
   }
   g_autoptr(GArray) chips = tn_document_list_chips(document);
@@ -57,7 +59,7 @@ static void update(TnChipBar *self) {
     add_chip(self, chip->label, "win.remove-filter", g_variant_new_int32(chip->facet));
   }
   gtk_widget_set_visible(self->clear_button, chips->len > 1);
-  gtk_widget_set_visible(GTK_WIDGET(self), chips->len > 0 || document->baseline != NULL);
+  gtk_widget_set_visible(GTK_WIDGET(self), chips->len > 0 || baseline != NULL);
 }
 
 void tn_chip_bar_bind(TnChipBar *self, TnDocument *document) {

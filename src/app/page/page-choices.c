@@ -142,6 +142,11 @@ static char *dup_opens_label(TnReportPage *self) {
                                                : NULL;
 }
 
+static gboolean fill_details(TnReportPage *self) {
+  return self->table != NULL &&
+         tn_row_details_fill(self->details_title, self->details_lists, self->table_view);
+}
+
 static void on_selected(TnReportPage *self) {
   guint row = self->table != NULL ? tn_table_view_get_selected_row(self->table_view) : TN_NO_ROW;
   tn_allocators_view_clear(self->row_allocators);
@@ -152,8 +157,7 @@ static void on_selected(TnReportPage *self) {
   }
   g_autoptr(TnSelection) link = tn_table_dup_link(get_rows(self), row);
   g_autofree char *opens = dup_opens_label(self);
-  gboolean has_lists =
-      tn_row_details_fill(self->details_title, self->details_lists, get_rows(self), row);
+  gboolean has_lists = fill_details(self);
   gboolean has_allocators = narrows(self, link) && !tn_selection_has(link, TN_FACET_STACK) &&
                             tn_recording_has_allocators(self->document->recording);
   if (has_allocators)
@@ -193,8 +197,8 @@ static void on_menu(TnReportPage *self, double x, double y, GtkWidget *source) {
 
 static gboolean release_pick(gpointer data) {
   TnReportPage *self = data;
-  if (self->shows_by_report == NULL || gtk_widget_get_visible(GTK_WIDGET(self->context_menu)))
-    return G_SOURCE_REMOVE; /* disposed, or open again */
+  if (gtk_widget_get_root(data) == NULL || gtk_widget_get_visible(GTK_WIDGET(self->context_menu)))
+    return G_SOURCE_REMOVE; /* closed, or open again */
   self->menu_is_for_chart = FALSE;
   tn_chart_view_hold_pick(self->chart_view, FALSE);
   tn_report_page_update_choices(self);
@@ -226,7 +230,7 @@ void tn_report_page_init_choices(TnReportPage *self) {
   g_action_map_add_action_entries(self->actions, entries, G_N_ELEMENTS(entries), self);
   g_object_connect(self->table_view, "swapped-signal::selected", on_selected, self,
                    "swapped-signal::chosen", open_choice, self, "swapped-signal::menu", on_menu,
-                   self, NULL);
+                   self, "swapped-signal::fitted", fill_details, self, NULL);
   g_object_connect(self->chart_view, "swapped-signal::chosen", on_pick_chosen, self,
                    "swapped-signal::dragged", on_dragged, self, "swapped-signal::menu", on_menu,
                    self, NULL);

@@ -2,6 +2,7 @@
 #include "app/page/report-page-private.h"
 
 #include "app/base/dialogs.h"
+#include "app/base/state.h"
 #include "app/page/figures.h"
 
 enum { LONG_NOTES_BYTES = 250 }; /* which may not fit their lines */
@@ -9,8 +10,8 @@ enum { LONG_NOTES_BYTES = 250 }; /* which may not fit their lines */
 static TnShows get_shows(TnReportPage *self) {
   if (tn_chart_view_get_chart(self->chart_view) == NULL)
     return TN_SHOWS_TABLE;
-  TnShows chosen = GPOINTER_TO_UINT(g_hash_table_lookup(self->shows_by_report, self->shown));
-  if (chosen != 0)
+  int chosen = tn_state_get_choice(self->shown->name);
+  if (chosen > 0 && chosen <= (TN_SHOWS_CHART | TN_SHOWS_TABLE))
     return chosen;
   return self->shown->flags & TN_REPORT_CHART_FIRST ? TN_SHOWS_CHART
                                                     : TN_SHOWS_CHART | TN_SHOWS_TABLE;
@@ -36,7 +37,7 @@ static void toggle(TnReportPage *self, TnShows which) {
     return;
   TnShows shows = get_shows(self) ^ which;
   shows = shows != 0 ? shows : (TN_SHOWS_CHART | TN_SHOWS_TABLE) ^ which;
-  g_hash_table_insert(self->shows_by_report, (gpointer)self->shown, GUINT_TO_POINTER(shows));
+  tn_state_set_choice(self->shown->name, shows);
   arrange(self);
 }
 
@@ -52,6 +53,13 @@ static gboolean is_incomplete(TnRecording *recording) {
   return recording != NULL && tn_recording_get_outline(recording)->losses[0] != NULL;
 }
 
+/* Keeps lines from breaking within an --option. */
+static char *dup_markup(const char *sentences) {
+  g_autofree char *escaped = g_markup_escape_text(sentences, -1);
+  g_autoptr(GRegex) option = g_regex_new("--[a-z-]+", 0, 0, NULL);
+  return g_regex_replace(option, escaped, -1, 0, "<span allow_breaks='false'>\\0</span>", 0, NULL);
+}
+
 static void show_notes(TnReportPage *self) {
   g_auto(GStrv) notes = self->table != NULL ? tn_table_dup_notes(self->table) : NULL;
   if (notes == NULL) {
@@ -63,17 +71,16 @@ static void show_notes(TnReportPage *self) {
     g_autofree char *sentence = tn_dup_sentence(*note);
     g_string_append_printf(text, "%s%s", note == notes ? "" : " ", sentence);
   }
-  gboolean compares =
-      (self->shown->flags & (TN_REPORT_TAKES_BASELINE | TN_REPORT_NEEDS_BASELINE)) != 0;
   gboolean warns = tn_table_is_estimated(self->table) || is_incomplete(self->request.recording) ||
-                   (compares && is_incomplete(self->request.baseline));
+                   (tn_report_compares(self->shown) && is_incomplete(self->request.baseline));
   /* With nothing to list, the notes say why, and belong where the eye is. */
   gboolean explains = !warns && text->len > 0 && tn_table_get_n_rows(self->table) == 0 &&
                       (get_shows(self) & TN_SHOWS_TABLE);
-  gtk_label_set_text(self->empty_notes, explains ? text->str : "");
+  g_autofree char *markup = dup_markup(text->str);
+  gtk_label_set_markup(self->empty_notes, explains ? markup : "");
   gtk_widget_set_visible(GTK_WIDGET(self->empty_notes), explains);
   gtk_widget_set_visible(self->notes_box, text->len > 0 && !explains);
-  gtk_label_set_text(self->notes, text->str);
+  gtk_label_set_markup(self->notes, markup);
   gtk_widget_set_tooltip_text(self->notes_box, text->len > LONG_NOTES_BYTES ? text->str : NULL);
   tn_widget_set_class(self->notes_box, "caution", warns);
   gtk_box_reorder_child_after(GTK_BOX(self), self->notes_box,
@@ -86,7 +93,7 @@ static void show_table(TnReportPage *self) {
   gboolean has_rows = self->table != NULL && tn_table_get_n_rows(self->table) > 0;
   gboolean is_record = has_rows && tn_table_is_record(self->table);
   tn_table_view_set_table(self->table_view, has_rows && !is_record ? self->table : NULL,
-                          has_rows ? _(self->shown->title) : NULL);
+                          self->shown);
   adw_bin_set_child(self->figures, is_record ? tn_figures_new(self->table) : NULL);
   if (self->table != NULL && !has_rows) {
     g_autoptr(GArray) chips = tn_document_list_chips(self->document);
@@ -125,7 +132,7 @@ void tn_report_page_show_status(TnReportPage *self, const char *icon, const char
                                 const char *message, const char *button, const char *action) {
   set_contents(self, NULL, NULL, FALSE);
   tn_stack_show(self->stack, title != NULL ? "status" : "busy");
-  g_autofree char *markup = message != NULL ? g_markup_escape_text(message, -1) : NULL;
+  g_autofree char *markup = message != NULL ? dup_markup(message) : NULL;
   adw_status_page_set_icon_name(self->status, icon);
   adw_status_page_set_title(self->status, title != NULL ? title : "");
   adw_status_page_set_description(self->status, markup);

@@ -42,6 +42,7 @@ static GtkDropDown *add_drop_down(TnReportControls *self, GtkBox *box, const cha
   GtkWidget *drop_down = gtk_drop_down_new_from_strings((const char *[]){NULL});
   gtk_widget_set_tooltip_text(drop_down, title);
   tn_widget_set_accessible_label(drop_down, title);
+  tn_widget_name_inner_controls(drop_down);
   g_signal_connect(drop_down, "notify::selected", G_CALLBACK(on_chosen), self);
   gtk_box_append(box, drop_down);
   return GTK_DROP_DOWN(drop_down);
@@ -236,6 +237,7 @@ static void tn_report_controls_init(TnReportControls *self) {
   self->options = GTK_BOX(gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 6));
   gtk_box_append(GTK_BOX(self), GTK_WIDGET(self->options));
   self->more = g_object_new(GTK_TYPE_MENU_BUTTON, "label", _("Options"), NULL);
+  tn_widget_set_accessible_label(self->more, _("Options"));
   gtk_box_append(GTK_BOX(self), GTK_WIDGET(self->more));
   g_autoptr(GSimpleActionGroup) actions = self->more_actions = g_simple_action_group_new();
   gtk_widget_insert_action_group(GTK_WIDGET(self), "option", G_ACTION_GROUP(actions));

@@ -45,9 +45,8 @@ struct _TnReportPage {
   GCancellable *loading; /* NULL unless a report is being made */
   guint spinner_timer;
   gint64 next_update_us;
-  TnTable *table;              /* NULL unless one is shown */
-  const TnReport *shown;       /* whose table it is */
-  GHashTable *shows_by_report; /* the TnShows that the user chose */
+  TnTable *table;        /* NULL unless one is shown */
+  const TnReport *shown; /* whose table it is */
   gboolean menu_is_for_chart;
   gboolean wants_focus; /* the keyboard was in the view before, and goes on to the next */
 };

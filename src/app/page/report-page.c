@@ -150,7 +150,6 @@ static void dispose(GObject *object) {
   stop_loading(self);
   tn_request_clear(&self->request);
   g_clear_pointer(&self->table, tn_table_unref);
-  g_clear_pointer(&self->shows_by_report, g_hash_table_unref);
   G_OBJECT_CLASS(tn_report_page_parent_class)->dispose(object);
 }
 
@@ -200,5 +199,4 @@ static void tn_report_page_class_init(TnReportPageClass *class) {
 
 static void tn_report_page_init(TnReportPage *self) {
   gtk_widget_init_template(GTK_WIDGET(self));
-  self->shows_by_report = g_hash_table_new(NULL, NULL);
 }

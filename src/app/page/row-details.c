@@ -66,18 +66,23 @@ static char *dup_title(const TnTable *table, guint row) {
   return g_strdup_printf("%s %s", _(tn_table_get_column(table, 0)->title), first);
 }
 
-gboolean tn_row_details_fill(GtkLabel *title, GtkBox *lists, const TnTable *table, guint row) {
+gboolean tn_row_details_fill(GtkLabel *title, GtkBox *lists, TnTableView *view) {
+  guint row = tn_table_view_get_selected_row(view);
+  if (row == TN_NO_ROW)
+    return FALSE;
+  const TnTable *table = tn_table_view_get_order(view)->table;
   g_autofree char *name = dup_title(table, row);
   tn_label_show_text(title, name);
   tn_box_clear(lists);
   for (gboolean wants_lists = FALSE; wants_lists <= TRUE; wants_lists++)
     for (guint column = 0; column < tn_table_get_n_columns(table); column++) {
       const TnColumn *info = tn_table_get_column(table, column);
-      if (!tn_column_is_listed(info) || is_list(info->kind) != wants_lists)
+      if (!tn_column_is_listed(info) || is_list(info->kind) != wants_lists ||
+          g_str_equal(info->key, "allocated_by")) /* the allocators follow */
         continue;
       if (wants_lists)
         add_list(lists, table, row, column);
-      else if ((info->flags & (TN_COLUMN_DETAIL | TN_COLUMN_WEIGHT)) &&
+      else if (((info->flags & TN_COLUMN_WEIGHT) || !tn_table_view_shows_column(view, column)) &&
                !tn_cell_is_unknown(tn_table_get_row(table, row)[column], info->kind))
         add_figure(lists, table, row, column);
     }

@@ -51,8 +51,7 @@ static void on_opened(gpointer owner, gpointer data, const GError *error) {
   Opening *opening = data;
   if (!check_opened(self, error))
     return;
-  gboolean is_heap_only =
-      tn_recording_get_outline(opening->recording)->contents == TN_CONTENTS_SNAPSHOTS;
+  gboolean is_heap_only = tn_outline_is_heap_only(tn_recording_get_outline(opening->recording));
   tn_document_open(self->document, opening->path, opening->recording, NULL,
                    is_heap_only ? "heap" : "summary");
   tn_state_add_recent(opening->path);
@@ -105,8 +104,7 @@ static void on_baseline_opened(gpointer owner, gpointer data, const GError *erro
     return;
   tn_document_set_baseline(self->document, baseline, opening->path);
   TnNavigator *navigator = self->document->navigator;
-  if (tn_navigator_get_report(navigator)->flags &
-      (TN_REPORT_TAKES_BASELINE | TN_REPORT_NEEDS_BASELINE))
+  if (tn_report_compares(tn_navigator_get_report(navigator)))
     return;
   const TnReport *compare = tn_report_find("compare");
   gboolean can_compare = compare != NULL && tn_document_can_show(self->document, compare);

@@ -10,7 +10,13 @@
 #include "app/shell/window.h"
 
 /* What is to happen to the recording once it is complete, before the window closes. */
-typedef enum { TN_CLOSE_NOT, TN_CLOSE_KEEPING, TN_CLOSE_SAVING, TN_CLOSE_DISCARDING } TnClose;
+typedef enum {
+  TN_CLOSE_NOT,
+  TN_CLOSE_UNASKED,
+  TN_CLOSE_KEEPING,
+  TN_CLOSE_SAVING,
+  TN_CLOSE_DISCARDING
+} TnClose;
 
 struct _TnWindow {
   AdwApplicationWindow parent_instance;

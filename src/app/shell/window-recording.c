@@ -139,7 +139,9 @@ TN_DEFINE_ACTION(attach_action, TnWindow) {
 
 static void on_ended(TnWindow *self) {
   TnDocument *document = self->document;
-  if (document->error != NULL && self->closing != TN_CLOSE_DISCARDING) {
+  if (document->error != NULL && self->closing == TN_CLOSE_UNASKED) {
+    g_printerr("tenure-gui: %s\n", document->error->message);
+  } else if (document->error != NULL && self->closing != TN_CLOSE_DISCARDING) {
     self->closing = TN_CLOSE_NOT;
     tn_show_error(self,
                   document->live->session == NULL ? _("Could Not Follow the Log")

@@ -115,7 +115,7 @@ static void begin_closing(TnWindow *self, TnClose how, gboolean end_program) {
 }
 
 void tn_window_close_unasked(TnWindow *self) {
-  begin_closing(self, TN_CLOSE_KEEPING, FALSE);
+  begin_closing(self, TN_CLOSE_UNASKED, FALSE);
 }
 
 static void on_close_answered(gpointer owner, const char *id, GtkWidget *end_check) {

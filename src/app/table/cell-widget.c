@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "app/base/widgets.h"
+#include "charts/base/palette.h"
 
 enum { PADDING = 8, LINE_PADDING = 5, INDENT = 14, ARROW_WIDTH = 20, MIN_NAME_WIDTH = 200 };
 enum { MAX_LINE_BYTES = 400, MAX_PROSE_BYTES = 1500, BAR_HEIGHT = 8, MIN_BAR_ROOM = 16 };
@@ -65,12 +66,18 @@ static PangoLayout *new_layout(TnCellWidget *self, int width) {
   pango_layout_set_alignment(layout, look->is_figure ? PANGO_ALIGN_RIGHT : PANGO_ALIGN_LEFT);
   pango_layout_set_wrap(layout, PANGO_WRAP_WORD_CHAR);
   pango_layout_set_single_paragraph_mode(layout, !look->wraps);
-  pango_layout_set_ellipsize(layout, look->wraps ? PANGO_ELLIPSIZE_NONE : PANGO_ELLIPSIZE_END);
+  gboolean names_file =
+      look->is_code && self->text != NULL &&
+      tn_table_get_row(get_order(self)->table, self->row)[0].integer == TN_UNKNOWN;
+  pango_layout_set_ellipsize(layout, look->wraps  ? PANGO_ELLIPSIZE_NONE
+                                     : names_file ? PANGO_ELLIPSIZE_MIDDLE
+                                                  : PANGO_ELLIPSIZE_END);
   g_autoptr(PangoAttrList) attributes = pango_attr_list_new();
   pango_attr_list_insert(attributes, pango_attr_insert_hyphens_new(FALSE));
-  if (look->is_heading || (look->is_tree && tn_row_order_is_hot(get_order(self), self->row)))
+  if (look->is_heading || names_file ||
+      (look->is_tree && tn_row_order_is_hot(get_order(self), self->row)))
     pango_attr_list_insert(attributes, pango_attr_weight_new(PANGO_WEIGHT_BOLD));
-  if (look->is_code)
+  if (look->is_code && !names_file)
     pango_attr_list_insert(attributes, pango_attr_family_new("Monospace"));
   pango_layout_set_attributes(layout, attributes);
   return layout;
@@ -81,15 +88,18 @@ static GtkSizeRequestMode get_request_mode(GtkWidget *widget) {
                                                     : GTK_SIZE_REQUEST_CONSTANT_SIZE;
 }
 
+static void measure_font(Column *column, GtkWidget *widget) {
+  g_autoptr(PangoLayout) digit = gtk_widget_create_pango_layout(widget, "0");
+  pango_layout_get_pixel_size(digit, &column->char_width, &column->line_height);
+  column->baseline = PANGO_PIXELS(pango_layout_get_baseline(digit));
+}
+
 static void measure(GtkWidget *widget, GtkOrientation orientation, int for_size, int *minimum,
                     int *natural, int *minimum_baseline, int *natural_baseline) {
   TnCellWidget *self = TN_CELL_WIDGET(widget);
   Column *column = self->column;
-  if (column->char_width == 0) {
-    g_autoptr(PangoLayout) digit = gtk_widget_create_pango_layout(widget, "0");
-    pango_layout_get_pixel_size(digit, &column->char_width, &column->line_height);
-    column->baseline = PANGO_PIXELS(pango_layout_get_baseline(digit));
-  }
+  if (column->char_width == 0)
+    measure_font(column, widget);
   if (orientation == GTK_ORIENTATION_HORIZONTAL) {
     *minimum = column->look.min_chars * column->char_width + 2 * PADDING;
     *natural = column->look.natural_chars * column->char_width + 2 * PADDING;
@@ -129,7 +139,11 @@ static void snapshot_bar(TnCellWidget *self, GtkSnapshot *snapshot) {
   if (weight == 0 || room < MIN_BAR_ROOM)
     return;
   TnPalette palette = tn_palette_for_window();
-  TnColor color = weight > 0 ? palette.accent : palette.dim_text;
+  gboolean is_change = (tn_table_get_column(get_order(self)->table, column->look.column)->flags &
+                        TN_COLUMN_SIGNED) != 0;
+  TnColor color = tn_palette_get_ink(&palette, !is_change   ? TN_INK_ACCENT
+                                               : weight > 0 ? TN_INK_GROWTH
+                                                            : TN_INK_SHRINKAGE);
   double length = MAX(round(fabs(weight) * room), 1);
   int top = LINE_PADDING + (column->line_height - BAR_HEIGHT) / 2;
   gtk_snapshot_append_color(snapshot, &(GdkRGBA){color.red, color.green, color.blue, 0.75F},
@@ -252,4 +266,10 @@ GtkListItemFactory *tn_cell_factory_new(TnRowList *rows, const TnColumnLook *loo
 
 TnColumnLook *tn_cell_factory_get_look(GtkListItemFactory *factory) {
   return &((Column *)g_object_get_data(G_OBJECT(factory), "column"))->look;
+}
+
+int tn_cell_factory_get_fair_width(GtkListItemFactory *factory, GtkWidget *view, int title_width) {
+  Column column = *(Column *)g_object_get_data(G_OBJECT(factory), "column");
+  measure_font(&column, view);
+  return MAX(column.look.fair_chars * column.char_width, title_width) + 2 * PADDING;
 }

@@ -6,7 +6,9 @@ enum {
   ROWS_SAMPLED = 60,
   PROSE_BREAKS = 9,
   MAX_PROSE_ROWS = 2000,
+  SHORT_CHARS = 14,
   LONG_CHARS = 24,
+  INDENT_CHARS = 10,
   BAR_CHARS = 10,
   MAX_CHARS = 100
 };
@@ -57,14 +59,16 @@ gboolean tn_table_has_prose(const TnTable *table) {
   return FALSE;
 }
 
-static int count_chars(const TnTable *table, guint column) {
+static int count_chars(const TnTable *table, guint column, gboolean *out_varies) {
   guint n_rows = tn_table_get_n_rows(table);
   int chars = 3;
+  *out_varies = n_rows < 2;
   for (guint i = 0; i < MIN(n_rows, ROWS_SAMPLED); i++) {
     gboolean is_spread = n_rows > ROWS_SAMPLED && i >= ROWS_SAMPLED / 2;
     guint row = is_spread ? (guint64)(n_rows - 1) * (2 * i + 2 - ROWS_SAMPLED) / ROWS_SAMPLED : i;
     g_autofree char *text = tn_table_format_cell(table, row, column);
     chars = MAX(chars, MIN(tn_count_text_cells(text), MAX_CHARS));
+    *out_varies |= tn_table_compare_rows(table, column, 0, row) != 0;
   }
   return chars;
 }
@@ -76,9 +80,21 @@ static gboolean is_main(const TnTable *table, guint column, int chars) {
                                 tn_table_get_column(table, column)->kind == TN_CELL_STACK);
 }
 
+static TnColumnWorth rate(const TnTable *table, guint column, int chars, gboolean varies) {
+  const TnColumn *info = tn_table_get_column(table, column);
+  if (column == 0 || (int)column == tn_table_find_name_column(table) ||
+      g_str_equal(info->key, "name") || info->kind == TN_CELL_STACK ||
+      (info->flags & (TN_COLUMN_WEIGHT | TN_COLUMN_CODE)) || tn_table_has_prose(table))
+    return TN_WORTH_ALL;
+  if (!varies || info->kind == TN_CELL_ADDRESS)
+    return TN_WORTH_LITTLE;
+  return is_words(info->kind) && chars > SHORT_CHARS ? TN_WORTH_WORDS : TN_WORTH_FIGURE;
+}
+
 TnColumnLook tn_column_look_for(const TnTable *table, guint column) {
   const TnColumn *info = tn_table_get_column(table, column);
-  int chars = count_chars(table, column) + !is_words(info->kind); /* M and % are wide */
+  gboolean varies;
+  int chars = count_chars(table, column, &varies) + !is_words(info->kind); /* M and % are wide */
   TnColumnLook look = {
       .column = column,
       .is_figure = !is_words(info->kind) && info->kind != TN_CELL_BOOLEAN &&
@@ -87,9 +103,10 @@ TnColumnLook tn_column_look_for(const TnTable *table, guint column) {
       .has_bar = (info->flags & TN_COLUMN_WEIGHT) != 0,
       .is_code = (info->flags & TN_COLUMN_CODE) != 0,
       .text_chars = chars,
+      .worth = rate(table, column, chars, varies),
   };
   if (!is_words(info->kind)) {
-    look.min_chars = chars + (look.has_bar ? BAR_CHARS / 2 : 0);
+    look.fair_chars = look.min_chars = chars + (look.has_bar ? BAR_CHARS / 2 : 0);
     look.natural_chars = chars + (look.has_bar ? BAR_CHARS : 0);
     return look;
   }
@@ -97,8 +114,12 @@ TnColumnLook tn_column_look_for(const TnTable *table, guint column) {
       !is_prose(table, column) && tn_table_has_prose(table) && is_main(table, column, chars);
   look.wraps = look.is_heading || is_prose(table, column);
   look.expands = (chars > LONG_CHARS && !look.is_heading) || look.is_tree || look.is_code;
-  look.min_chars =
-      look.is_tree || look.is_code ? 36 : MIN(chars, is_main(table, column, chars) ? 26 : 16);
+  look.min_chars = look.fair_chars =
+      MIN(chars - chars / 10, is_main(table, column, chars) ? 26 : 17);
+  if (look.is_tree || look.is_code) {
+    look.fair_chars = look.is_tree ? MIN(chars + INDENT_CHARS, 42) : MIN(chars, 48);
+    look.min_chars = MIN(look.fair_chars, 26);
+  }
   look.natural_chars = look.is_heading ? 30 : look.is_tree || look.is_code ? MAX_CHARS : chars;
   return look;
 }

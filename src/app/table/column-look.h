@@ -3,6 +3,14 @@
 
 #include "analysis/table.h"
 
+/* Where room is short, those worth least go first, from the right. */
+typedef enum {
+  TN_WORTH_LITTLE, /* addresses, and what is the same in every row */
+  TN_WORTH_FIGURE,
+  TN_WORTH_WORDS,
+  TN_WORTH_ALL, /* never goes */
+} TnColumnWorth;
+
 typedef struct {
   guint column;
   gboolean is_figure; /* aligned to the right, and sorted largest first */
@@ -13,7 +21,9 @@ typedef struct {
   gboolean expands;
   int text_chars; /* of the longest cell seen */
   int min_chars, natural_chars;
+  int fair_chars; /* worth having before another column is shown */
   gboolean is_code;
+  TnColumnWorth worth;
 } TnColumnLook;
 
 TnColumnLook tn_column_look_for(const TnTable *table, guint column);

@@ -1,5 +1,6 @@
 #include "app/table/table-columns.h"
 
+#include "app/base/state.h"
 #include "app/base/widgets.h"
 #include "app/table/cell-widget.h"
 
@@ -12,21 +13,20 @@ TN_DEFINE_ACTION(sort_action, TnTableColumns) {
                                  descends ? GTK_SORT_DESCENDING : GTK_SORT_ASCENDING);
 }
 
-void tn_table_columns_init(TnTableColumns *self, GtkColumnView *view) {
-  self->view = view;
+void tn_table_columns_init(TnTableColumns *self, GtkColumnView *view,
+                           void (*chosen)(gpointer owner), gpointer owner) {
+  *self = (TnTableColumns){view, .chosen = chosen, .owner = owner};
   self->menu = g_menu_new();
   self->sort_menu = g_menu_new();
   self->actions = g_simple_action_group_new();
   g_action_map_add_action_entries(G_ACTION_MAP(self->actions),
                                   &(GActionEntry){"sort", sort_action, "u"}, 1, self);
-  self->visibility = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 }
 
 void tn_table_columns_clear(TnTableColumns *self) {
   g_clear_object(&self->menu);
   g_clear_object(&self->sort_menu);
   g_clear_object(&self->actions);
-  g_clear_pointer(&self->visibility, g_hash_table_unref);
   g_clear_pointer(&self->signature, g_free);
 }
 
@@ -54,16 +54,17 @@ void tn_table_columns_get_sort(TnTableColumns *self, TnRowSort *sort) {
 }
 
 static void on_visible(GtkColumnViewColumn *column, GParamSpec *property, TnTableColumns *self) {
-  g_hash_table_insert(self->visibility, g_strdup(g_object_get_data(G_OBJECT(column), "id")),
-                      GINT_TO_POINTER(gtk_column_view_column_get_visible(column)));
+  if (self->is_fitting)
+    return;
+  tn_state_set_choice(g_object_get_data(G_OBJECT(column), "id"),
+                      gtk_column_view_column_get_visible(column));
+  self->chosen(self->owner);
 }
 
 static void add_toggle(TnTableColumns *self, GtkColumnViewColumn *column, char *id,
-                       gboolean by_default) {
-  gpointer chosen;
-  gboolean was_chosen = g_hash_table_lookup_extended(self->visibility, id, NULL, &chosen);
-  gtk_column_view_column_set_visible(column, was_chosen ? GPOINTER_TO_INT(chosen) : by_default);
+                       gboolean is_usual) {
   g_object_set_data_full(G_OBJECT(column), "id", id, g_free);
+  g_object_set_data(G_OBJECT(column), "is-usual", GINT_TO_POINTER(is_usual));
   g_signal_connect(column, "notify::visible", G_CALLBACK(on_visible), self);
 
   g_autofree char *name = g_strdup_printf("columns.show-%u", get_look(column)->column);
@@ -93,12 +94,13 @@ static void add_column(TnTableColumns *self, TnRowList *rows, const TnTable *tab
       self->sort_menu, _(info->title), "columns.sort",
       g_variant_new_uint32(g_menu_model_get_n_items(G_MENU_MODEL(self->sort_menu))));
   gtk_column_view_append_column(self->view, column);
-  if (look.is_figure) { /* GTK has no way to align a title but through its widgets */
-    GtkWidget *title =
-        gtk_widget_get_last_child(gtk_widget_get_first_child(GTK_WIDGET(self->view)));
-
-    gtk_widget_set_direction(gtk_widget_get_first_child(title), GTK_TEXT_DIR_RTL);
-    gtk_widget_set_halign(gtk_widget_get_first_child(title), GTK_ALIGN_START);
+  /* GTK has no way to align or measure a title but through its widgets. */
+  GtkWidget *title = gtk_widget_get_first_child(
+      gtk_widget_get_last_child(gtk_widget_get_first_child(GTK_WIDGET(self->view))));
+  g_object_set_data(G_OBJECT(column), "title", title);
+  if (look.is_figure) {
+    gtk_widget_set_direction(title, GTK_TEXT_DIR_RTL);
+    gtk_widget_set_halign(title, GTK_ALIGN_START);
   }
 }
 
@@ -145,4 +147,65 @@ gboolean tn_table_columns_update(TnTableColumns *self, TnRowList *rows, const Tn
     if (tn_column_is_listed(tn_table_get_column(table, i)))
       add_column(self, rows, table, i, name);
   return TRUE;
+}
+
+typedef struct {
+  GtkColumnViewColumn *column;
+  int width; /* 0 if it is not to show */
+  TnColumnWorth worth;
+  gboolean is_granted;
+} Claim;
+
+static Claim make_claim(TnTableColumns *self, guint index) {
+  g_autoptr(GtkColumnViewColumn) column =
+      g_list_model_get_item(gtk_column_view_get_columns(self->view), index);
+  int choice = tn_state_get_choice(g_object_get_data(G_OBJECT(column), "id"));
+  Claim claim = {column, 0,
+                 choice > 0 || column == self->sorting ? TN_WORTH_ALL : get_look(column)->worth};
+  if (choice == 0 || (choice < 0 && g_object_get_data(G_OBJECT(column), "is-usual") == NULL))
+    return claim;
+  gtk_widget_measure(g_object_get_data(G_OBJECT(column), "title"), GTK_ORIENTATION_HORIZONTAL, -1,
+                     NULL, &claim.width, NULL, NULL);
+  claim.width = tn_cell_factory_get_fair_width(gtk_column_view_column_get_factory(column),
+                                               GTK_WIDGET(self->view), claim.width);
+  return claim;
+}
+
+/* The worthiest first, each if it still fits. Returns how many do not. */
+static guint grant_claims(Claim *claims, guint n_claims, int room) {
+  guint n_refused = 0;
+  for (int worth = TN_WORTH_ALL; worth >= TN_WORTH_LITTLE; worth--)
+    for (Claim *claim = claims; claim < claims + n_claims; claim++) {
+      if ((int)claim->worth != worth || claim->width == 0)
+        continue;
+      claim->is_granted = worth == TN_WORTH_ALL || claim->width <= room;
+      room -= claim->is_granted ? claim->width : 0;
+      n_refused += !claim->is_granted;
+    }
+  return n_refused;
+}
+
+guint tn_table_columns_fit(TnTableColumns *self, int width) {
+  guint n_columns = g_list_model_get_n_items(gtk_column_view_get_columns(self->view));
+  g_autofree Claim *claims = g_new(Claim, n_columns);
+  for (guint i = 0; i < n_columns; i++)
+    claims[i] = make_claim(self, i);
+  guint n_refused = grant_claims(claims, n_columns, width);
+  if (n_refused > 0)
+    n_refused = grant_claims(claims, n_columns, width - TN_MORE_COLUMNS_WIDTH);
+  self->is_fitting = TRUE;
+  for (guint i = 0; i < n_columns; i++)
+    gtk_column_view_column_set_visible(claims[i].column, claims[i].is_granted);
+  self->is_fitting = FALSE;
+  return n_refused;
+}
+
+gboolean tn_table_columns_is_shown(TnTableColumns *self, guint table_column) {
+  GListModel *columns = gtk_column_view_get_columns(self->view);
+  for (guint i = 0; i < g_list_model_get_n_items(columns); i++) {
+    g_autoptr(GtkColumnViewColumn) column = g_list_model_get_item(columns, i);
+    if (get_look(column)->column == table_column)
+      return gtk_column_view_column_get_visible(column);
+  }
+  return FALSE;
 }

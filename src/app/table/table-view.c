@@ -9,6 +9,9 @@ struct _TnTableView {
   AdwBin parent_instance;
   GtkScrolledWindow *scroller;
   GtkColumnView *view;
+  GtkMenuButton *more_button;
+  GtkLabel *more_count;
+  guint fit_idle;
   GtkSingleSelection *selection;
   TnRowList *rows;
   TnTableColumns columns;
@@ -20,7 +23,7 @@ struct _TnTableView {
 
 G_DEFINE_FINAL_TYPE(TnTableView, tn_table_view, ADW_TYPE_BIN)
 
-static guint selected_signal, chosen_signal, menu_signal, ordered_signal;
+static guint selected_signal, chosen_signal, menu_signal, ordered_signal, fitted_signal;
 
 typedef struct {
   TnTable *table;
@@ -59,21 +62,51 @@ static void reorder(TnTableView *self) {
   tn_job_start(&kind, self, job, tn_job_renew(&self->ordering));
 }
 
+static void fit(gpointer data) {
+  TnTableView *self = data;
+  g_clear_handle_id(&self->fit_idle, g_source_remove);
+  int width = gtk_widget_get_width(GTK_WIDGET(self));
+  guint n_dropped = tn_table_columns_fit(&self->columns, width > 0 ? width : G_MAXINT / 2);
+  g_autofree char *count = g_strdup_printf("+%u", n_dropped);
+  g_autofree char *tip =
+      g_strdup_printf(ngettext("%u More Column", "%u More Columns", n_dropped), n_dropped);
+  gtk_label_set_text(self->more_count, count);
+  gtk_widget_set_tooltip_text(GTK_WIDGET(self->more_button), tip);
+  tn_widget_set_accessible_label(self->more_button, tip);
+  gtk_widget_set_visible(GTK_WIDGET(self->more_button), n_dropped > 0);
+  tn_widget_set_class(self->view, "has-more", n_dropped > 0);
+  g_signal_emit(self, fitted_signal, 0);
+}
+
+/* The new width is told while GTK lays out, when no column may come or go. */
+static void queue_fit(gpointer data) {
+  TnTableView *self = data;
+  if (self->fit_idle == 0 && self->table != NULL)
+    self->fit_idle = g_idle_add_once(fit, self);
+}
+
 static void on_sort_changed(TnTableView *self) {
   if (self->table == NULL)
     return;
   tn_table_columns_get_sort(&self->columns, &self->sort);
+  queue_fit(self);
   reorder(self);
 }
 
-void tn_table_view_set_table(TnTableView *self, TnTable *table, const char *name) {
+void tn_table_view_set_table(TnTableView *self, TnTable *table, const TnReport *report) {
   g_clear_pointer(&self->table, tn_table_unref);
   tn_table_view_unselect(self);
-  if (tn_table_columns_update(&self->columns, self->rows, table, name))
+  if (tn_table_columns_update(&self->columns, self->rows, table,
+                              report != NULL ? report->name : NULL))
     self->sort.column = -1;
   self->table = table != NULL ? tn_table_ref(table) : NULL;
-  tn_widget_set_accessible_label(self->view, name != NULL ? name : "");
+  tn_widget_set_accessible_label(self->view, table != NULL ? _(report->title) : "");
+  fit(self);
   reorder(self);
+}
+
+gboolean tn_table_view_shows_column(TnTableView *self, guint column) {
+  return tn_table_columns_is_shown(&self->columns, column);
 }
 
 void tn_table_view_find(TnTableView *self, const char *text) {
@@ -222,6 +255,7 @@ static void on_activate(TnTableView *self, guint position) {
 static void dispose(GObject *object) {
   TnTableView *self = TN_TABLE_VIEW(object);
   tn_job_cancel(&self->ordering);
+  g_clear_handle_id(&self->fit_idle, g_source_remove);
   g_clear_pointer(&self->table, tn_table_unref);
   if (self->view != NULL) {
     g_signal_handlers_disconnect_by_data(self->selection, self);
@@ -239,11 +273,14 @@ static void tn_table_view_class_init(TnTableViewClass *class) {
   selected_signal = tn_signal_new(class, "selected");
   chosen_signal = tn_signal_new(class, "chosen");
   ordered_signal = tn_signal_new(class, "ordered");
+  fitted_signal = tn_signal_new(class, "fitted");
   menu_signal = tn_point_signal_new(class, "menu");
   g_type_ensure(TN_TYPE_ROW_LIST);
   gtk_widget_class_set_template_from_resource(widget_class, TN_RESOURCE("table-view.ui"));
   gtk_widget_class_bind_template_child(widget_class, TnTableView, scroller);
   gtk_widget_class_bind_template_child(widget_class, TnTableView, view);
+  gtk_widget_class_bind_template_child(widget_class, TnTableView, more_button);
+  gtk_widget_class_bind_template_child(widget_class, TnTableView, more_count);
   gtk_widget_class_bind_template_child(widget_class, TnTableView, selection);
   gtk_widget_class_bind_template_child(widget_class, TnTableView, rows);
   gtk_widget_class_bind_template_callback(widget_class, on_pressed);
@@ -255,7 +292,10 @@ static void tn_table_view_class_init(TnTableViewClass *class) {
 static void tn_table_view_init(TnTableView *self) {
   gtk_widget_init_template(GTK_WIDGET(self));
   self->sort.column = -1;
-  tn_table_columns_init(&self->columns, self->view);
+  tn_table_columns_init(&self->columns, self->view, queue_fit, self);
+  gtk_menu_button_set_menu_model(self->more_button, G_MENU_MODEL(self->columns.menu));
+  g_signal_connect_object(gtk_scrolled_window_get_hadjustment(self->scroller), "notify::page-size",
+                          G_CALLBACK(queue_fit), self, G_CONNECT_SWAPPED);
   g_signal_connect_object(gtk_column_view_get_sorter(self->view), "changed",
                           G_CALLBACK(on_sort_changed), self, G_CONNECT_SWAPPED);
 }

@@ -2,19 +2,22 @@
  *   selected      the selected row changed
  *   chosen        it was double-clicked, or Enter pressed
  *   menu (x, y)   its context menu is wanted
- *   ordered       the rows were sorted or searched anew */
+ *   ordered       the rows were sorted or searched anew
+ *   fitted        other columns may be showing */
 #pragma once
 
 #include <adwaita.h>
 
 #include "app/table/row-order.h"
+#include "reports/report.h"
 
 #define TN_TYPE_TABLE_VIEW (tn_table_view_get_type())
 G_DECLARE_FINAL_TYPE(TnTableView, tn_table_view, TN, TABLE_VIEW, AdwBin)
 
-/* `table` may be NULL. Under the same `name`, the user's choice of columns is kept, and while the
+/* Both may be NULL. The user's choice of columns is remembered for each report, and while the
  * columns stay the same, so is the sort order. */
-void tn_table_view_set_table(TnTableView *self, TnTable *table, const char *name);
+void tn_table_view_set_table(TnTableView *self, TnTable *table, const TnReport *report);
+gboolean tn_table_view_shows_column(TnTableView *self, guint column);
 /* Shows only the rows that hold `text`, unless it is empty. */
 void tn_table_view_find(TnTableView *self, const char *text);
 
