@@ -76,6 +76,8 @@ class Window:
                             "gtk-cursor-blink=0\ngtk-decoration-layout=:close\n")
         folders = {f"XDG_{kind}_HOME": str(home / kind.lower())
                    for kind in ("CONFIG", "STATE", "DATA")}
+        # GTK 4.8 complains if a dialog closes while a tooltip is about to show in it.
+        xdotool("mousemove", 9999, 9999)
         with open(self.log, "w") as log:
             self.process = subprocess.Popen(
                 [program, *map(str, arguments)], env={**os.environ, **folders, **environment},
