@@ -155,6 +155,7 @@ void tn_model_add_fact(TnModel *self, TnFactKind kind, TnThreadId thread, TnSite
 
 static gboolean write_checkpoint(TnModel *self, gboolean finished, GError **error) {
   tn_model_open_tick(self);
+  for_each_writer(self, tn_bulk_writer_begin_flush);
   tn_store_writer_lock(self->store);
   tn_store_write(self->store, "DELETE FROM bulk_blocks WHERE process = ? AND provisional = 1", "i",
                  self->process);

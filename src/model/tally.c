@@ -15,11 +15,6 @@ void tn_tally_add(TnTally *self, const TnFactKey *key, guint64 count, guint64 am
   self->sums[self->last].amount += amount;
 }
 
-void tn_fact_write(TnBulkWriter *writer, const TnFactKey *key, guint64 count, guint64 amount) {
-  tn_bulk_writer_append(writer, (guint64[]){key->site, key->thread, key->tick, key->end_tick,
-                                            key->generation, count, amount});
-}
-
 void tn_tally_drain(TnTally *self, TnBulkWriter *writer) {
   for (guint32 i = 0; i < self->keys.n_keys; i++)
     tn_fact_write(writer, (TnFactKey *)self->keys.keys + i, self->sums[i].count,

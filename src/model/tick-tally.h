@@ -36,8 +36,8 @@ static inline void tn_tick_tally_add(TnTickTally *self, TnSiteId site, TnThreadI
 
 static inline void tn_tick_tally_drain(TnTickTally *self, TnTick tick, TnBulkWriter *writer) {
   for (const TnTickTallyRow *row = self->rows; row < self->rows + self->n_rows; row++)
-    tn_bulk_writer_append(writer,
-                          (guint64[]){(TnSiteId)row->key, row->key >> 32, tick, 0,
-                                      TN_GENERATION_UNKNOWN, row->sum.count, row->sum.amount});
+    tn_fact_write(writer,
+                  &(TnFactKey){(TnSiteId)row->key, row->key >> 32, tick, 0, TN_GENERATION_UNKNOWN},
+                  row->sum.count, row->sum.amount);
   self->n_rows = 0;
 }

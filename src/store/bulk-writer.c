@@ -1,7 +1,10 @@
+#include <sys/mman.h>
+
 #include "store/block.h"
 
-/* Padded, so that the columns do not all fall in the same cache sets. */
-#define COLUMN_STRIDE (TN_BULK_BLOCK_ROWS + 24)
+#define HUGE_PAGE_BYTES ((gsize)2 << 20)
+/* A table with more rows gets huge pages, which fault in at a tenth of the cost. */
+#define SHORT_TABLE_ROWS 4096
 
 struct TnBulkWriter {
   TnStoreWriter *store;
@@ -12,7 +15,7 @@ struct TnBulkWriter {
   guint n_columns;
   guint difference_mask;
   int tick_column, end_tick_column;
-  gsize n_rows;
+  gsize n_rows, max_rows;
   guint64 *values;
   /* The block before, which another thread encodes while this one fills. */
   gsize n_full_rows;
@@ -30,6 +33,18 @@ int tn_bulk_table_find_column(const TnBulkTable *self, const char *name) {
   return -1;
 }
 
+static guint64 *new_values(const TnBulkWriter *self) {
+  gsize size = self->n_columns * TN_BULK_COLUMN_STRIDE * sizeof(guint64);
+  if (self->max_rows == SHORT_TABLE_ROWS || size < HUGE_PAGE_BYTES / 2)
+    return g_aligned_alloc(1, size, sizeof(guint64));
+  size = MAX(size, HUGE_PAGE_BYTES);
+  guint64 *values = g_aligned_alloc(1, size, HUGE_PAGE_BYTES);
+#ifdef MADV_HUGEPAGE
+  madvise(values, size, MADV_HUGEPAGE);
+#endif
+  return values;
+}
+
 TnBulkWriter *tn_bulk_writer_new(TnStoreWriter *store, guint process, const TnBulkTable *table,
                                  guint part) {
   TnBulkWriter *self = g_new(TnBulkWriter, 1);
@@ -40,7 +55,8 @@ TnBulkWriter *tn_bulk_writer_new(TnStoreWriter *store, guint process, const TnBu
   g_assert(self->n_columns <= TN_BULK_MAX_COLUMNS);
   self->tick_column = tn_bulk_table_find_column(table, "tick");
   self->end_tick_column = tn_bulk_table_find_column(table, "end_tick");
-  self->values = g_new(guint64, (gsize)self->n_columns * COLUMN_STRIDE);
+  self->max_rows = SHORT_TABLE_ROWS;
+  self->values = new_values(self);
   tn_store_write(store, "INSERT OR IGNORE INTO bulk_tables VALUES (?, replace(?, '+', ''))", "ss",
                  table->name, table->columns);
   return self;
@@ -54,7 +70,7 @@ static void find_bounds(const TnBulkWriter *self, int column, gint64 *out_min, g
   *out_min = *out_max = TN_UNKNOWN;
   if (column < 0)
     return;
-  const guint64 *ticks = self->full_values + (gsize)column * COLUMN_STRIDE;
+  const guint64 *ticks = self->full_values + (gsize)column * TN_BULK_COLUMN_STRIDE;
   TnTick min = G_MAXUINT32, max = 0;
   for (gsize row = 0; row < self->n_full_rows; row++) {
     min = MIN(min, (TnTick)ticks[row]);
@@ -73,8 +89,9 @@ static gpointer encode(gpointer data) {
     self->max_end_tick = TN_UNKNOWN;
   GByteArray *block = g_byte_array_new();
   for (gsize column = 0; column < self->n_columns; column++)
-    tn_block_encode_next(block, self->full_values + column * COLUMN_STRIDE, self->n_full_rows,
-                         self->difference_mask >> column & 1, &self->habits[column]);
+    tn_block_encode_next(block, self->full_values + column * TN_BULK_COLUMN_STRIDE,
+                         self->n_full_rows, self->difference_mask >> column & 1,
+                         &self->habits[column]);
   return block;
 }
 
@@ -95,19 +112,48 @@ static void end_block(TnBulkWriter *self) {
   guint64 *spare = self->full_values;
   self->full_values = self->values;
   self->n_full_rows = self->n_rows;
-  self->values = spare != NULL ? spare : g_new(guint64, (gsize)self->n_columns * COLUMN_STRIDE);
+  self->values = spare != NULL ? spare : new_values(self);
   self->n_rows = 0;
 }
 
-void tn_bulk_writer_append(TnBulkWriter *self, const guint64 *row) {
-  guint64 *value = self->values + self->n_rows;
-  for (guint column = 0, n_columns = self->n_columns; column < n_columns;
-       column++, value += COLUMN_STRIDE)
-    *value = row[column];
-  if (++self->n_rows < TN_BULK_BLOCK_ROWS)
+static void lengthen(TnBulkWriter *self) {
+  self->max_rows = TN_BULK_BLOCK_ROWS;
+  guint64 *values = new_values(self);
+  for (gsize column = 0; column < self->n_columns; column++)
+    memcpy(values + column * TN_BULK_COLUMN_STRIDE, self->values + column * TN_BULK_COLUMN_STRIDE,
+           self->n_rows * sizeof *values);
+  g_aligned_free(self->values);
+  self->values = values;
+}
+
+void tn_bulk_writer_begin_flush(TnBulkWriter *self) {
+  if (self->n_rows < SHORT_TABLE_ROWS)
     return;
   end_block(self);
   self->encoder = g_thread_try_new("encoder", encode, self, NULL);
+}
+
+G_GNUC_NO_INLINE static void make_room(TnBulkWriter *self) {
+  if (self->max_rows == SHORT_TABLE_ROWS)
+    lengthen(self);
+  else
+    tn_bulk_writer_begin_flush(self);
+}
+
+guint64 *tn_bulk_writer_add_row(TnBulkWriter *self) {
+  if (G_UNLIKELY(self->n_rows == self->max_rows))
+    make_room(self);
+  guint64 *row = self->values + self->n_rows++;
+  /* The encoder's core has these lines. A line holds 8 rows, so the columns can take turns. */
+  __builtin_prefetch(row + MIN(self->n_rows % 8, self->n_columns - 1) * TN_BULK_COLUMN_STRIDE + 24,
+                     1);
+  return row;
+}
+
+void tn_bulk_writer_append(TnBulkWriter *self, const guint64 *row) {
+  guint64 *values = tn_bulk_writer_add_row(self);
+  for (gsize column = 0, n_columns = self->n_columns; column < n_columns; column++)
+    values[column * TN_BULK_COLUMN_STRIDE] = row[column];
 }
 
 void tn_bulk_writer_flush(TnBulkWriter *self) {
@@ -118,7 +164,7 @@ void tn_bulk_writer_flush(TnBulkWriter *self) {
 
 void tn_bulk_writer_free(TnBulkWriter *self) {
   tn_bulk_writer_flush(self);
-  g_free(self->values);
-  g_free(self->full_values);
+  g_aligned_free(self->values);
+  g_aligned_free(self->full_values);
   g_free(self);
 }

@@ -19,7 +19,7 @@ foreach name, parts : {
     'tn_source_peek', 'tn_bounded_file_read', 'tn_store_write', 'tn_store_writer_new',
     'tn_store_writer_finish', 'tn_store_writer_free', 'tn_bulk_writer_new',
     'tn_bulk_writer_set_provisional', 'tn_bulk_writer_append', 'tn_bulk_writer_flush',
-    'tn_bulk_writer_free',
+    'tn_bulk_writer_add_row', 'tn_bulk_writer_begin_flush', 'tn_bulk_writer_free',
   ]],
   'recordings': [['recordings.c', 'store-mutator.c'], [readers_dep, reports_dep, exports_dep], [
     'tn_bounded_file_read',

@@ -2,9 +2,9 @@
 
 #include <glib/gi18n.h>
 
-#define BATCH_BYTES ((gsize)128 << 10)
+#define BATCH_BYTES ((gsize)384 << 10)
 /* Enough to go on with while the store's encoders have the other core. */
-#define N_BATCHES 16
+#define N_BATCHES 5
 #define MAX_LINE_BYTES ((gsize)1 << 30)
 
 typedef struct {
