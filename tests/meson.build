@@ -45,6 +45,6 @@ endforeach
 
 executable('dense-recording', 'benchmarks/workloads/dense-recording.c', dependencies: model_dep)
 
-foreach name : ['recording', 'windows', 'snapshot', 'heap', 'clrlog', 'traces', 'views', 'calls']
+foreach name : ['recording', 'windows', 'snapshot', 'heap', 'clrlog', 'traces', 'views', 'calls', 'endurance', 'soak']
   benchmark(name, python, args: files('benchmarks' / name + '.py'), env: test_env, timeout: 0, verbose: true)
 endforeach

@@ -1,9 +1,9 @@
 #include "cli/command.h"
 
-#include <glib-unix.h>
 #include <glib/gi18n.h>
 #include <unistd.h>
 
+#include "collector/launch.h"
 #include "config.h"
 
 #define DECLARE(name) extern const TnCommand tn_command_##name;
@@ -37,34 +37,21 @@ gboolean tn_command_parse(const TnCommand *self, const GOptionEntry *entries, GS
          tn_fail(error, TN_ERROR_USAGE, _("usage: %s %s"), program, self->synopsis);
 }
 
-static gboolean cancel(gpointer cancellable) {
-  g_cancellable_cancel(cancellable);
-  return G_SOURCE_REMOVE; /* so that a second signal ends the program at once */
-}
+static GCancellable *interrupt;
 
-static gpointer iterate_forever(gpointer context) {
-  for (;;)
-    g_main_context_iteration(context, TRUE);
+static gpointer cancel_when_interrupted(gpointer channel) {
+  while (g_poll(&(GPollFD){GPOINTER_TO_INT(channel), G_IO_IN}, 1, -1) <= 0)
+    continue;
+  g_cancellable_cancel(interrupt);
   return NULL;
 }
 
 GCancellable *tn_command_get_interrupt(void) {
-  static GCancellable *interrupt;
-  if (interrupt != NULL)
-    return interrupt;
-  interrupt = g_cancellable_new();
-  GMainContext *context = g_main_context_new();
-  struct sigaction hangup;
-  sigaction(SIGHUP, NULL, &hangup);
-  int unless_nohup = hangup.sa_handler != SIG_IGN ? SIGHUP : 0;
-  for (const int *number = (int[]){SIGINT, SIGTERM, unless_nohup, 0}; *number != 0; number++) {
-    g_autoptr(GSource) source = g_unix_signal_source_new(*number);
-    g_source_set_callback(source, cancel, interrupt, NULL);
-    g_source_attach(source, context);
+  if (interrupt == NULL) {
+    interrupt = g_cancellable_new();
+    g_thread_unref(g_thread_new("signals", cancel_when_interrupted,
+                                GINT_TO_POINTER(tn_launch_catch_interrupts())));
   }
-  /* A reader that has gone is met as a failed write, after which we still clean up. */
-  signal(SIGPIPE, SIG_IGN);
-  g_thread_unref(g_thread_new("signals", iterate_forever, context));
   return interrupt;
 }
 

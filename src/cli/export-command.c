@@ -18,19 +18,23 @@ typedef struct {
   int width, height;
 } Picture;
 
+static gboolean may_write(const Picture *picture, GError **error) {
+  g_autoptr(TnOutputFile) trial =
+      tn_output_file_new(picture->output, picture->force ? TN_DRAFT_REPLACE : 0, error);
+  return trial != NULL;
+}
+
 static gboolean save_picture(const Picture *picture, const TnReport *report, const TnQuery *query,
                              GError **error) {
-  g_autoptr(TnOutputFile) output =
-      tn_output_file_new(picture->output, picture->force, FALSE, error);
-  g_autoptr(TnTable) table = output != NULL ? tn_report_run(report, query, error) : NULL;
+  g_autoptr(TnTable) table = tn_report_run(report, query, error);
   if (table == NULL)
     return FALSE;
   g_autoptr(TnChart) chart = report->new_chart(query, table, error);
   if (chart == NULL)
     return *error == NULL && tn_fail(error, TN_ERROR_ABSENT, _("There is nothing to draw."));
   TnPalette palette = tn_palette_for_style(picture->dark);
-  return tn_chart_save(chart, output->path, picture->width, picture->height, &palette, error) &&
-         tn_output_file_commit(output, error);
+  return may_write(picture, error) &&
+         tn_chart_save(chart, picture->output, picture->width, picture->height, &palette, error);
 }
 
 static gboolean check_picture(const Picture *picture, const TnReport *report, GError **error) {
@@ -105,7 +109,7 @@ static int run_export(int argc, char **argv, GError **error) {
   Picture picture = {.width = 1200, .height = 700};
   const GOptionEntry entries[] = {
       {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, N_("The file to write"), "OUT"},
-      {"force", 0, 0, G_OPTION_ARG_NONE, &picture.force, N_("Replace an existing file")},
+      {"force", 'f', 0, G_OPTION_ARG_NONE, &picture.force, N_("Replace an existing file")},
       {"weight", 0, 0, G_OPTION_ARG_STRING, &weight,
        N_("Of stacks: bytes, objects, calls, time or samples"), "WHAT"},
       {"chart", 0, 0, G_OPTION_ARG_STRING, &chart_name, N_("The report to draw"), "KIND"},

@@ -38,7 +38,7 @@ static int run_import(int argc, char **argv, GError **error) {
   gboolean force = FALSE, follow = FALSE;
   const GOptionEntry entries[] = {
       {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, N_("The file to write"), "OUT"},
-      {"force", 0, 0, G_OPTION_ARG_NONE, &force, N_("Replace an existing file")},
+      {"force", 'f', 0, G_OPTION_ARG_NONE, &force, N_("Replace an existing file")},
       {"follow", 0, 0, G_OPTION_ARG_NONE, &follow, N_("Read on as one input grows")},
       {"trace-to", 0, 0, G_OPTION_ARG_FILENAME, &trace_path,
        N_("Write a journal's traced calls to FILE"), "FILE"},

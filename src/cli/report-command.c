@@ -33,7 +33,8 @@ static void list_reports(void) {
 
 static gboolean save_table(const TnTable *table, const char *path, const Settings *settings,
                            GError **error) {
-  g_autoptr(TnOutputFile) output = tn_output_file_new(path, settings->force, FALSE, error);
+  g_autoptr(TnOutputFile) output =
+      tn_output_file_new(path, settings->force ? TN_DRAFT_REPLACE : 0, error);
   if (output == NULL)
     return FALSE;
   FILE *out = g_fopen(output->path, "we");
@@ -123,7 +124,7 @@ static int run_report(int argc, char **argv, GError **error) {
        N_("table, csv, json or markdown"), "FORMAT"},
       {"top", 0, 0, G_OPTION_ARG_INT, &settings.max_rows, N_("Rows in a table; 0 for all"), "N"},
       {"output", 'o', 0, G_OPTION_ARG_FILENAME, &settings.output, N_("Write to a file"), "OUT"},
-      {"force", 0, 0, G_OPTION_ARG_NONE, &settings.force, N_("Replace an existing file")},
+      {"force", 'f', 0, G_OPTION_ARG_NONE, &settings.force, N_("Replace an existing file")},
       {NULL},
   };
   g_autoptr(TnQueryOptions) options =

@@ -152,8 +152,11 @@ static bool start_events(const TnRecordOptions *options, TnAttachment *self, TnC
                           options->event_pipe ? _("you asked for that") : self->why_events);
   if (!check_version(target, cancel, failure))
     return false;
+  /* It would take a session, and then send nothing. */
+  if (target->is_starting)
+    return tn_target_fail_as_starting(target, failure);
   bool is_snapshot = options->verb == TN_VERB_SNAPSHOT;
-  bool is_fragile = get_major_version(target) == RUNTIME_WITH_FRAGILE_DUMPS;
+  bool is_fragile = get_major_version(target) <= RUNTIME_WITH_FRAGILE_DUMPS; /* or unknown */
   self->uses_events = true;
   self->can_dump = is_snapshot || !is_fragile;
   self->names_come_last =

@@ -57,7 +57,6 @@ static bool attach(const TnConsole *self, const TnRecordOptions *options, TnFail
   if (collector == NULL)
     return false;
   const TnTarget *target = tn_collector_get_attached(collector);
-  tn_launch_catch_interrupts();
   tn_console_say(self->program, _("Recording process %u (%s); press Ctrl+C to stop"), target->pid,
                  target->name);
   bool finished = self->finish(self->data, true, failure);

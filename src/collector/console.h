@@ -6,7 +6,7 @@
 
 typedef struct {
   const char *program; /* Starts each message. */
-  TnChannel cancel;    /* Gives up a request once it is readable. */
+  TnChannel cancel;    /* For attach and snapshot, what tn_launch_catch_interrupts gives. */
   void *data;
   /* Opens the output, and starts a collector that writes to it. */
   TnCollector *(*start)(void *data, const TnRecordOptions *options, TnFailure *failure);

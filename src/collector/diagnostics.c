@@ -31,12 +31,14 @@ enum {
   COMMAND_ATTACH_PROFILER = 0x0301,
   COMMAND_PROCESS_INFO_2 = 0x0404,
 };
-enum { REPLY_OK = 0x00, FORMAT_NETTRACE = 1 };
+enum { SET_OF_REPLIES = 0xFF, REPLY_OK = 0x00, FORMAT_NETTRACE = 1 };
 
 #define RESULT_UNKNOWN_COMMAND 0x80131385U
 #define RESULT_NOT_SUPPORTED 0x80131515U
 #define RESULT_PROFILER_ALREADY_ACTIVE 0x8013136AU
 #define RESULT_NOT_YET_AVAILABLE 0x8013135BU
+#define RESULT_RUNTIME_UNINITIALIZED 0x80131371U
+#define RESULT_FAILED 0x80004005U
 #define RESULT_MODULE_NOT_FOUND 0x8007007EU
 
 static const char MAGIC[14] = "DOTNET_IPC_V1";
@@ -122,7 +124,8 @@ static bool send_and_receive(const TnTarget *target, TnChannel channel, int comm
       !tn_target_read(target, channel, header, sizeof *header, wait))
     return false;
   errno = EPROTO;
-  if (memcmp(header->magic, MAGIC, sizeof MAGIC) != 0 || header->size < sizeof *header)
+  if (memcmp(header->magic, MAGIC, sizeof MAGIC) != 0 || header->size < sizeof *header ||
+      header->command_set != SET_OF_REPLIES)
     return false;
   message->size = header->size - sizeof *header;
   return tn_target_read(target, channel, message->payload, message->size, wait);
@@ -144,10 +147,16 @@ static bool exchange(const TnTarget *target, int command, Message *message, TnWa
   return answered;
 }
 
+static bool means_starting(uint32_t result) {
+  return result == RESULT_NOT_YET_AVAILABLE || result == RESULT_RUNTIME_UNINITIALIZED;
+}
+
 static bool check_reply(const TnTarget *target, Message *reply, TnFailure *failure) {
   if (reply->header.command == REPLY_OK)
     return true;
   uint32_t result = take_u32(reply);
+  if (means_starting(result))
+    return tn_target_fail_as_starting(target, failure);
   if (result == RESULT_UNKNOWN_COMMAND)
     return tn_failure_set(failure, TN_FAILURE_UNSUPPORTED,
                           _("Process %u runs on .NET 5 or older; Tenure needs .NET 8 or later"),
@@ -159,8 +168,13 @@ static bool check_reply(const TnTarget *target, Message *reply, TnFailure *failu
 bool tn_diagnostics_read_version(TnTarget *target, TnChannel cancel, TnFailure *failure) {
   Message message = {0};
   TnWait wait = {TN_TARGET_PATIENCE_MS, cancel};
-  if (!exchange(target, COMMAND_PROCESS_INFO_2, &message, wait, NULL, failure) ||
-      !check_reply(target, &message, failure))
+  if (!exchange(target, COMMAND_PROCESS_INFO_2, &message, wait, NULL, failure))
+    return false;
+  /* The runtime fails if the answer, which has the command line, would not fit in 64 KB. */
+  if (message.header.command != REPLY_OK &&
+      memcmp(message.payload, &(uint32_t){RESULT_FAILED}, sizeof(uint32_t)) == 0)
+    return true;
+  if (!check_reply(target, &message, failure))
     return false;
   take(&message, NULL, sizeof(uint64_t) + 16); /* The pid and a cookie. */
   /* The version follows the command line, the system, the processor and the entry assembly. */
@@ -198,10 +212,8 @@ bool tn_diagnostics_attach_profiler(const TnTarget *target, const uint8_t class_
   if (!exchange(target, COMMAND_ATTACH_PROFILER, &message, wait, NULL, failure))
     return false;
   uint32_t result = take_u32(&message);
-  if (result == RESULT_NOT_YET_AVAILABLE)
-    return tn_failure_set(failure, TN_FAILURE_STARTING,
-                          _("The runtime of process %u (%s) has not finished starting; try again"),
-                          target->pid, target->name);
+  if (means_starting(result))
+    return tn_target_fail_as_starting(target, failure);
   return (message.header.command == REPLY_OK && result == 0) || fail_to_attach(result, failure);
 }
 
@@ -248,10 +260,13 @@ TnChannel tn_diagnostics_start_events(const TnTarget *target, const TnEventReque
   TnWait wait = {TN_WAIT_FOREVER, cancel};
   TnChannel stream = TN_CHANNEL_NONE;
   if (exchange(target, COMMAND_COLLECT_TRACING_2, &message, wait, &stream, failure) &&
-      check_reply(target, &message, failure))
+      check_reply(target, &message, failure)) {
     take(&message, session, sizeof *session);
-  else
-    tn_channel_close(&stream);
+    if (!message.broken)
+      return stream;
+    tn_target_fail(target, EPROTO, failure);
+  }
+  tn_channel_close(&stream);
   return stream;
 }
 

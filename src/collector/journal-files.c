@@ -17,18 +17,7 @@
 
 enum { BUFFER_SIZE = 256 * 1024 };
 
-/* Does not empty the file: what --force replaces stays until there is something in its place. */
-static FILE *open_file(const char *path, int flags) {
-  int descriptor = open(path, O_WRONLY | O_CLOEXEC | flags, 0600);
-  FILE *file = descriptor >= 0 ? fdopen(descriptor, "w") : NULL;
-  if (file != NULL)
-    setvbuf(file, NULL, _IONBF, 0);
-  return file;
-}
-
 static bool fail_to_write(const char *path, TnFailure *failure) {
-  if (errno == EEXIST)
-    return tn_failure_set(failure, TN_FAILURE_OTHER, "%s exists; use --force to replace it", path);
   return tn_failure_set(failure, TN_FAILURE_OTHER, "Cannot write %s: %s", path, strerror(errno));
 }
 
@@ -36,20 +25,15 @@ bool tn_journal_files_open(TnJournalFiles *self, const char *program,
                            const TnRecordOptions *options, TnFailure *failure) {
   *self = (TnJournalFiles){.program = program,
                            .max_bytes = options->settings.max_bytes,
-                           .force = options->force,
+                           .flags = TN_DRAFT_LIVE | TN_DRAFT_STREAM |
+                                    (options->force ? TN_DRAFT_REPLACE : 0),
                            .lock = PTHREAD_MUTEX_INITIALIZER};
   tn_output_name_choose(options, TN_JOURNAL_EXTENSION, self->path);
-  self->first = open_file(self->path, O_CREAT | O_EXCL);
-  self->created = self->first != NULL;
-  if (self->first == NULL && errno == EEXIST && self->force)
-    self->first = open_file(self->path, 0);
   if (self->max_bytes == 0)
-    return self->first != NULL || fail_to_write(self->path, failure);
-  /* Segments have names of their own, so that was only to try the folder. */
-  bool is_writable = self->first != NULL || errno == EEXIST || fail_to_write(self->path, failure);
-  tn_journal_files_close(self, false, NULL);
-  self->first = NULL;
-  self->created = false;
+    return tn_draft_open(&self->first, self->path, self->flags, failure);
+  /* Segments have names of their own, so this is only to try the folder. */
+  bool is_writable = tn_draft_open(&self->first, self->path, TN_DRAFT_REPLACE, failure);
+  tn_draft_close(&self->first);
   return is_writable;
 }
 
@@ -96,15 +80,6 @@ static bool take_name(TnJournalFiles *self, uint32_t pid, char *path, size_t siz
   else
     snprintf(path, size, "%.*s.%u%s", (int)(extension - self->path), self->path, pid, extension);
   return is_first;
-}
-
-static FILE *take_file(TnJournalFiles *self, uint32_t pid, char *path, size_t size) {
-  if (!take_name(self, pid, path, size))
-    return open_file(path, O_CREAT | (self->force ? O_TRUNC : O_EXCL));
-  FILE *file = self->first;
-  self->first = NULL;
-  /* EINVAL is a pipe or a device, with nothing to empty. */
-  return ftruncate(fileno(file), 0) == 0 || errno == EINVAL ? file : NULL;
 }
 
 static intptr_t create_segment(const char *path, bool *exists) {
@@ -177,12 +152,35 @@ static bool copy_to_segments(TnJournalFiles *self, const TnStream *stream, uint8
   return got <= 0;
 }
 
-static bool copy_stream(TnChannel channel, uint8_t *buffer, size_t size, FILE *file) {
+/* What was written before a failure stays, but replaces no earlier file. */
+static bool copy_stream(TnChannel channel, uint8_t *buffer, size_t size, TnDraft *draft,
+                        TnFailure *failure) {
   ptrdiff_t got = (ptrdiff_t)size;
-  while (got > 0 && fwrite(buffer, 1, (size_t)got, file) == (size_t)got)
+  while (got > 0 && tn_link_write_all(draft->file, buffer, (size_t)got))
     got = tn_channel_read(channel, buffer, BUFFER_SIZE, (TnWait){TN_WAIT_FOREVER, TN_CHANNEL_NONE});
-  bool copied = !ferror(file);
-  return fclose(file) == 0 && copied;
+  if (got <= 0)
+    return true;
+  const char *cause = strerror(errno);
+  bool has_data = !draft->keep && lseek(draft->file, 0, SEEK_CUR) > 0;
+  draft->keep |= has_data;
+  return tn_failure_set(failure, TN_FAILURE_OTHER, "Cannot write %s: %s%s%s", draft->final_path,
+                        cause, has_data ? "; what was recorded until then is in " : "",
+                        has_data ? draft->path : "");
+}
+
+static bool copy_to_file(TnJournalFiles *self, const TnStream *stream, uint8_t *buffer, size_t size,
+                         TnFailure *failure) {
+  char path[TN_PATH_SIZE + 16];
+  if (take_name(self, stream->target.pid, path, sizeof path)) {
+    self->lost_first = !copy_stream(stream->channel, buffer, size, &self->first, failure);
+    return !self->lost_first;
+  }
+  TnDraft draft;
+  bool copied = tn_draft_open(&draft, path, self->flags, failure) &&
+                copy_stream(stream->channel, buffer, size, &draft, failure) &&
+                tn_draft_commit(&draft, failure);
+  tn_draft_close(&draft);
+  return copied;
 }
 
 void tn_journal_files_write(const TnStream *stream, void *data) {
@@ -192,25 +190,17 @@ void tn_journal_files_write(const TnStream *stream, void *data) {
   size_t size = 0;
   if (buffer == NULL || !read_head(stream, buffer, &size, &failure)) {
     note_failure(self, &failure, buffer == NULL);
-  } else if (self->max_bytes != 0) {
-    if (!copy_to_segments(self, stream, buffer, size, &failure))
-      note_failure(self, &failure, true);
-  } else {
-    char path[TN_PATH_SIZE + 16];
-    FILE *file = take_file(self, stream->target.pid, path, sizeof path);
-    if (file == NULL || !copy_stream(stream->channel, buffer, size, file)) {
-      fail_to_write(path, &failure);
-      note_failure(self, &failure, true);
-    }
+  } else if (!(self->max_bytes != 0 ? copy_to_segments : copy_to_file)(self, stream, buffer, size,
+                                                                       &failure)) {
+    note_failure(self, &failure, true);
   }
   free(buffer);
 }
 
 bool tn_journal_files_close(TnJournalFiles *self, bool keep, TnFailure *failure) {
-  if (self->first != NULL)
-    fclose(self->first);
-  if (self->created && (!keep || self->count == 0))
-    unlink(self->path);
+  if (keep && self->max_bytes == 0 && self->count > 0 && !self->lost_first)
+    keep = tn_draft_commit(&self->first, failure);
+  tn_draft_close(&self->first);
   if (!keep)
     return false;
   if (self->lost_data || self->count == 0)

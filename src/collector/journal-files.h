@@ -2,6 +2,7 @@
  * a file beside it, with the pid before the extension. */
 #pragma once
 
+#include "collector/draft.h"
 #include "collector/options.h"
 #include "collector/streams.h"
 
@@ -9,12 +10,12 @@ typedef struct {
   const char *program; /* Starts each message. */
   char path[TN_PATH_SIZE];
   uint64_t max_bytes; /* For each process; 0 for no cap. With one, segments replace each file. */
-  bool force;
-  bool created;         /* `path` was not there before. */
+  TnDraftFlags flags;
   pthread_mutex_t lock; /* For the rest. */
-  FILE *first;          /* Opened early, to fail early; NULL once a stream has it. */
+  TnDraft first;        /* Opened early, to fail early. */
   size_t count;
   bool lost_data;
+  bool lost_first; /* Its file could not take all of it. */
 } TnJournalFiles;
 
 bool tn_journal_files_open(TnJournalFiles *self, const char *program,

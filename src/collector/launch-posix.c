@@ -7,6 +7,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/eventfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -19,6 +20,7 @@ static const int FORWARDED_SIGNALS[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR
 static volatile sig_atomic_t launched_pid;
 static volatile sig_atomic_t early_signal; /* One that came before there was a program. */
 static volatile sig_atomic_t interrupts;
+static volatile sig_atomic_t interrupt_event = -1;
 static volatile sig_atomic_t diversion = -1;
 
 /* Runs between fork and exec. Reports an errno through `report`, negated if the folder is at fault.
@@ -98,17 +100,27 @@ void tn_launch_terminate(uint32_t pid, bool force) {
 }
 
 /* A signal that was ignored when we started, as under nohup, stays so, for the program too. */
-static void handle_signals(size_t count, void (*handler)(int, siginfo_t *, void *)) {
+static void handle_signal(int number, void (*handler)(int, siginfo_t *, void *)) {
   struct sigaction action = {.sa_sigaction = handler, .sa_flags = SA_SIGINFO | SA_RESTART};
-  for (size_t index = 0; index < count; index++) {
-    struct sigaction before;
-    if (sigaction(FORWARDED_SIGNALS[index], NULL, &before) == 0 && before.sa_handler != SIG_IGN)
-      sigaction(FORWARDED_SIGNALS[index], &action, NULL);
-  }
+  struct sigaction before;
+  if (sigaction(number, NULL, &before) == 0 && before.sa_handler != SIG_IGN)
+    sigaction(number, &action, NULL);
+}
+
+/* Unlike SIG_IGN, a handler is not inherited by the programs that we start. */
+static void do_nothing(int number, siginfo_t *info, void *context) {}
+
+static void handle_signals(size_t count, void (*handler)(int, siginfo_t *, void *)) {
+  for (size_t index = 0; index < count; index++)
+    handle_signal(FORWARDED_SIGNALS[index], handler);
+  handle_signal(SIGPIPE, do_nothing);
+  handle_signal(SIGXFSZ, do_nothing);
 }
 
 static void note_interrupt(int number, siginfo_t *info, void *context) {
   interrupts = interrupts + 1;
+  if (interrupt_event >= 0)
+    eventfd_write(interrupt_event, 1);
   if (interrupts >= OBEYED_INTERRUPT) {
     signal(number, SIG_DFL);
     raise(number);
@@ -144,8 +156,11 @@ void tn_launch_forward_signals(void) {
   handle_signals(FORWARDED_COUNT, forward_signal);
 }
 
-void tn_launch_catch_interrupts(void) {
+TnChannel tn_launch_catch_interrupts(void) {
+  if (interrupt_event < 0)
+    interrupt_event = eventfd(0, EFD_CLOEXEC);
   handle_signals(INTERRUPT_SIGNALS, note_interrupt);
+  return interrupt_event;
 }
 
 bool tn_launch_was_interrupted(void) {

@@ -148,8 +148,9 @@ void tn_launch_forward_signals(void) {
   tn_launch_catch_interrupts();
 }
 
-void tn_launch_catch_interrupts(void) {
+TnChannel tn_launch_catch_interrupts(void) {
   SetConsoleCtrlHandler(note_interrupt, TRUE);
+  return TN_CHANNEL_NONE;
 }
 
 bool tn_launch_was_interrupted(void) {

@@ -27,7 +27,9 @@ void tn_launch_reap(uint32_t pid);
 void tn_launch_terminate(uint32_t pid, bool force);
 
 /* From now on, signals go to the program that is launched next, and no longer end this process.
- * While there is no program, they count as interrupts. */
+ * While there is no program, they count as interrupts. After this call or the one that catches
+ * interrupts, a write to a closed pipe, or past the limit on a file's size, fails and sends no
+ * signal. */
 void tn_launch_forward_signals(void);
 
 /* For a program that runs elsewhere: writes each of those signals to the pipe instead, as a
@@ -39,6 +41,6 @@ typedef struct {
 void tn_launch_divert_signals(TnChannel pipe);
 
 /* From now on, a request to end this process, such as Ctrl+C, is only noted. The third is obeyed.
- */
-void tn_launch_catch_interrupts(void);
+ * Returns a channel that is readable from the first on; on Windows, TN_CHANNEL_NONE. */
+TnChannel tn_launch_catch_interrupts(void);
 bool tn_launch_was_interrupted(void);

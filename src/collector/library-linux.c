@@ -68,7 +68,7 @@ static bool offer_copy(const TnTarget *target, int original, TnLibraryOffer *off
   struct timespec now;
   clock_gettime(CLOCK_REALTIME, &now);
   for (size_t index = 0; index < sizeof folders / sizeof *folders; index++) {
-    snprintf(offer->path, sizeof offer->path, "%s/%ld-%s", folders[index], now.tv_nsec,
+    snprintf(offer->path, sizeof offer->path, "%s/tenure-copy-%ld-%s", folders[index], now.tv_nsec,
              TN_PROFILER_LIBRARY);
     offer->copy_folder = offer->path[0] == '/' ? tn_reach_folder(target, folders[index]) : -1;
     if (offer->copy_folder >= 0 &&

@@ -1,6 +1,7 @@
 #include "collector/listener.h"
 
 #include "collector/reach-linux.h"
+#include "collector/scratch-linux.h"
 #include "collector/words.h"
 
 #include <errno.h>
@@ -11,13 +12,14 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-static const char SOCKET_NAME[] = "/journal";
-
 static bool make_folder(TnListener *self, const char *parent) {
-  size_t room = sizeof self->path - strlen(SOCKET_NAME);
-  return parent != NULL && parent[0] == '/' &&
-         (size_t)snprintf(self->path, room, "%s/tenure-XXXXXX", parent) < room &&
-         mkdtemp(self->path) != NULL;
+  const char *folder = parent != NULL && parent[0] == '/' ? tn_scratch_make_folder(parent) : NULL;
+  if (folder == NULL)
+    return false;
+  if ((size_t)snprintf(self->path, sizeof self->path, "%s/journal", folder) < sizeof self->path)
+    return true;
+  tn_scratch_remove_folder(folder);
+  return false;
 }
 
 bool tn_listener_open(TnListener *self, TnFailure *failure) {
@@ -28,7 +30,6 @@ bool tn_listener_open(TnListener *self, TnFailure *failure) {
                           _("Cannot make a folder in /tmp: %s; set TMPDIR to a writable one"),
                           strerror(errno));
   }
-  memcpy(self->path + strlen(self->path), SOCKET_NAME, sizeof SOCKET_NAME);
   struct sockaddr_un address = {.sun_family = AF_UNIX};
   memcpy(address.sun_path, self->path, sizeof self->path);
   self->socket = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
@@ -59,8 +60,7 @@ void tn_listener_close(TnListener *self) {
   tn_channel_close(&self->socket);
   if (self->path[0] == '\0')
     return;
-  unlink(self->path);
   *strrchr(self->path, '/') = '\0';
-  rmdir(self->path);
+  tn_scratch_remove_folder(self->path);
   self->path[0] = '\0';
 }

@@ -199,6 +199,7 @@ static void stop(TnCollector *base) {
 static bool wait_for_end(TnCollector *base, TnFailure *failure) {
   Local *self = (Local *)base;
   TnSnapshotTaken taken;
+  tn_target_sweep(&base->attached); /* Now, while nobody waits for us. */
   while (self->dump_interval_ms != 0 &&
          !wait_until_over(self, get_time_ms() + self->dump_interval_ms))
     tn_collector_take_snapshot(&self->base, &self->attachment.target, &taken, TN_CHANNEL_NONE,
@@ -212,15 +213,18 @@ static bool wait_for_end(TnCollector *base, TnFailure *failure) {
   base->attached_exited =
       !base->launched && !base->was_stopped && tn_target_is_ending(&base->attached);
   TnExit exit;
+  bool exited = tn_collector_get_exit(&self->base, false, &exit);
+  if (!exited || exit.status != 0)
+    tn_target_sweep(&base->attached);
   if (self->base.streams.total > 0)
     return true;
-  if (!tn_collector_get_exit(&self->base, false, &exit) || exit.signal != 0)
+  if (!exited || exit.signal != 0)
     return tn_failure_set(failure, TN_FAILURE_NOT_DOTNET,
                           _("Nothing was recorded: no .NET runtime had started yet"));
   return tn_failure_set(
       failure, TN_FAILURE_NOT_DOTNET,
-      _("Nothing was recorded: %s does not seem to be a .NET program, and started "
-        "no .NET runtime that takes a profiler"),
+      _("Nothing was recorded: %s started no .NET runtime that takes a profiler; it "
+        "may not be .NET, or be Native AOT"),
       self->program);
 }
 
@@ -324,6 +328,7 @@ TnCollector *tn_collector_start_locally(const TnRecordOptions *options, TnStream
   tn_streams_init(&self->base.streams, read, data);
   if (!(options->verb == TN_VERB_RUN ? launch(self, options, failure)
                                      : attach(self, options, cancel, failure))) {
+    tn_target_sweep(&self->attachment.target);
     tn_collector_free(&self->base);
     return NULL;
   }

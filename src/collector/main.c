@@ -11,6 +11,7 @@ static const char PROGRAM[] = "tenure-collect";
 typedef struct {
   TnJournalFiles files;
   TnCollector *collector;
+  TnChannel cancel;
 } Collection;
 
 static TnCollector *start(void *data, const TnRecordOptions *options, TnFailure *failure) {
@@ -24,7 +25,7 @@ static TnCollector *start(void *data, const TnRecordOptions *options, TnFailure 
   if (!tn_journal_files_open(&self->files, PROGRAM, options, failure))
     return NULL;
   self->collector =
-      tn_collector_start(options, tn_journal_files_write, &self->files, TN_CHANNEL_NONE, failure);
+      tn_collector_start(options, tn_journal_files_write, &self->files, self->cancel, failure);
   if (self->collector == NULL)
     tn_journal_files_close(&self->files, false, NULL);
   return self->collector;
@@ -54,9 +55,10 @@ int main(int argc, char **argv) {
        !tn_failure_set(&failure, TN_FAILURE_USAGE,
                        "This program is the far end of --via; use that with tenure")))
     return tn_console_fail(PROGRAM, &failure);
-  Collection collection = {0};
-  int status =
-      tn_console_run(&(TnConsole){PROGRAM, TN_CHANNEL_NONE, &collection, start, finish}, &options);
+  bool is_attached = options.verb == TN_VERB_ATTACH || options.verb == TN_VERB_SNAPSHOT;
+  Collection collection = {.cancel = is_attached ? tn_launch_catch_interrupts() : TN_CHANNEL_NONE};
+  int status = tn_console_run(&(TnConsole){PROGRAM, collection.cancel, &collection, start, finish},
+                              &options);
   tn_collector_free(collection.collector);
   return status;
 }

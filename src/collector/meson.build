@@ -1,6 +1,7 @@
 if for_windows
   collector_system_sources = [
     'channel-windows.c',
+    'draft-windows.c',
     'launch-windows.c',
     'library-windows.c',
     'listener-windows.c',
@@ -21,10 +22,12 @@ if for_windows
 else
   collector_system_sources = [
     'channel-posix.c',
+    'draft-linux.c',
     'launch-posix.c',
     'library-linux.c',
     'listener-linux.c',
     'reach-linux.c',
+    'scratch-linux.c',
     'target-linux.c',
   ]
   collect_system_sources = ['relay-posix.c']
@@ -43,6 +46,7 @@ collector_dep = declare_dependency(
     'console.c',
     'control-client.c',
     'diagnostics.c',
+    'draft.c',
     'environment.c',
     'failure.c',
     'host.c',

@@ -1,6 +1,7 @@
 /* Describes processes from /proc. */
 #include "collector/environment.h"
 #include "collector/reach-linux.h"
+#include "collector/scratch-linux.h"
 #include "collector/target.h"
 #include "collector/text.h"
 #include "journal/control.h"
@@ -98,7 +99,7 @@ static void read_user(TnTarget *target) {
 }
 
 /* Thread names are open to all users, and give away single-file programs too. */
-static bool has_runtime_thread(uint32_t pid) {
+static bool has_thread(uint32_t pid, const char *prefix) {
   char path[300];
   snprintf(path, sizeof path, "/proc/%u/task", pid);
   DIR *tasks = opendir(path);
@@ -107,9 +108,10 @@ static bool has_runtime_thread(uint32_t pid) {
   for (int seen = 0;
        tasks != NULL && !found && seen < THREADS_TO_LOOK_AT && (task = readdir(tasks)) != NULL;
        seen++) {
-    char name[8];
+    char name[20];
     snprintf(path, sizeof path, "task/%s/comm", task->d_name);
-    found = read_proc_file(pid, path, name, sizeof name) > 0 && strncmp(name, ".NET ", 5) == 0;
+    found = read_proc_file(pid, path, name, sizeof name) > 0 &&
+            strncmp(name, prefix, strlen(prefix)) == 0;
   }
   if (tasks != NULL)
     closedir(tasks);
@@ -221,11 +223,14 @@ static bool may_look_into(uint32_t pid) {
   return access(path, F_OK) == 0 || errno != EACCES;
 }
 
-static TnTargetAccess examine(TnTarget *target) {
+static TnTargetAccess examine(TnTarget *target, unsigned long threads) {
   bool has_library = find_runtime_library(target);
-  if (!has_library && !has_runtime_thread(target->pid))
+  if (!has_library && !has_thread(target->pid, ".NET "))
     return TN_TARGET_NOT_DOTNET;
   bool is_open = may_look_into(target->pid);
+  target->may_be_native = !has_library;
+  target->is_starting =
+      has_library && threads < THREADS_TO_LOOK_AT && !has_thread(target->pid, ".NET Finalizer");
   target->in_container = target->inner_pid != target->pid || has_own_mounts(target->pid);
   bool turned_off = read_environment(target);
   /* A process of our own with extra capabilities is closed to us in /proc, but its socket is not.
@@ -243,8 +248,9 @@ static bool describe(uint32_t pid, TnTarget *target, bool only_dotnet) {
   *target = (TnTarget){.pid = pid, .inner_pid = pid, .access = TN_TARGET_NOT_DOTNET};
   if (!read_state(pid, &target->start_ticks))
     return false;
-  if (read_status(target) >= FEWEST_RUNTIME_THREADS)
-    target->access = examine(target);
+  unsigned long threads = read_status(target);
+  if (threads >= FEWEST_RUNTIME_THREADS)
+    target->access = examine(target, threads);
   if (only_dotnet && target->access == TN_TARGET_NOT_DOTNET)
     return false;
   struct timespec uptime;
@@ -284,6 +290,16 @@ bool tn_target_is_ending(const TnTarget *target) {
     usleep(ENDING_POLL_MS * 1000);
   }
   return false;
+}
+
+void tn_target_sweep(const TnTarget *target) {
+  const char *ours = getenv("TMPDIR");
+  if (ours == NULL || *ours == '\0')
+    ours = "/tmp";
+  tn_scratch_sweep_path(ours);
+  if (target->temp_folder[0] != '\0' &&
+      (target->in_container || strcmp(target->temp_folder, ours) != 0))
+    tn_scratch_sweep(tn_reach_folder(target, target->temp_folder));
 }
 
 bool tn_target_is_suspended(const TnTarget *target) {

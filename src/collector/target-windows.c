@@ -210,6 +210,9 @@ bool tn_target_is_ending(const TnTarget *target) {
 }
 
 /* Windows stops threads and not processes, so a request to one that stands still just times out. */
+/* Pipes go with their process. */
+void tn_target_sweep(const TnTarget *target) {}
+
 bool tn_target_is_suspended(const TnTarget *target) {
   return false;
 }

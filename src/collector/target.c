@@ -68,6 +68,12 @@ bool tn_target_find(uint32_t pid, TnTarget *target, TnFailure *failure) {
                             "DOTNET_EnableDiagnostics=0 or the like"),
                           pid, target->name);
   case TN_TARGET_SOCKET_MISSING:
+    if (target->may_be_native)
+      return tn_failure_set(
+          failure, TN_FAILURE_NO_SOCKET,
+          _("Process %u (%s) has no diagnostics socket in %s; if it is Native AOT, publish it "
+            "with EventSourceSupport, and otherwise restart it with a writable TMPDIR"),
+          pid, target->name, target->temp_folder);
     return tn_failure_set(
         failure, TN_FAILURE_NO_SOCKET,
         _("Process %u (%s) has no diagnostics socket in %s, which was cleaned or is not "
@@ -100,6 +106,12 @@ bool tn_target_read(const TnTarget *target, TnChannel channel, void *data, size_
       return false;
   }
   return true;
+}
+
+bool tn_target_fail_as_starting(const TnTarget *target, TnFailure *failure) {
+  return tn_failure_set(failure, TN_FAILURE_STARTING,
+                        _("The runtime of process %u (%s) has not finished starting; try again"),
+                        target->pid, target->name);
 }
 
 bool tn_target_fail(const TnTarget *target, int error_number, TnFailure *failure) {

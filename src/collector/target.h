@@ -29,6 +29,8 @@ typedef struct {
   bool in_container;   /* It has process ids or a file system of its own. */
   bool bars_profilers; /* By its environment. The runtime heeds that only as it starts. */
   bool is_newborn;     /* So young that its runtime may be yet to start. */
+  bool is_starting;    /* Its runtime is there, but cannot collect yet. */
+  bool may_be_native;  /* It maps no runtime library: it is a single file, or Native AOT. */
   char user[64];
   char name[128];   /* The program: "Shop" for `dotnet Shop.dll`. */
   char runtime[48]; /* Such as "10.0.2". Empty if unknown, as for a self-contained program. */
@@ -54,6 +56,10 @@ bool tn_target_is_ending(const TnTarget *target);
 TnChannel tn_target_connect_diagnostics(const TnTarget *target);
 TnChannel tn_target_connect_control(const TnTarget *target);
 
+/* Removes what killed processes left of Tenure's in our temporary folder, and in that of `target`,
+ * which may be empty. */
+void tn_target_sweep(const TnTarget *target);
+
 /* Whether a signal or a debugger has stopped it. */
 bool tn_target_is_suspended(const TnTarget *target);
 
@@ -67,6 +73,7 @@ bool tn_target_read(const TnTarget *target, TnChannel channel, void *data, size_
 
 /* Explains the errno of a failed exchange with the process. Returns false. */
 bool tn_target_fail(const TnTarget *target, int error_number, TnFailure *failure);
+bool tn_target_fail_as_starting(const TnTarget *target, TnFailure *failure);
 
 /* A word or two for a list: "ready", "no permission". */
 const char *tn_target_describe_access(const TnTarget *target);

@@ -27,7 +27,7 @@ gboolean tn_export_save(const TnExport *self, const TnQuery *query, const char *
                         gboolean replace, GError **error) {
   if (!tn_recording_require(query->recording, self->needs, error))
     return FALSE;
-  g_autoptr(TnOutputFile) output = tn_output_file_new(path, replace, FALSE, error);
+  g_autoptr(TnOutputFile) output = tn_output_file_new(path, replace ? TN_DRAFT_REPLACE : 0, error);
   if (output == NULL)
     return FALSE;
   g_autoptr(GFile) file = g_file_new_for_path(output->path);

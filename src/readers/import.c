@@ -1,10 +1,12 @@
 #include "readers/import.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <glib/gi18n.h>
 #include <glib/gstdio.h>
 #include <unistd.h>
 
+#include "collector/scratch-linux.h"
 #include "journal/format.h"
 #include "journal/segments.h"
 #include "readers/source-private.h"
@@ -27,9 +29,14 @@ TnImport *tn_import_new(const char *path, TnStoreFlags flags, GError **error) {
   self->group.call_filters = tn_call_filters_new();
   if (path == NULL) {
     /* In a shared folder, another user could make the log files that SQLite puts beside it. */
-    g_autofree char *folder = g_dir_make_tmp("tenure-XXXXXX", error);
-    if (folder == NULL)
+    tn_scratch_sweep_path(g_get_tmp_dir());
+    const char *folder = tn_scratch_make_folder(g_get_tmp_dir());
+    if (folder == NULL) {
+      tn_fail(error, TN_ERROR_FAILED,
+              _("Cannot write a temporary file in %s: %s; set TMPDIR to another folder"),
+              g_get_tmp_dir(), g_strerror(errno));
       return NULL;
+    }
     path = self->temporary_path = g_build_filename(folder, "temporary.tenure", NULL);
   }
   self->group.store = tn_store_writer_new(path, flags, error);
@@ -213,8 +220,10 @@ gboolean tn_input_is_store(const char *path) {
 
 TnRecording *tn_input_open(const char *path, gint64 pid, GCancellable *cancellable,
                            GError **error) {
-  if (tn_input_is_store(path))
+  if (tn_input_is_store(path)) {
+    tn_store_file_settle(path);
     return tn_recording_open(path, pid, error);
+  }
   g_autoptr(TnImport) import = tn_import_new(NULL, 0, error);
   if (import == NULL || !tn_import_read_file(import, path, FALSE, cancellable, error) ||
       !tn_import_finish(import, error))

@@ -2,6 +2,7 @@
 
 #include <gio/gunixinputstream.h>
 #include <glib/gi18n.h>
+#include <sys/socket.h>
 
 #include "collector/console.h"
 #include "collector/output-name.h"
@@ -84,8 +85,13 @@ static void read_stream(const TnStream *stream, void *data) {
 
   g_autofree char *name = g_strdup_printf(_("Process %u"), target->pid);
   g_autoptr(GInputStream) input = g_unix_input_stream_new((int)stream->channel, FALSE);
-  if (!tn_import_read_stream(self->import, input, name, NULL, &sender.error) &&
-      (self->flags & TN_SESSION_PRINT_FAILURES) != 0)
+  char first;
+  if (recv((int)stream->channel, &first, 1, MSG_PEEK) == 0)
+    tn_fail(&sender.error, TN_ERROR_FAILED, _("Process %u ended before it sent anything"),
+            target->pid);
+  else
+    tn_import_read_stream(self->import, input, name, NULL, &sender.error);
+  if (sender.error != NULL && (self->flags & TN_SESSION_PRINT_FAILURES) != 0)
     tn_console_say("tenure", "%s", sender.error->message);
 
   sender.ended = TRUE;

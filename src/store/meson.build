@@ -34,7 +34,7 @@ store_sources += gnome.compile_resources('store-resources', 'schema/store.gresou
   c_name: 'tn_store',
 )
 store_deps = [
-  declare_dependency(include_directories: src_include),
+  collector_dep,
   gio_dep,
   math_dep,
   sqlite_dep,

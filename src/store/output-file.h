@@ -1,18 +1,13 @@
 /* A file that appears under its name whole or not at all, and that only its owner can read. */
 #pragma once
 
+#include "collector/draft.h"
 #include "store/error.h"
 
-typedef struct {
-  char *path; /* an empty file, to be written */
-  char *final_path;
-  gboolean replace;
-  gboolean keep; /* set by commit; otherwise freeing removes the file */
-} TnOutputFile;
+/* Its `path` is an empty file, to be written. */
+typedef TnDraft TnOutputFile;
 
-/* An existing file is an error unless `replace`. With `early`, a name that is free is taken now. */
-TnOutputFile *tn_output_file_new(const char *final_path, gboolean replace, gboolean early,
-                                 GError **error);
+TnOutputFile *tn_output_file_new(const char *final_path, TnDraftFlags flags, GError **error);
 gboolean tn_output_file_commit(TnOutputFile *self, GError **error);
 gboolean tn_output_file_fail(const TnOutputFile *self, const char *cause, GError **error);
 void tn_output_file_free(TnOutputFile *self);

@@ -21,7 +21,7 @@ static int copy_pages(sqlite3 *source, sqlite3 *copy, int *permille, GCancellabl
 
 gboolean tn_recording_save_copy(TnRecording *self, const char *path, int *permille,
                                 GCancellable *cancellable, GError **error) {
-  g_autoptr(TnOutputFile) output = tn_output_file_new(path, TRUE, FALSE, error);
+  g_autoptr(TnOutputFile) output = tn_output_file_new(path, TN_DRAFT_REPLACE, error);
   sqlite3 *source = output != NULL ? tn_store_file_connect(self->file, error) : NULL;
   if (source == NULL)
     return FALSE;
@@ -36,8 +36,5 @@ gboolean tn_recording_save_copy(TnRecording *self, const char *path, int *permil
     return FALSE;
   if (result != SQLITE_DONE)
     return tn_output_file_fail(output, sqlite3_errstr(result), error);
-  if (!tn_output_file_commit(output, error))
-    return FALSE;
-  tn_store_file_remove_log(path);
-  return TRUE;
+  return tn_store_file_commit(output, error);
 }

@@ -2,7 +2,9 @@
 
 #include <glib/gi18n.h>
 #include <glib/gstdio.h>
+#include <unistd.h>
 
+#include "collector/scratch-linux.h"
 #include "store/format.h"
 #include "store/statement.h"
 
@@ -16,8 +18,8 @@ gboolean tn_store_file_recognize(const guint8 *head, gsize length) {
          memcmp(head + APPLICATION_ID_OFFSET, &id, sizeof id) == 0;
 }
 
-static gboolean has_log(const TnStoreFile *self) {
-  g_autofree char *log = g_strconcat(self->path, "-wal", NULL);
+static gboolean has_log(const char *path) {
+  g_autofree char *log = g_strconcat(path, "-wal", NULL);
   return g_file_test(log, G_FILE_TEST_EXISTS);
 }
 
@@ -28,12 +30,44 @@ void tn_store_file_remove_log(const char *path) {
   g_unlink(index);
 }
 
+static void distrust(sqlite3 *connection) {
+  sqlite3_db_config(connection, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
+  sqlite3_db_config(connection, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
+  sqlite3_db_config(connection, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL); /* Ours are temporary. */
+}
+
+void tn_store_file_settle(const char *path) {
+  GStatBuf status;
+  if (!has_log(path) || g_stat(path, &status) != 0 || status.st_uid != geteuid() ||
+      tn_draft_is_being_written(path))
+    return;
+  g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+  sqlite3 *connection = NULL;
+  if (sqlite3_open_v2(absolute, &connection, SQLITE_OPEN_READWRITE, NULL) == SQLITE_OK) {
+    distrust(connection);
+    sqlite3_exec(connection, "PRAGMA journal_mode = MEMORY", NULL, NULL, NULL);
+  }
+  sqlite3_close(connection);
+}
+
+/* If we are killed just after the renaming, an earlier log must not be there. */
+gboolean tn_store_file_commit(TnOutputFile *output, GError **error) {
+  gboolean is_renamed = !g_str_equal(output->path, output->final_path);
+  if (is_renamed && (output->flags & TN_DRAFT_REPLACE) != 0)
+    tn_store_file_settle(output->final_path);
+  if (!tn_output_file_commit(output, error))
+    return FALSE;
+  if (is_renamed)
+    tn_store_file_remove_log(output->path);
+  return TRUE;
+}
+
 void tn_store_file_remove(const char *path, gboolean owns_folder) {
   g_unlink(path);
   tn_store_file_remove_log(path);
   g_autofree char *folder = g_path_get_dirname(path);
   if (owns_folder)
-    g_rmdir(folder);
+    tn_scratch_remove_folder(folder);
 }
 
 static int is_cancelled(void *data) {
@@ -44,7 +78,8 @@ sqlite3 *tn_store_file_connect(TnStoreFile *self, GError **error) {
   /* As immutable, a file is read without creating anything beside it. */
   g_autofree char *absolute = g_canonicalize_filename(self->path, NULL);
   g_autofree char *escaped = g_uri_escape_string(absolute, "/", FALSE);
-  g_autofree char *uri = g_strconcat("file://", escaped, has_log(self) ? "" : "?immutable=1", NULL);
+  g_autofree char *uri =
+      g_strconcat("file://", escaped, has_log(self->path) ? "" : "?immutable=1", NULL);
   sqlite3 *connection = NULL;
   if (sqlite3_open_v2(uri, &connection,
                       SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_FULLMUTEX,
@@ -54,9 +89,7 @@ sqlite3 *tn_store_file_connect(TnStoreFile *self, GError **error) {
     sqlite3_close(connection);
     return NULL;
   }
-  sqlite3_db_config(connection, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
-  sqlite3_db_config(connection, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
-  sqlite3_db_config(connection, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL); /* Ours are temporary. */
+  distrust(connection);
   sqlite3_limit(connection, SQLITE_LIMIT_ATTACHED, 0);
   sqlite3_busy_timeout(connection, 10000);
   sqlite3_progress_handler(connection, STEPS_BETWEEN_CANCEL_CHECKS, is_cancelled, NULL);
@@ -95,7 +128,7 @@ static gboolean check_tables(TnStoreFile *self, GError **error) {
 TnStoreFile *tn_store_file_open(const char *path, GError **error) {
   g_autoptr(TnStoreFile) self = g_atomic_rc_box_new0(TnStoreFile);
   self->path = g_strdup(path);
-  gboolean being_written = has_log(self);
+  gboolean being_written = has_log(self->path);
   self->connection = tn_store_file_connect(self, error);
   if (self->connection == NULL || !check_stamp(self, error) || !check_tables(self, error))
     return NULL;

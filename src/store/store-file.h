@@ -3,7 +3,7 @@
 
 #include <sqlite3.h>
 
-#include "store/error.h"
+#include "store/output-file.h"
 
 typedef struct {
   char *path;
@@ -18,7 +18,12 @@ gboolean tn_store_file_recognize(const guint8 *head, gsize length);
 
 /* SQLite would apply an earlier file's log to a new file of the same name. */
 void tn_store_file_remove_log(const char *path);
-/* With its log, and the folder around it if that was made for it. */
+/* Moves into the file what a killed writer left in its log, so that it stands alone. Not for a file
+ * that this process is writing. */
+void tn_store_file_settle(const char *path);
+/* Commits a store that has been closed. */
+gboolean tn_store_file_commit(TnOutputFile *output, GError **error);
+/* With its log, and the scratch folder around it if that was made for it. */
 void tn_store_file_remove(const char *path, gboolean owns_folder);
 
 TnStoreFile *tn_store_file_open(const char *path, GError **error);

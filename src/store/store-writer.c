@@ -48,8 +48,10 @@ TnStoreWriter *tn_store_writer_new(const char *path, TnStoreFlags flags, GError 
   g_rec_mutex_init(&self->lock);
   self->statements = g_hash_table_new_full(NULL, NULL, NULL, finalize_statement);
   self->flags = flags;
-  self->output = tn_output_file_new(path, (flags & TN_STORE_REPLACE) != 0,
-                                    tn_store_writer_is_live(self), error);
+  self->output = tn_output_file_new(path,
+                                    (flags & TN_STORE_REPLACE ? TN_DRAFT_REPLACE : 0) |
+                                        (flags & TN_STORE_LIVE ? TN_DRAFT_LIVE : 0),
+                                    error);
   if (self->output == NULL)
     return NULL;
   tn_store_file_remove_log(self->output->path);
@@ -133,7 +135,7 @@ gboolean tn_store_writer_commit(TnStoreWriter *self, GError **error) {
 /* A finished file stands alone, without a log. SQLite does not wait for readers here. */
 static void leave_log_mode(TnStoreWriter *self) {
   for (int waited_ms = 0; self->failure == NULL; waited_ms += 5) {
-    int result = sqlite3_exec(self->database, "PRAGMA journal_mode = DELETE", NULL, NULL, NULL);
+    int result = sqlite3_exec(self->database, "PRAGMA journal_mode = OFF", NULL, NULL, NULL);
     if (result == SQLITE_OK)
       return;
     if (result != SQLITE_BUSY || waited_ms >= BUSY_TIMEOUT_MS) {
@@ -155,13 +157,8 @@ gboolean tn_store_writer_finish(TnStoreWriter *self, GError **error) {
   if (self->flags & TN_STORE_LIVE)
     leave_log_mode(self);
   close_database(self);
-  if (!tn_store_writer_check(self, error))
+  if (!tn_store_writer_check(self, error) || !tn_store_file_commit(self->output, error))
     return FALSE;
-  gboolean renamed = !g_str_equal(self->output->path, self->output->final_path);
-  if (!tn_output_file_commit(self->output, error))
-    return FALSE;
-  if (renamed)
-    tn_store_file_remove_log(self->output->path);
   g_atomic_int_inc(&self->revision);
   return TRUE;
 }

@@ -94,6 +94,11 @@ static class Puppet
         {
             case "pid": return Environment.ProcessId.ToString();
             case "hold": Hold(number); break;
+            case "sum":
+                long sum = 0;
+                for (Node node = Held; node != null; node = node.Next)
+                    sum += node.First + node.Second;
+                return sum.ToString();
             case "drop": Drop(number); break;
             case "collect": GC.Collect(); break;
             case "full-collections": return GC.CollectionCount(2).ToString();

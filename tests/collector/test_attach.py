@@ -328,3 +328,19 @@ def test_a_snapshot_to_its_own_file_during_a_recording(stage):
     assert recorder.finish()[0] == 0
     assert nodes("apart.tenure") == count("allocations", OUT, "Stage.Node") == 300
     assert report("summary", OUT)["complete"]
+
+
+@pytest.mark.parametrize("options", [[], ["--eventpipe"]])
+def test_a_command_line_too_long_for_the_runtime_to_report(stage, options):
+    puppet = stage.start(*puppet_command(), "keep-text " + "x" * 40000)
+    read_line(puppet.stdout)
+    puppet.tell("hold 6")
+    tenure("snapshot", puppet.pid, "-o", OUT, *options)
+    assert nodes(OUT) == 6
+
+
+def test_a_runtime_that_waits_at_its_start_is_left_alone(stage):
+    puppet = stage.start(*puppet_command(8), env={"DOTNET_DefaultDiagnosticPortSuspend": "1"})
+    wait_for(lambda: (listed(puppet.pid) or {}).get("state") == "ready")
+    assert "not finished starting" in failure("snapshot", puppet.pid, "--eventpipe")
+    assert os.listdir() == []

@@ -93,7 +93,7 @@ def test_an_output_is_replaced_only_by_force_and_only_when_whole(log, recording,
     assert "--force" in failure("import", log, "-o", recording)
     assert "notes.log" in failure("import", log, tmp_path / "notes.log", "-o", recording, "--force")
     assert "is an input" in failure("import", log, "-o", log, "--force")
-    assert "cannot write" in failure("import", log, "-o", tmp_path / "missing/out.tenure")
+    assert "Cannot write" in failure("import", log, "-o", tmp_path / "missing/out.tenure")
     assert recording.read_bytes() == before and len(list(tmp_path.iterdir())) == 3
     tenure("import", log, log, "-o", recording, "--force")
     assert len(report("summary", recording)["processes"]) == 2

@@ -66,7 +66,7 @@ def test_arguments_input_and_output_pass_unchanged(stage):
                         'printf "%s|" "$PWD" "$@"; cat; exit 5', "sh", *words)
     output, errors = actor.communicate(data, timeout=120)
     assert output == "|".join(["/usr", *words, ""]).encode() + data
-    assert actor.returncode == 5 and b"does not seem to be a .NET program" in errors
+    assert actor.returncode == 5 and b"started no .NET runtime" in errors
 
 
 def test_signals_reach_the_program_and_spare_the_transport(stage):

@@ -13,7 +13,7 @@ typedef struct {
 static gboolean read_file(gpointer data, GCancellable *cancellable, GError **error) {
   Opening *opening = data;
   if (tn_input_is_store(opening->path)) {
-    opening->recording = tn_recording_open(opening->path, TN_UNKNOWN, error);
+    opening->recording = tn_input_open(opening->path, TN_UNKNOWN, cancellable, error);
     return opening->recording != NULL;
   }
   TnImport *import = tn_import_new(NULL, 0, error);

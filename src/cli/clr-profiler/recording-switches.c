@@ -85,7 +85,7 @@ G_NORETURN static void record_in_background(const TnRecordOptions *options, cons
   for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
     dup2(nothing, stream);
   g_autoptr(GError) error = NULL;
-  TnSession *session = tn_session_start(options, 0, NULL, &error);
+  TnSession *session = tn_session_start(options, 0, tn_command_get_interrupt(), &error);
   if (session == NULL)
     _exit(dprintf(report, "%s", error->message) < 0);
   g_autofree char *lock_path = dup_lock_path(pid);

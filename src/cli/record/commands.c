@@ -22,7 +22,7 @@ static bool fail_with(TnFailure *failure, const GError *error) {
 static TnCollector *start(void *data, const TnRecordOptions *options, TnFailure *failure) {
   Recorder *self = data;
   g_autoptr(GError) error = NULL;
-  GCancellable *interrupt = options->verb == TN_VERB_SNAPSHOT ? tn_command_get_interrupt() : NULL;
+  GCancellable *interrupt = options->verb != TN_VERB_RUN ? tn_command_get_interrupt() : NULL;
   self->session = tn_session_start(
       options,
       TN_SESSION_UNWATCHED | (options->verb == TN_VERB_RUN ? TN_SESSION_PRINT_FAILURES : 0),
@@ -48,6 +48,13 @@ static void say_what_was_written(const char *path, const TnOutline *outline) {
                    quoted);
 }
 
+static void say_what_was_saved(TnSession *session) {
+  g_autoptr(TnRecording) part = tn_session_open_recording(session, TN_UNKNOWN, NULL);
+  if (part != NULL)
+    tn_console_say(PROGRAM, _("What was recorded before the failure is in %s"),
+                   tn_recording_get_path(part));
+}
+
 static bool finish(void *data, bool keep, TnFailure *failure) {
   Recorder *self = data;
   if (!keep)
@@ -62,6 +69,7 @@ static bool finish(void *data, bool keep, TnFailure *failure) {
     if (self->options.verb == TN_VERB_RUN &&
         g_strv_contains((const char **)warnings, error->message))
       error->message[0] = '\0'; /* It was printed as it happened. */
+    say_what_was_saved(self->session);
     return fail_with(failure, error);
   }
   const TnOutline *outline = tn_recording_get_outline(recording);
@@ -100,8 +108,8 @@ static int run_command(int argc, char **argv, GError **error) {
     return TN_EXIT_FAILED;
   self.options.host = host;
   TnConsole console = {PROGRAM, TN_CHANNEL_NONE, &self, start, finish};
-  if (self.options.verb == TN_VERB_SNAPSHOT || is_remote)
-    console.cancel = g_cancellable_get_fd(tn_command_get_interrupt());
+  if (self.options.verb == TN_VERB_SNAPSHOT || self.options.verb == TN_VERB_ATTACH || is_remote)
+    console.cancel = tn_launch_catch_interrupts();
   int status = tn_console_run(&console, &self.options);
   g_clear_pointer(&self.session, tn_session_unref);
   return status;

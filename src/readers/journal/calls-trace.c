@@ -1,37 +1,33 @@
 #include "readers/journal/calls-trace.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <glib/gi18n.h>
 #include <glib/gstdio.h>
 #include <signal.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "store/error.h"
+#include "store/output-file.h"
 
 struct TnCallTrace {
   GMutex lock;
   int stream;
   GPid monitor; /* 0 for a file, and once it has ended */
   char *name;
-  gboolean is_unused_file;   /* made here, and still empty */
-  gboolean has_old_contents; /* which stay until there is something in their place */
+  TnOutputFile *file; /* which owns `stream`, or NULL */
+  gboolean is_used;
   int write_error;
   GError *monitor_error;
 };
 
 static gboolean open_file(TnCallTrace *self, gboolean force, GError **error) {
   GStatBuf status;
-  gboolean exists = g_stat(self->name, &status) == 0;
-  self->has_old_contents = exists && force && S_ISREG(status.st_mode);
-  int how = exists && (force || !S_ISREG(status.st_mode)) ? 0 : O_CREAT | O_EXCL;
-  self->stream = g_open(self->name, O_WRONLY | O_CLOEXEC | how, S_IRUSR | S_IWUSR);
-  self->is_unused_file = self->stream >= 0 && !exists;
-  if (self->stream < 0 && errno == EEXIST)
-    return tn_fail(error, TN_ERROR_FAILED, _("%s exists; give --force to replace it"), self->name);
-  return self->stream >= 0 ||
-         tn_fail(error, TN_ERROR_FAILED, _("Cannot write %s: %s"), self->name, g_strerror(errno));
+  gboolean is_stream = g_stat(self->name, &status) == 0 && !S_ISREG(status.st_mode);
+  self->file = tn_output_file_new(
+      self->name, TN_DRAFT_LIVE | TN_DRAFT_STREAM | (force || is_stream ? TN_DRAFT_REPLACE : 0),
+      error);
+  self->stream = self->file != NULL ? self->file->file : -1;
+  return self->file != NULL;
 }
 
 static gboolean start_monitor(TnCallTrace *self, GError **error) {
@@ -53,9 +49,11 @@ TnCallTrace *tn_call_trace_new(const char *path, const char *command, gboolean f
 }
 
 void tn_call_trace_free(TnCallTrace *self) {
-  if (self->is_unused_file && self->stream >= 0)
-    g_unlink(self->name);
-  self->has_old_contents = FALSE;
+  if (self->file != NULL) {
+    self->file->keep |= self->is_used;
+    self->stream = -1;
+  }
+  g_clear_pointer(&self->file, tn_output_file_free);
   tn_call_trace_finish(self);
   g_clear_error(&self->monitor_error);
   g_free(self->name);
@@ -63,17 +61,10 @@ void tn_call_trace_free(TnCallTrace *self) {
   g_free(self);
 }
 
-static void drop_old_contents(TnCallTrace *self) {
-  if (self->has_old_contents && ftruncate(self->stream, 0) != 0)
-    self->write_error = errno;
-  self->has_old_contents = FALSE;
-}
-
 /* SIGPIPE is held back and not ignored, because a program that we launch would inherit that. */
 gboolean tn_call_trace_write(TnCallTrace *self, const char *lines, gsize length) {
   g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&self->lock);
-  self->is_unused_file = FALSE;
-  drop_old_contents(self);
+  self->is_used = TRUE;
   sigset_t broken_pipe;
   sigset_t before;
   sigemptyset(&broken_pipe);
@@ -94,9 +85,14 @@ gboolean tn_call_trace_write(TnCallTrace *self, const char *lines, gsize length)
 
 void tn_call_trace_finish(TnCallTrace *self) {
   g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&self->lock);
-  drop_old_contents(self);
-  if (self->stream >= 0 && close(self->stream) != 0 && self->write_error == 0)
-    self->write_error = errno;
+  if (self->file != NULL) {
+    self->file->keep |= self->is_used;
+    if (self->write_error == 0 && !tn_draft_commit(self->file, NULL))
+      self->write_error = errno;
+    g_clear_pointer(&self->file, tn_output_file_free);
+  } else if (self->stream >= 0) {
+    close(self->stream);
+  }
   self->stream = -1;
   int status = 0;
   if (self->monitor != 0 && TEMP_FAILURE_RETRY(waitpid(self->monitor, &status, 0)) > 0)
