@@ -1,8 +1,18 @@
 /* Types, functions, stacks, sites and threads get their ids here. */
 #include "model/model-private.h"
 
+#include "store/input-limits.h"
+
 char *tn_dup_valid_text(const char *text) {
   return text != NULL ? g_utf8_make_valid(text, -1) : NULL;
+}
+
+/* Looks at no more of it than is kept, since one label may come with every record. */
+static char *dup_label(const char *text) {
+  if (text == NULL)
+    return NULL;
+  gssize length = (gssize)strnlen(text, TN_MAX_LABEL_BYTES + 1);
+  return tn_text_cut(g_utf8_make_valid(text, length), TN_MAX_LABEL_BYTES);
 }
 
 void tn_model_init_names(TnModel *self) {
@@ -30,7 +40,7 @@ void tn_model_clear_names(TnModel *self) {
 static void write_type(TnModel *self, TnTypeId renames, const char *name, const char *module,
                        TnTypeFlags flags) {
   g_autofree char *valid_name = tn_dup_valid_text(name);
-  g_autofree char *valid_module = tn_dup_valid_text(module);
+  g_autofree char *valid_module = dup_label(module);
   tn_name_writer_add(self->type_names,
                      &(TnStoredName){renames, flags, valid_name, NULL, valid_module});
 }
@@ -51,7 +61,7 @@ TnFunctionId tn_model_intern_function(TnModel *self, const char *class_name, con
   g_autofree char *valid_class = tn_dup_valid_text(class_name != NULL ? class_name : "");
   g_autofree char *valid_method = tn_dup_valid_text(method);
   g_autofree char *valid_signature = tn_dup_valid_text(signature);
-  g_autofree char *valid_module = tn_dup_valid_text(module);
+  g_autofree char *valid_module = dup_label(module);
   /* Valid text never holds this separator. */
   g_autofree char *key = g_strjoin("\xff", valid_class, valid_method,
                                    signature != NULL ? valid_signature : "", valid_module, NULL);
@@ -98,7 +108,7 @@ TnThreadId tn_model_intern_thread(TnModel *self, guint64 os_id) {
 }
 
 void tn_model_name_thread(TnModel *self, TnThreadId thread, const char *name) {
-  g_autofree char *valid = tn_dup_valid_text(name);
+  g_autofree char *valid = dup_label(name);
   tn_store_write(self->store, "UPDATE threads SET name = ? WHERE process = ? AND id = ?", "sii",
                  valid, self->process, thread);
 }

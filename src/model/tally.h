@@ -32,10 +32,10 @@ void tn_tally_clear(TnTally *self);
 
 static inline void tn_fact_write(TnBulkWriter *writer, const TnFactKey *key, guint64 count,
                                  guint64 amount) {
-  guint64 *row = tn_bulk_writer_add_row(writer);
+  TnBulkRow row = tn_bulk_writer_add_row(writer);
   const guint64 values[] = {key->site,       key->thread, key->tick, key->end_tick,
                             key->generation, count,       amount};
 #pragma GCC unroll 8
   for (gsize column = 0; column < G_N_ELEMENTS(values); column++)
-    row[column * TN_BULK_COLUMN_STRIDE] = values[column];
+    row.values[column * row.stride] = values[column];
 }

@@ -3,8 +3,14 @@
 #include "store/block.h"
 
 #define HUGE_PAGE_BYTES ((gsize)2 << 20)
-/* A table with more rows gets huge pages, which fault in at a tenth of the cost. */
-#define SHORT_TABLE_ROWS 4096
+#define FIRST_ROWS 64
+G_STATIC_ASSERT(FIRST_ROWS * 8 * 8 * 8 == TN_BULK_BLOCK_ROWS);
+#define MIN_ROWS_FOR_THREAD 4096
+
+typedef struct {
+  guint64 *values; /* by column */
+  gsize n_rows, capacity;
+} Rows;
 
 struct TnBulkWriter {
   TnStoreWriter *store;
@@ -15,11 +21,8 @@ struct TnBulkWriter {
   guint n_columns;
   guint difference_mask;
   int tick_column, end_tick_column;
-  gsize n_rows, max_rows;
-  guint64 *values;
-  /* The block before, which another thread encodes while this one fills. */
-  gsize n_full_rows;
-  guint64 *full_values;
+  Rows filling;
+  Rows full; /* the block before, which another thread encodes meanwhile */
   GThread *encoder;
   TnColumnHabits habits[TN_BULK_MAX_COLUMNS];
   gint64 min_tick, max_tick, max_end_tick;
@@ -33,9 +36,19 @@ int tn_bulk_table_find_column(const TnBulkTable *self, const char *name) {
   return -1;
 }
 
-static guint64 *new_values(const TnBulkWriter *self) {
-  gsize size = self->n_columns * TN_BULK_COLUMN_STRIDE * sizeof(guint64);
-  if (self->max_rows == SHORT_TABLE_ROWS || size < HUGE_PAGE_BYTES / 2)
+/* Padded, so that the columns do not all fall in the same cache sets. */
+static gsize get_stride(const Rows *rows) {
+  return rows->capacity + 24;
+}
+
+static guint64 *get_column(const Rows *rows, gsize column) {
+  return rows->values + column * get_stride(rows);
+}
+
+/* A huge page faults in for much less than the 512 that it stands for. */
+static guint64 *new_values(gsize n_values) {
+  gsize size = n_values * sizeof(guint64);
+  if (size < HUGE_PAGE_BYTES * 3 / 4)
     return g_aligned_alloc(1, size, sizeof(guint64));
   size = MAX(size, HUGE_PAGE_BYTES);
   guint64 *values = g_aligned_alloc(1, size, HUGE_PAGE_BYTES);
@@ -43,6 +56,15 @@ static guint64 *new_values(const TnBulkWriter *self) {
   madvise(values, size, MADV_HUGEPAGE);
 #endif
   return values;
+}
+
+static void grow(Rows *rows, gsize n_columns, gsize capacity) {
+  Rows grown = {NULL, rows->n_rows, capacity};
+  grown.values = new_values(n_columns * get_stride(&grown));
+  for (gsize column = 0; rows->n_rows > 0 && column < n_columns; column++)
+    memcpy(get_column(&grown, column), get_column(rows, column), rows->n_rows * sizeof(guint64));
+  g_aligned_free(rows->values);
+  *rows = grown;
 }
 
 TnBulkWriter *tn_bulk_writer_new(TnStoreWriter *store, guint process, const TnBulkTable *table,
@@ -55,8 +77,6 @@ TnBulkWriter *tn_bulk_writer_new(TnStoreWriter *store, guint process, const TnBu
   g_assert(self->n_columns <= TN_BULK_MAX_COLUMNS);
   self->tick_column = tn_bulk_table_find_column(table, "tick");
   self->end_tick_column = tn_bulk_table_find_column(table, "end_tick");
-  self->max_rows = SHORT_TABLE_ROWS;
-  self->values = new_values(self);
   tn_store_write(store, "INSERT OR IGNORE INTO bulk_tables VALUES (?, replace(?, '+', ''))", "ss",
                  table->name, table->columns);
   return self;
@@ -70,9 +90,9 @@ static void find_bounds(const TnBulkWriter *self, int column, gint64 *out_min, g
   *out_min = *out_max = TN_UNKNOWN;
   if (column < 0)
     return;
-  const guint64 *ticks = self->full_values + (gsize)column * TN_BULK_COLUMN_STRIDE;
+  const guint64 *ticks = get_column(&self->full, column);
   TnTick min = G_MAXUINT32, max = 0;
-  for (gsize row = 0; row < self->n_full_rows; row++) {
+  for (gsize row = 0; row < self->full.n_rows; row++) {
     min = MIN(min, (TnTick)ticks[row]);
     max = MAX(max, (TnTick)ticks[row]);
   }
@@ -89,82 +109,71 @@ static gpointer encode(gpointer data) {
     self->max_end_tick = TN_UNKNOWN;
   GByteArray *block = g_byte_array_new();
   for (gsize column = 0; column < self->n_columns; column++)
-    tn_block_encode_next(block, self->full_values + column * TN_BULK_COLUMN_STRIDE,
-                         self->n_full_rows, self->difference_mask >> column & 1,
-                         &self->habits[column]);
+    tn_block_encode_next(block, get_column(&self->full, column), self->full.n_rows,
+                         self->difference_mask >> column & 1, &self->habits[column]);
   return block;
 }
 
 static void store_full_block(TnBulkWriter *self) {
-  if (self->n_full_rows == 0)
+  if (self->full.n_rows == 0)
     return;
   g_autoptr(GByteArray) block =
       self->encoder != NULL ? g_thread_join(g_steal_pointer(&self->encoder)) : encode(self);
   tn_store_write(self->store, "INSERT INTO bulk_blocks VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                  "isiiilllb", self->process, self->table->name, self->part, self->provisional,
-                 (int)self->n_full_rows, self->min_tick, self->max_tick, self->max_end_tick,
+                 (int)self->full.n_rows, self->min_tick, self->max_tick, self->max_end_tick,
                  block->data, (gsize)block->len);
-  self->n_full_rows = 0;
+  self->full.n_rows = 0;
 }
 
 static void end_block(TnBulkWriter *self) {
   store_full_block(self);
-  guint64 *spare = self->full_values;
-  self->full_values = self->values;
-  self->n_full_rows = self->n_rows;
-  self->values = spare != NULL ? spare : new_values(self);
-  self->n_rows = 0;
-}
-
-static void lengthen(TnBulkWriter *self) {
-  self->max_rows = TN_BULK_BLOCK_ROWS;
-  guint64 *values = new_values(self);
-  for (gsize column = 0; column < self->n_columns; column++)
-    memcpy(values + column * TN_BULK_COLUMN_STRIDE, self->values + column * TN_BULK_COLUMN_STRIDE,
-           self->n_rows * sizeof *values);
-  g_aligned_free(self->values);
-  self->values = values;
+  Rows spare = self->full;
+  self->full = self->filling;
+  self->filling = spare;
 }
 
 void tn_bulk_writer_begin_flush(TnBulkWriter *self) {
-  if (self->n_rows < SHORT_TABLE_ROWS)
+  if (self->filling.n_rows < MIN_ROWS_FOR_THREAD)
     return;
   end_block(self);
   self->encoder = g_thread_try_new("encoder", encode, self, NULL);
 }
 
 G_GNUC_NO_INLINE static void make_room(TnBulkWriter *self) {
-  if (self->max_rows == SHORT_TABLE_ROWS)
-    lengthen(self);
-  else
+  Rows *rows = &self->filling;
+  if (rows->n_rows == TN_BULK_BLOCK_ROWS)
     tn_bulk_writer_begin_flush(self);
+  gsize capacity = MAX(MAX(FIRST_ROWS, 8 * rows->capacity), self->full.capacity);
+  if (rows->n_rows == rows->capacity)
+    grow(rows, self->n_columns, capacity);
 }
 
-guint64 *tn_bulk_writer_add_row(TnBulkWriter *self) {
-  if (G_UNLIKELY(self->n_rows == self->max_rows))
+TnBulkRow tn_bulk_writer_add_row(TnBulkWriter *self) {
+  Rows *rows = &self->filling;
+  if (G_UNLIKELY(rows->n_rows == rows->capacity))
     make_room(self);
-  guint64 *row = self->values + self->n_rows++;
+  gsize row = rows->n_rows++;
   /* The encoder's core has these lines. A line holds 8 rows, so the columns can take turns. */
-  __builtin_prefetch(row + MIN(self->n_rows % 8, self->n_columns - 1) * TN_BULK_COLUMN_STRIDE + 24,
-                     1);
-  return row;
+  __builtin_prefetch(get_column(rows, MIN(row % 8, self->n_columns - 1)) + row + 24, 1);
+  return (TnBulkRow){rows->values + row, get_stride(rows)};
 }
 
 void tn_bulk_writer_append(TnBulkWriter *self, const guint64 *row) {
-  guint64 *values = tn_bulk_writer_add_row(self);
+  TnBulkRow added = tn_bulk_writer_add_row(self);
   for (gsize column = 0, n_columns = self->n_columns; column < n_columns; column++)
-    values[column * TN_BULK_COLUMN_STRIDE] = row[column];
+    added.values[column * added.stride] = row[column];
 }
 
 void tn_bulk_writer_flush(TnBulkWriter *self) {
-  if (self->n_rows > 0)
+  if (self->filling.n_rows > 0)
     end_block(self);
   store_full_block(self);
 }
 
 void tn_bulk_writer_free(TnBulkWriter *self) {
   tn_bulk_writer_flush(self);
-  g_aligned_free(self->values);
-  g_aligned_free(self->full_values);
+  g_aligned_free(self->filling.values);
+  g_aligned_free(self->full.values);
   g_free(self);
 }

@@ -8,8 +8,6 @@
 
 #define TN_BULK_MAX_COLUMNS 16
 #define TN_BULK_BLOCK_ROWS 32768
-/* Padded, so that the columns do not all fall in the same cache sets. */
-#define TN_BULK_COLUMN_STRIDE ((gsize)TN_BULK_BLOCK_ROWS + 24)
 
 typedef struct {
   const char *name;
@@ -23,14 +21,19 @@ int tn_bulk_table_find_column(const TnBulkTable *self, const char *name);
 
 typedef struct TnBulkWriter TnBulkWriter;
 
+typedef struct {
+  guint64 *values;
+  gsize stride;
+} TnBulkRow;
+
 /* `part` divides a table within a process: by snapshot, say. */
 TnBulkWriter *tn_bulk_writer_new(TnStoreWriter *store, guint process, const TnBulkTable *table,
                                  guint part);
 /* Its rows last until the process's next checkpoint. */
 void tn_bulk_writer_set_provisional(TnBulkWriter *self);
 void tn_bulk_writer_append(TnBulkWriter *self, const guint64 *row);
-/* The same for hot loops: the caller sets each column, at steps of TN_BULK_COLUMN_STRIDE. */
-guint64 *tn_bulk_writer_add_row(TnBulkWriter *self);
+/* The same for hot loops: the caller sets each column, at `values[column * stride]`. */
+TnBulkRow tn_bulk_writer_add_row(TnBulkWriter *self);
 /* Has another thread encode the rows so far, if they are many, so that a flush need only wait. */
 void tn_bulk_writer_begin_flush(TnBulkWriter *self);
 void tn_bulk_writer_flush(TnBulkWriter *self);

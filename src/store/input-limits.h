@@ -11,6 +11,12 @@
 /* At one time: a heap of 4 TB, in regions of 4 MB. */
 #define TN_MAX_HEAP_RANGES (1 << 20)
 
+/* A compressed file may expand to 1 GB, or beyond that to 200 times its size, up to 64 GB. */
+static inline guint64 tn_get_max_unpacked_bytes(guint64 size_bytes) {
+  const guint64 gigabyte = 1000000000;
+  return CLAMP(size_bytes * 200, gigabyte, 64 * gigabyte);
+}
+
 /* Shortens valid UTF-8 in place, ending it with "…", if it is longer than `max_bytes`. Returns it.
  */
 char *tn_text_cut(char *text, gsize max_bytes);

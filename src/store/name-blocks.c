@@ -4,6 +4,7 @@
 #include <glib/gstdio.h>
 #include <zstd.h>
 
+#include "store/input-limits.h"
 #include "store/payload.h"
 #include "store/recording-private.h"
 
@@ -77,8 +78,11 @@ static const char *take_text(TnPayload *block, GStringChunk *texts) {
   tn_payload_skip(block, length + 1);
   if (block->overrun || g_str_equal(text, NO_TEXT))
     return NULL;
-  block->overrun = !g_utf8_validate_len(text, length, NULL);
-  return g_string_chunk_insert_len(texts, text, (gssize)length);
+  if (!g_utf8_validate_len(text, length, NULL)) {
+    block->overrun = TRUE;
+    return NULL;
+  }
+  return tn_text_cut(g_string_chunk_insert_len(texts, text, (gssize)length), TN_MAX_TEXT_BYTES);
 }
 
 static gboolean take_name(Load *load, TnPayload *block) {

@@ -147,6 +147,7 @@ static void test_names_span_blocks(void) {
   }
   tn_model_rename_type(model, 1, "Late\xff", "Lib", TN_TYPE_LABEL);
   tn_model_intern_function(model, "Cart", "Add", "(int)", NULL);
+  tn_model_intern_function(model, "Cart", "Add", NULL, padding);
   g_autoptr(TnRecording) recording = scratch_model_finish(model);
   const TnNames *names = tn_recording_get_names(recording, NULL);
   g_assert_cmpuint(names->n_types, ==, N_TYPES + 1);
@@ -162,6 +163,8 @@ static void test_names_span_blocks(void) {
   g_assert_cmpuint(names->functions[1].class_length, ==, 4);
   g_assert_cmpstr(names->functions[1].signature, ==, "(int)");
   g_assert_null(names->functions[1].module);
+  g_assert_cmpuint(strlen(names->functions[2].module), <=, 512);
+  g_assert_true(g_str_has_suffix(names->functions[2].module, "x…"));
 }
 
 /* Each is a zstd frame, most with one raw block. */

@@ -52,9 +52,8 @@ FUZZ_WRAP(void, tn_bulk_writer_append, TnBulkWriter *self, const guint64 *row) {
   memcpy(self->last_row, row, self->n_columns * sizeof *row);
 }
 
-FUZZ_WRAP(guint64 *, tn_bulk_writer_add_row, TnBulkWriter *self) {
-  static guint64 columns[TN_BULK_MAX_COLUMNS * TN_BULK_COLUMN_STRIDE];
-  return columns;
+FUZZ_WRAP(TnBulkRow, tn_bulk_writer_add_row, TnBulkWriter *self) {
+  return (TnBulkRow){self->last_row, 1};
 }
 
 FUZZ_WRAP(void, tn_bulk_writer_begin_flush, TnBulkWriter *self) {}

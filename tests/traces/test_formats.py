@@ -116,6 +116,12 @@ def test_etl_stacks_find_their_events_in_any_buffer(tmp_path):
                             (5, "Shop.Cart.Add"), (7, "Shop.Cart.Fill")]
 
 
+def test_etl_buffers_that_unpack_to_too_much_are_refused(tmp_path):
+    buffer = struct.pack("<I44xIB19x8x", 80, 32 << 20, 0x40)
+    path = write(tmp_path / "a.etl", synthetic.etl([]) + buffer * 30)
+    assert "limit of 1.0" in failure("report", "gcs", path)
+
+
 def check_samples(path):
     assert report("summary", path)["processes"][0] == {"pid": synthetic.PID, "name": "shop"}
     assert {row["function"]: (row["inclusive_samples"], row["exclusive_samples"])

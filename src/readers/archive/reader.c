@@ -9,11 +9,8 @@
 #include "readers/etl/session.h"
 #include "readers/registry.h"
 #include "readers/trace/spool.h"
+#include "store/input-limits.h"
 
-/* An archive may expand to 1 GB, or beyond that to 200 times its size, up to 64 GB. */
-#define FREE_BYTES G_GUINT64_CONSTANT(1000000000)
-#define MAX_RATIO 200
-#define MAX_BYTES (64 * FREE_BYTES)
 #define MAX_MEMBERS 256
 #define CHUNK_BYTES (256 << 10)
 
@@ -104,7 +101,7 @@ static gboolean unpack(Unpacking *self, int descriptor, gboolean gzip, GError **
     archive_read_support_format_cab(self->archive);
   }
   self->size = MAX(lseek(descriptor, 0, SEEK_END), 0);
-  self->limit_bytes = CLAMP(self->size * MAX_RATIO, FREE_BYTES, MAX_BYTES);
+  self->limit_bytes = tn_get_max_unpacked_bytes(self->size);
   lseek(descriptor, 0, SEEK_SET);
   if (archive_read_open_fd(self->archive, descriptor, CHUNK_BYTES) < ARCHIVE_WARN)
     return fail_unpacking(self, error);

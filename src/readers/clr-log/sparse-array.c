@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "store/input-limits.h"
+
 #define MIN_DENSE 1024
 
 void tn_sparse_array_clear(TnSparseArray *self) {
@@ -34,7 +36,7 @@ gpointer tn_sparse_array_add(TnSparseArray *self, guint64 id) {
   if (entry != NULL)
     return entry;
   if (self->wild == NULL)
-    self->wild = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, g_free);
+    self->wild = g_hash_table_new_full(tn_hash_number, g_int64_equal, g_free, g_free);
   entry = g_malloc0(self->entry_size);
   g_hash_table_insert(self->wild, g_memdup2(&id, sizeof id), entry);
   return entry;

@@ -10,6 +10,7 @@
 #include "readers/etl/schemas.h"
 #include "readers/etl/stacks.h"
 #include "readers/trace/sorter.h"
+#include "store/input-limits.h"
 
 #define SKIMMING_SHARE 0.35
 #define BUFFERS_AT_ONCE 2048
@@ -22,7 +23,7 @@ typedef struct {
   TnKernel kernel;
   GArray *buffers;
   gint64 pid;
-  guint64 total_bytes, skimmed_bytes;
+  guint64 total_bytes, skimmed_bytes, unpacked_bytes;
 } Session;
 
 static gboolean report_progress(Session *self, double fraction, GError **error) {
@@ -83,6 +84,14 @@ static gboolean skim_buffers(Session *self, const TnEtlBuffer *buffers, guint n_
   return TRUE;
 }
 
+static gboolean check_unpacked_size(const Session *self, GError **error) {
+  guint64 limit_bytes = tn_get_max_unpacked_bytes(self->total_bytes);
+  g_autofree char *limit = g_format_size(limit_bytes);
+  return self->unpacked_bytes <= limit_bytes ||
+         tn_fail(error, TN_ERROR_LIMIT, _("its buffers unpack to more than the limit of %s"),
+                 limit);
+}
+
 static gboolean skim_file(Session *self, const TnEtlFile *file, GError **error) {
   g_autofree TnEtlBuffer *found = g_new(TnEtlBuffer, BUFFERS_AT_ONCE);
   guint64 offset = 0, n_buffers = 0;
@@ -90,6 +99,10 @@ static gboolean skim_file(Session *self, const TnEtlFile *file, GError **error) 
     for (n_found = 0;
          n_found < BUFFERS_AT_ONCE && tn_etl_file_find_buffer(file, offset, &found[n_found]);)
       offset += found[n_found++].stored_bytes;
+    for (guint i = 0; i < n_found; i++)
+      self->unpacked_bytes += found[i].is_compressed ? found[i].size : 0;
+    if (!check_unpacked_size(self, error))
+      return FALSE;
     if (!skim_buffers(self, found, n_found, error))
       return FALSE;
   }

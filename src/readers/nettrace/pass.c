@@ -3,6 +3,7 @@
 #include "readers/nettrace/metadata.h"
 #include "readers/nettrace/rows.h"
 #include "readers/nettrace/universal.h"
+#include "store/input-limits.h"
 
 typedef struct {
   guint64 index, os_id;
@@ -22,7 +23,7 @@ static void emit(const TnTraceEvent *event, gpointer data) {
 
 static void init_tables(TnNettracePass *self) {
   self->kinds = g_hash_table_new(NULL, NULL);
-  self->threads = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+  self->threads = g_hash_table_new_full(tn_hash_number, g_int64_equal, g_free, NULL);
 }
 
 void tn_nettrace_pass_init(TnNettracePass *self, TnTrace *trace, guint version) {

@@ -1,6 +1,7 @@
 #include "readers/trace/event-kinds.h"
 
 #include "readers/clr-events/event-ids.h"
+#include "store/input-limits.h"
 
 /* Past this, further kinds are counted as one. Busy machines have a few thousand. */
 #define MAX_KINDS 65536
@@ -60,7 +61,8 @@ const TnTraceKind *tn_event_kinds_intern(TnEventKinds *self, const TnEventKind *
 
   guint id = stored->event_id;
   g_autofree char *number = g_strdup_printf("Event %u", id);
-  stored->provider = keep(self, stored->provider);
+  g_autofree char *provider = g_utf8_make_valid(stored->provider, -1);
+  stored->provider = keep(self, tn_text_cut(provider, TN_MAX_LABEL_BYTES));
   stored->name = keep(self, stored->name != NULL && *stored->name != '\0' ? stored->name : number);
   stored->layout = keep(self, stored->layout);
   if (kind.provider == TN_PROVIDER_RUNTIME &&
