@@ -3,9 +3,8 @@
 
 #include "analysis/facts.h"
 #include "analysis/stacks/counted-functions.h"
+#include "journal/settings.h"
 #include "store/bounded-file.h"
-
-#define ASSEMBLY_PREFIX "assembly:"
 
 typedef enum { UNMATCHED, INCLUDED, EXCLUDED } Verdict;
 
@@ -29,8 +28,8 @@ static Verdict judge(const char *const *patterns, const char *name, const char *
   for (; patterns != NULL && *patterns != NULL; patterns++) {
     gboolean excludes = **patterns == '!';
     const char *pattern = *patterns + excludes;
-    if (g_str_has_prefix(pattern, ASSEMBLY_PREFIX)
-            ? module != NULL && matches_assembly(pattern + strlen(ASSEMBLY_PREFIX), module)
+    if (g_str_has_prefix(pattern, TN_ASSEMBLY_PREFIX)
+            ? module != NULL && matches_assembly(pattern + strlen(TN_ASSEMBLY_PREFIX), module)
             : matches_name(pattern, name))
       verdict = excludes ? EXCLUDED : INCLUDED;
   }

@@ -9,8 +9,8 @@
 static const char *const generation_names[] = {"0", "1", "2", "large", "pinned", "frozen", NULL};
 static const char *const fate_names[] = {"freed", "surviving", "uncollected", NULL};
 
-gboolean tn_parse_instant(TnRecording *recording, const char *text, gint64 *out_ns,
-                          GError **error) {
+static gboolean parse_instant(TnRecording *recording, const char *text, gint64 *out_ns,
+                              GError **error) {
   const TnOutline *outline = tn_recording_get_outline(recording);
   for (guint i = outline->n_marks; i > 0; i--) {
     if (g_str_equal(outline->marks[i - 1].text, text)) {
@@ -54,7 +54,7 @@ static gboolean parse_value(TnFacet facet, const char *text, TnRecording *record
     return parse_measure(text, out_value, error);
   case TN_FACET_START_NS:
   case TN_FACET_END_NS:
-    return tn_parse_instant(recording, text, out_value, error);
+    return parse_instant(recording, text, out_value, error);
   case TN_FACET_MIN_SIZE:
   case TN_FACET_MAX_SIZE:
     return tn_parse_bytes(text, out_value) ||
@@ -100,7 +100,7 @@ static char *describe_value(TnFacet facet, gint64 value, TnRecording *recording)
     if (outline->marks[i].time_ns == value)
       return g_strdup_printf(_("“%s”"), outline->marks[i].text);
   if (facet == TN_FACET_MIN_ADDRESS)
-    return g_strdup_printf("0x%" G_GINT64_MODIFIER "x", value);
+    return tn_format_address(value);
   return facet == TN_FACET_MIN_SIZE ? tn_format_bytes(value) : tn_format_time(value);
 }
 

@@ -87,8 +87,6 @@ gboolean tn_selection_matches_function(const TnSelection *self, const TnFunction
 /* Sets a facet from what a user typed: "85 kB", "gen2", "1.5s" or a mark's text. */
 gboolean tn_selection_parse(TnSelection *self, TnFacet facet, const char *text,
                             TnRecording *recording, GError **error);
-/* The last mark with this text, or else a time. */
-gboolean tn_parse_instant(TnRecording *recording, const char *text, gint64 *out_ns, GError **error);
 
 /* A chip is a facet, or the two facets of a range, in words. */
 typedef struct {

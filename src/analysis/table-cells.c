@@ -68,7 +68,7 @@ static char *format_figure(TnCell cell, TnCellKind kind) {
   case TN_CELL_TIME:
     return tn_format_time(cell.integer);
   case TN_CELL_ADDRESS:
-    return g_strdup_printf("0x%" G_GINT64_MODIFIER "x", cell.integer);
+    return tn_format_address(cell.integer);
   case TN_CELL_BOOLEAN:
     return g_strdup(cell.integer != 0 ? _("yes") : _("no"));
   case TN_CELL_GENERATION:

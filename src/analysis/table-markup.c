@@ -54,6 +54,10 @@ static void append_escaped(GString *out, const Syntax *syntax, const char *start
   g_string_append_printf(out, "%s%s%s", start, escaped, end);
 }
 
+void tn_html_append_line(GString *page, const char *start, const char *text, const char *end) {
+  append_escaped(page, &html, start, text, end);
+}
+
 static gboolean is_figure(const TnColumn *column) {
   return (column->kind >= TN_CELL_ID && column->kind <= TN_CELL_ADDRESS) ||
          column->kind == TN_CELL_REAL || column->kind == TN_CELL_SHARE;

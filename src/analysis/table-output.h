@@ -14,6 +14,9 @@ void tn_table_write(const TnTable *self, TnFormat format, guint max_rows, FILE *
 /* The same for a web page, with the classes "figure" and "note". */
 void tn_table_append_html(const TnTable *self, guint max_rows, GString *page);
 
+/* `text`, escaped and on one line, between two pieces of markup. */
+void tn_html_append_line(GString *page, const char *start, const char *text, const char *end);
+
 /* `text` is one line. */
 char *tn_escape_markdown(const char *text);
 

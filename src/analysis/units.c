@@ -31,6 +31,10 @@ char *tn_format_time(gint64 time_ns) {
                      NULL);
 }
 
+char *tn_format_address(guint64 address) {
+  return g_strdup_printf("0x%" G_GINT64_MODIFIER "x", address);
+}
+
 char *tn_format_share(double share) {
   gboolean tiny = share > 0 && share < 0.001;
   return g_strdup_printf(tiny ? "<%.1f%%" : "%.1f%%", tiny ? 0.1 : 100 * share);

@@ -8,6 +8,7 @@ char *tn_format_count(gint64 count);
 char *tn_format_bytes(gint64 bytes);
 /* "250 µs", "12.3 ms", "4.50 s". */
 char *tn_format_time(gint64 time_ns);
+char *tn_format_address(guint64 address);
 char *tn_format_share(double share);
 /* The width of a text in a terminal, where a Chinese character takes two cells. */
 int tn_count_text_cells(const char *text);

@@ -75,6 +75,9 @@ gboolean tn_chart_save_recorded(cairo_surface_t *recorded, const char *path, GEr
 /* Both steps at once. */
 gboolean tn_chart_save(TnChart *self, const char *path, int width, int height,
                        const TnPalette *palette, GError **error);
+/* With `scale` pixels to a unit of `width` and `height`. */
+GByteArray *tn_chart_dup_png(TnChart *self, int width, int height, int scale,
+                             const TnPalette *palette);
 
 void tn_chart_free(TnChart *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TnChart, tn_chart_free)

@@ -9,7 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { REPLY_SIZE = 512, LONGEST_MARK = 4096 };
+enum { LONGEST_MARK = 4096 };
 
 /* The profiler is loaded before the runtime can walk its heap. */
 enum { STARTING_TRIES = 100, STARTING_RETRY_MS = 25 };
@@ -19,12 +19,12 @@ enum { STARTING_TRIES = 100, STARTING_RETRY_MS = 25 };
 enum { PAUSE_BASE_NS = 20000000, PAUSE_NS_PER_BYTE = 5 };
 
 /* Byte by byte, because a journal may follow the line. */
-static bool read_line(const TnTarget *target, TnChannel channel, char reply[REPLY_SIZE],
+static bool read_line(const TnTarget *target, TnChannel channel, char reply[TN_CONTROL_REPLY_SIZE],
                       TnWait wait) {
   size_t length = 0;
   char byte = 0;
   while (tn_target_read(target, channel, &byte, 1, wait) && byte != '\n')
-    if (length + 1 < REPLY_SIZE)
+    if (length + 1 < TN_CONTROL_REPLY_SIZE)
       reply[length++] = byte;
   reply[length] = '\0';
   return byte == '\n';
@@ -55,7 +55,7 @@ static bool check_reply(const TnTarget *target, const char *reply, TnFailure *fa
 
 /* Returns the connection, still open, if the reply is `ok`. */
 static TnChannel exchange(const TnTarget *target, const char *command, const char *argument,
-                          TnWait wait, char reply[REPLY_SIZE], TnFailure *failure) {
+                          TnWait wait, char reply[TN_CONTROL_REPLY_SIZE], TnFailure *failure) {
   if (target->control_pipe[0] == '\0') {
     fail_as_idle(target, failure);
     return TN_CHANNEL_NONE;
@@ -72,7 +72,7 @@ static TnChannel exchange(const TnTarget *target, const char *command, const cha
 }
 
 static bool ask(const TnTarget *target, const char *command, const char *argument, TnWait wait,
-                char reply[REPLY_SIZE], TnFailure *failure) {
+                char reply[TN_CONTROL_REPLY_SIZE], TnFailure *failure) {
   TnChannel channel = exchange(target, command, argument, wait, reply, failure);
   bool agreed = channel != TN_CHANNEL_NONE;
   tn_channel_close(&channel);
@@ -86,7 +86,7 @@ static uint64_t get_number(const char *reply, const char *key, uint64_t otherwis
 
 bool tn_control_get_status(const TnTarget *target, TnTargetStatus *status, TnChannel cancel,
                            TnFailure *failure) {
-  char reply[REPLY_SIZE] = "";
+  char reply[TN_CONTROL_REPLY_SIZE] = "";
   bool loaded = target->control_pipe[0] != '\0';
   if (loaded && !ask(target, TN_CONTROL_STATUS, NULL, (TnWait){TN_TARGET_PATIENCE_MS, cancel},
                      reply, failure))
@@ -115,14 +115,14 @@ bool tn_control_send(const TnTarget *target, const char *command, const char *te
     return tn_failure_set(failure, TN_FAILURE_USAGE, _("A mark can be at most %d bytes long"),
                           LONGEST_MARK);
   tn_text_flatten(flat);
-  char reply[REPLY_SIZE];
+  char reply[TN_CONTROL_REPLY_SIZE];
   return ask(target, command, text != NULL ? flat : NULL, (TnWait){TN_TARGET_PATIENCE_MS, cancel},
              reply, failure);
 }
 
 bool tn_control_take_snapshot(const TnTarget *target, TnSnapshotTaken *taken, TnChannel cancel,
                               TnFailure *failure) {
-  char reply[REPLY_SIZE];
+  char reply[TN_CONTROL_REPLY_SIZE];
   TnWait wait = {TN_WAIT_FOREVER, cancel};
   for (int tries = 1; !ask(target, TN_CONTROL_SNAPSHOT, NULL, wait, reply, failure); tries++) {
     if (failure->cause != TN_FAILURE_OTHER || !target->is_newborn || tries == STARTING_TRIES)
@@ -138,7 +138,7 @@ bool tn_control_take_snapshot(const TnTarget *target, TnSnapshotTaken *taken, Tn
 TnChannel tn_control_record(const TnTarget *target, const TnSettings *settings, TnChannel cancel,
                             TnFailure *failure) {
   char text[TN_SETTINGS_TEXT_SIZE];
-  char reply[REPLY_SIZE];
+  char reply[TN_CONTROL_REPLY_SIZE];
   tn_settings_format(settings, '\t', text);
   return exchange(target, TN_CONTROL_RECORD, text, (TnWait){TN_TARGET_PATIENCE_MS, cancel}, reply,
                   failure);

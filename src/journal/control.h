@@ -16,7 +16,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { TN_CONTROL_LINE_SIZE = 16384 };
+enum { TN_CONTROL_LINE_SIZE = 16384, TN_CONTROL_REPLY_SIZE = 512 };
 
 /* record SETTINGS: starts a recording. SETTINGS are separated by tabs (tn_settings_format). If
  * they name no socket and no file, the journal follows the reply's '\n' on this same connection,

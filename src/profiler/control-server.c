@@ -11,12 +11,12 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-enum { STOP_WAIT_MS = 1000, REPLY_SIZE = 512, INNER_WAIT_MS = 100 };
+enum { STOP_WAIT_MS = 1000, INNER_WAIT_MS = 100 };
 
 typedef struct {
   TnOsStream client;
   char *argument;
-  char reply[REPLY_SIZE];
+  char reply[TN_CONTROL_REPLY_SIZE];
 } Request;
 
 /* A command from the program itself, on its way to the control thread. */
@@ -32,7 +32,7 @@ __attribute__((format(printf, 2, 3))) static void reply(Request *request, const 
   char *line = request->reply;
   va_list arguments;
   va_start(arguments, format);
-  (void)vsnprintf(line, REPLY_SIZE - 1, format, arguments);
+  (void)vsnprintf(line, TN_CONTROL_REPLY_SIZE - 1, format, arguments);
   va_end(arguments);
   size_t length = strlen(line);
   line[length] = '\n';

@@ -36,7 +36,7 @@ static guint add_vertex(Flow *self, guint32 node, gboolean is_instance, const ch
   label.pattern = is_instance ? NULL : label.name;
   if (is_instance) {
     label.value = (gint64)tn_heap_graph_get_address(graph, node);
-    address = g_strdup_printf("0x%" G_GINT64_MODIFIER "x", label.value);
+    address = tn_format_address(label.value);
     label.detail = address;
   }
   return tn_graph_add_node(self->flow, &label);

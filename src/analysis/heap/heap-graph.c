@@ -71,7 +71,7 @@ const char *tn_heap_graph_get_name(const TnHeapGraph *self, guint32 node) {
              : tn_heap_graph_get_root(self, node)->title;
 }
 
-const TnField *tn_heap_graph_find_field(const TnHeapGraph *self, guint32 object, guint32 slot) {
+static const TnField *find_field(const TnHeapGraph *self, guint32 object, guint32 slot) {
   TnTypeId type = tn_heap_graph_get_site(self, object)->type;
   guint32 end = self->first_field[type + 1];
   guint32 found = TN_BISECT(i, self->first_field[type], end, self->fields[i].offset_bytes < slot);
@@ -101,7 +101,7 @@ TnVia tn_heap_graph_get_via(const TnHeapGraph *self, guint32 source, guint32 edg
     return (TnVia){TN_VIA_DEPENDENT};
   if (self->type_is_array[tn_heap_graph_get_type(self, source)])
     return (TnVia){TN_VIA_ELEMENT, slot, slot};
-  const TnField *field = tn_heap_graph_find_field(self, source, slot);
+  const TnField *field = find_field(self, source, slot);
   return field != NULL ? (TnVia){TN_VIA_FIELD, .field = field->name} : (TnVia){TN_VIA_UNKNOWN};
 }
 

@@ -95,8 +95,6 @@ static inline guint64 tn_heap_graph_get_address(const TnHeapGraph *self, guint32
 guint32 tn_heap_graph_find_object(const TnHeapGraph *self, guint64 address);
 /* An object's type or a root's title. */
 const char *tn_heap_graph_get_name(const TnHeapGraph *self, guint32 node);
-/* NULL if it is not known. */
-const TnField *tn_heap_graph_find_field(const TnHeapGraph *self, guint32 object, guint32 slot);
 gboolean tn_heap_graph_has_field(const TnHeapGraph *self, guint32 object, const char *name);
 /* The first edge from `source` to `target`, or TN_NO_NODE. */
 guint32 tn_heap_graph_find_edge(const TnHeapGraph *self, guint32 source, guint32 target);

@@ -1,5 +1,6 @@
 #include "analysis/heap/heap.h"
 
+#include "analysis/units.h"
 #include "base/order.h"
 
 #include <glib/gi18n.h>
@@ -52,7 +53,7 @@ static gboolean selects_by_site_alone(const TnSelection *selection) {
 static gboolean select_one(TnHeap *self, guint64 address, GError **error) {
   self->chosen = tn_heap_graph_find_object(self->graph, address);
   if (self->chosen == TN_NO_NODE) {
-    g_autofree char *text = g_strdup_printf("0x%" G_GINT64_MODIFIER "x", address);
+    g_autofree char *text = tn_format_address(address);
     return tn_fail(error, TN_ERROR_ABSENT,
                    _("Snapshot %u has no object at %s; objects move between snapshots"),
                    self->snapshot->number, text);

@@ -25,7 +25,7 @@ char *tn_unit_format(TnUnit unit, double value) {
   case TN_UNIT_SHARE:
     return tn_format_share(value);
   case TN_UNIT_ADDRESS:
-    return g_strdup_printf("0x%" G_GINT64_MODIFIER "x", to_integer(value));
+    return tn_format_address(to_integer(value));
   default: {
     g_autofree char *bytes = tn_format_bytes(to_integer(value));
     return g_strdup_printf(_("%s/s"), bytes);

@@ -25,16 +25,22 @@ static cairo_surface_t *new_surface(const char *path, int width, int height, GBy
   return surface;
 }
 
-cairo_surface_t *tn_chart_record(TnChart *self, int width, int height, const TnPalette *palette) {
-  cairo_surface_t *recorded = cairo_recording_surface_create(
-      CAIRO_CONTENT_COLOR_ALPHA, &(cairo_rectangle_t){0, 0, width, height});
+/* Leaves the chart at the size that it had. */
+static void draw_on(TnChart *self, cairo_surface_t *surface, int width, int height,
+                    const TnPalette *palette) {
   double shown_width = self->width;
   double shown_height = self->height;
-  cairo_t *cr = cairo_create(recorded);
+  cairo_t *cr = cairo_create(surface);
   tn_chart_set_size(self, width, height);
   tn_chart_draw(self, cr, palette);
   tn_chart_set_size(self, shown_width, shown_height);
   cairo_destroy(cr);
+}
+
+cairo_surface_t *tn_chart_record(TnChart *self, int width, int height, const TnPalette *palette) {
+  cairo_surface_t *recorded = cairo_recording_surface_create(
+      CAIRO_CONTENT_COLOR_ALPHA, &(cairo_rectangle_t){0, 0, width, height});
+  draw_on(self, recorded, width, height, palette);
   return recorded;
 }
 
@@ -80,4 +86,16 @@ gboolean tn_chart_save(TnChart *self, const char *path, int width, int height,
   gboolean saved = tn_chart_save_recorded(recorded, path, error);
   cairo_surface_destroy(recorded);
   return saved;
+}
+
+GByteArray *tn_chart_dup_png(TnChart *self, int width, int height, int scale,
+                             const TnPalette *palette) {
+  cairo_surface_t *surface =
+      cairo_image_surface_create(CAIRO_FORMAT_RGB24, width * scale, height * scale);
+  cairo_surface_set_device_scale(surface, scale, scale);
+  draw_on(self, surface, width, height, palette);
+  GByteArray *png = g_byte_array_new();
+  cairo_surface_write_to_png_stream(surface, append, png);
+  cairo_surface_destroy(surface);
+  return png;
 }

@@ -2,6 +2,7 @@ charts_sources += files(
   'axis.c',
   'chart-save.c',
   'chart.c',
+  'detail.c',
   'histogram-chart.c',
   'legend.c',
   'painter.c',

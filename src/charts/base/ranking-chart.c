@@ -6,6 +6,7 @@
 #include "analysis/units.h"
 #include "charts/base/axis.h"
 #include "charts/base/chart-ops.h"
+#include "charts/base/detail.h"
 
 /* Each bar has an item for itself, then one for each part. */
 typedef struct {
@@ -211,13 +212,6 @@ static gint64 hit(TnChart *chart, double x, double y) {
   return bar * (self->n_parts + 1);
 }
 
-static void append_cell(const Ranking *self, GString *text, guint row, guint column) {
-  g_autofree char *cell = tn_table_format_cell(self->table, row, column);
-  if (text->len > 0)
-    g_string_append_c(text, '\n');
-  g_string_append_printf(text, _("%s: %s"), _(get_column(self, column)->title), cell);
-}
-
 static void describe(TnChart *chart, gint64 item, TnPick *out_pick) {
   Ranking *self = (Ranking *)chart;
   gint64 bar = item / (self->n_parts + 1);
@@ -228,12 +222,12 @@ static void describe(TnChart *chart, gint64 item, TnPick *out_pick) {
   for (guint i = 0; part < 0 && i < tn_table_get_n_columns(self->table); i++) {
     if ((int)i != self->name_column &&
         !(get_column(self, i)->flags & (TN_COLUMN_HIDDEN | TN_COLUMN_DETAIL)))
-      append_cell(self, detail, row, i);
+      tn_detail_add_cell(detail, self->table, row, i);
   }
   if (part >= 0) {
     guint column = self->parts[part].column;
     g_autofree char *share = tn_format_share(get_value(self, bar, column) / get_length(self, bar));
-    append_cell(self, detail, row, column);
+    tn_detail_add_cell(detail, self->table, row, column);
     g_string_append_printf(detail, " (%s)", share);
     if (self->parts[part].link != NULL)
       tn_selection_merge(out_pick->link, self->parts[part].link);

@@ -5,6 +5,7 @@
 
 #include "analysis/gc/gc-list.h"
 #include "analysis/units.h"
+#include "charts/base/detail.h"
 #include "charts/base/histogram-chart.h"
 #include "charts/gc/time-chart.h"
 
@@ -212,9 +213,8 @@ static gint64 hit(TnChart *chart, double x, double y) {
 }
 
 static void append_figure(GString *text, const char *label, char *(*format)(gint64), gint64 value) {
-  g_autofree char *figure = value != TN_UNKNOWN ? format(value) : NULL;
-  if (figure != NULL)
-    g_string_append_printf(text, "%s%s: %s", text->len > 0 ? "\n" : "", label, figure);
+  if (value != TN_UNKNOWN)
+    tn_detail_add(text, label, format(value));
 }
 
 static void describe(TnChart *chart, gint64 item, TnPick *out_pick) {

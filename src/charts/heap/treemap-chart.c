@@ -8,6 +8,7 @@
 #include "analysis/heap/heap.h"
 #include "analysis/units.h"
 #include "charts/base/chart-ops.h"
+#include "charts/base/detail.h"
 
 #define MIN_BOX_PIXELS 3
 #define PADDING 3
@@ -196,17 +197,15 @@ static const char *get_name(TnChart *chart, gint64 item) {
 static void describe(TnChart *chart, gint64 item, TnPick *out_pick) {
   Treemap *self = (Treemap *)chart;
   out_pick->title = g_strdup(get_name(chart, item));
-  g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+  GString *detail = g_string_new(NULL);
   for (guint column = self->name_column + 1; column < tn_table_get_n_columns(self->table);
        column++) {
-    const TnColumn *about = tn_table_get_column(self->table, column);
     g_autofree char *value = tn_table_format_cell(self->table, item, column);
-    g_autofree char *line = g_strdup_printf("%s: %s", _(about->title), value);
-    if (*value != '\0' && (about->flags & ~TN_COLUMN_WEIGHT) == 0)
-      g_strv_builder_add(builder, line);
+    if (*value != '\0' &&
+        (tn_table_get_column(self->table, column)->flags & ~TN_COLUMN_WEIGHT) == 0)
+      tn_detail_add_cell(detail, self->table, item, column);
   }
-  g_auto(GStrv) lines = g_strv_builder_end(builder);
-  out_pick->detail = g_strjoinv("\n", lines);
+  out_pick->detail = g_string_free(detail, FALSE);
   out_pick->link = tn_table_dup_link(self->table, item);
 }
 

@@ -5,7 +5,7 @@
 #include "analysis/population/address-history.h"
 #include "analysis/units.h"
 #include "charts/base/axis.h"
-#include "charts/population/object-detail.h"
+#include "charts/base/detail.h"
 #include "charts/population/population-charts.h"
 #include "charts/population/time-track.h"
 #include "charts/population/type-colors.h"

@@ -2,8 +2,8 @@
 #include <math.h>
 
 #include "analysis/units.h"
+#include "charts/base/detail.h"
 #include "charts/population/heap-rows.h"
-#include "charts/population/object-detail.h"
 #include "charts/population/population-charts.h"
 
 static TnGeneration get_generation(const TnHeapRows *self, gint64 item) {
@@ -45,8 +45,7 @@ static void draw_row(const TnHeapRows *self, const TnPainter *painter, const TnH
   const TnHeapPart *part = &self->layout->parts[row->generation];
   double middle = row->y + (self->pitch - 2) / 2;
   if (row->offset / self->row_bytes % 3 == 0) {
-    g_autofree char *address =
-        g_strdup_printf("0x%" G_GINT64_MODIFIER "x", tn_heap_rows_get_address(self, row, 0));
+    g_autofree char *address = tn_format_address(tn_heap_rows_get_address(self, row, 0));
     tn_paint_text(painter, address, chart->area.x, middle, G_MAXDOUBLE, 0, palette->dim_text);
   }
   tn_paint_rect(painter,

@@ -4,7 +4,6 @@ charts_sources += files(
   'heap-layout-chart.c',
   'heap-rows.c',
   'lifetimes-chart.c',
-  'object-detail.c',
   'time-events.c',
   'time-track.c',
   'timeline-chart.c',

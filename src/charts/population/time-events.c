@@ -4,7 +4,7 @@
 
 #include "analysis/units.h"
 #include "base/order.h"
-#include "charts/population/object-detail.h"
+#include "charts/base/detail.h"
 
 static int compare_events(gconstpointer first, gconstpointer second) {
   const TnTimeEvent *a = first;

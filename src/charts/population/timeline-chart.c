@@ -4,7 +4,7 @@
 #include "analysis/population/timeline.h"
 #include "analysis/units.h"
 #include "charts/base/axis.h"
-#include "charts/population/object-detail.h"
+#include "charts/base/detail.h"
 #include "charts/population/population-charts.h"
 #include "charts/population/time-track.h"
 #include "charts/population/type-colors.h"

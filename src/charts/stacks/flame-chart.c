@@ -7,6 +7,7 @@
 #include "analysis/units.h"
 #include "base/order.h"
 #include "charts/base/chart-ops.h"
+#include "charts/base/detail.h"
 
 #define MAX_LEGEND_MODULES 6
 #define MIN_LABEL_WIDTH 34
@@ -290,9 +291,7 @@ static void describe(TnChart *chart, gint64 row, TnPick *out_pick) {
     if ((int)i == self->name_column || column->kind == TN_CELL_ID ||
         (column->flags & (TN_COLUMN_HIDDEN | TN_COLUMN_DETAIL)) != 0)
       continue;
-    g_autofree char *value = tn_table_format_cell(self->table, row, i);
-    g_string_append_printf(detail, "%s%s: %s", detail->len > 0 ? "\n" : "", _(column->title),
-                           value);
+    tn_detail_add_cell(detail, self->table, row, i);
   }
   const char *name = get_name(chart, row);
   out_pick->title = g_strdup(name != NULL ? name : "");

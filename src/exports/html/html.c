@@ -37,29 +37,10 @@ static const char head[] =
     "td.figure { white-space: nowrap; }\n"
     "</style>\n";
 
-static void append_escaped(GString *page, const char *before, const char *text, const char *after) {
-  g_autofree char *line = tn_dup_one_line(text);
-  g_autofree char *escaped = g_markup_escape_text(line, -1);
-  g_string_append_printf(page, "%s%s%s", before, escaped, after);
-}
-
-static cairo_status_t collect_bytes(void *bytes, const unsigned char *data, unsigned length) {
-  g_byte_array_append(bytes, data, length);
-  return CAIRO_STATUS_SUCCESS;
-}
-
 static char *dup_picture_uri(TnChart *chart, gboolean dark) {
-  cairo_surface_t *surface = cairo_image_surface_create(
-      CAIRO_FORMAT_RGB24, CHART_WIDTH * CHART_SCALE, CHART_HEIGHT * CHART_SCALE);
-  cairo_surface_set_device_scale(surface, CHART_SCALE, CHART_SCALE);
-  cairo_t *cr = cairo_create(surface);
   TnPalette palette = tn_palette_for_style(dark);
-  tn_chart_set_size(chart, CHART_WIDTH, CHART_HEIGHT);
-  tn_chart_draw(chart, cr, &palette);
-  cairo_destroy(cr);
-  g_autoptr(GByteArray) png = g_byte_array_new();
-  cairo_surface_write_to_png_stream(surface, collect_bytes, png);
-  cairo_surface_destroy(surface);
+  g_autoptr(GByteArray) png =
+      tn_chart_dup_png(chart, CHART_WIDTH, CHART_HEIGHT, CHART_SCALE, &palette);
   g_autofree char *encoded = g_base64_encode(png->data, png->len);
   return g_strconcat("data:image/png;base64,", encoded, NULL);
 }
@@ -79,15 +60,15 @@ static gboolean append_chart(GString *page, const TnReport *report, const TnQuer
                          "<picture><source media=\"(prefers-color-scheme: dark)\" srcset=\"%s\">"
                          "<img src=\"%s\"",
                          dark, light);
-  append_escaped(page, " alt=\"", _(report->title), "\"></picture>\n");
+  tn_html_append_line(page, " alt=\"", _(report->title), "\"></picture>\n");
   return TRUE;
 }
 
 static gboolean append_section(GString *page, const TnReport *report, const TnQuery *query,
                                TnTable *table, GError **error) {
   g_string_append_printf(page, "<section id=\"%s\">\n", report->name);
-  append_escaped(page, "<h2>", _(report->title), "</h2>\n");
-  append_escaped(page, "<p>", _(report->description), "</p>\n");
+  tn_html_append_line(page, "<h2>", _(report->title), "</h2>\n");
+  tn_html_append_line(page, "<p>", _(report->description), "</p>\n");
   if (report->new_chart != NULL && !append_chart(page, report, query, table, error))
     return FALSE;
   tn_table_append_html(table, report->flags & TN_REPORT_CHART_FIRST ? 0 : MAX_ROWS, page);
@@ -97,11 +78,12 @@ static gboolean append_section(GString *page, const TnReport *report, const TnQu
 
 static void append_title(GString *page, const TnQuery *query) {
   g_autofree char *title = tn_export_dup_title(query->recording, _("Memory report"), FALSE);
-  append_escaped(page, "<title>", title, "</title>\n</head>\n<body>\n");
-  append_escaped(page, "<h1>", title, "</h1>\n");
+  tn_html_append_line(page, "<title>", title, "</title>\n</head>\n<body>\n");
+  tn_html_append_line(page, "<h1>", title, "</h1>\n");
   g_autoptr(GArray) chips = tn_selection_list_chips(query->selection, query->recording);
   for (guint i = 0; i < chips->len; i++)
-    append_escaped(page, "<p class=\"note\">", g_array_index(chips, TnChip, i).label, "</p>\n");
+    tn_html_append_line(page, "<p class=\"note\">", g_array_index(chips, TnChip, i).label,
+                        "</p>\n");
 }
 
 static gboolean write_html(const TnQuery *query, GOutputStream *out, GError **error) {
@@ -116,7 +98,7 @@ static gboolean write_html(const TnQuery *query, GOutputStream *out, GError **er
     if (table != NULL && tn_table_get_n_rows(table) > 0 &&
         append_section(sections, report, query, table, &failure)) {
       g_string_append_printf(page, "<a href=\"#%s\">", report->name);
-      append_escaped(page, "", _(report->title), "</a>\n");
+      tn_html_append_line(page, "", _(report->title), "</a>\n");
     } else if (failure != NULL && !g_error_matches(failure, TN_ERROR, TN_ERROR_ABSENT)) {
       g_propagate_error(error, g_steal_pointer(&failure));
       return FALSE;

@@ -29,16 +29,6 @@ static void append_head(GString *text, const TnWeightedStacks *stacks) {
       text, "],\n\"startValue\": 0, \"endValue\": %" G_GUINT64_FORMAT ",\n\"samples\": [", total);
 }
 
-/* There are tens of millions of these, for which printf is too slow. */
-static void append_index(GString *text, guint32 index) {
-  char digits[10];
-  char *start = digits + sizeof digits;
-  do
-    *--start = (char)('0' + index % 10);
-  while ((index /= 10) > 0);
-  g_string_append_len(text, start, digits + sizeof digits - start);
-}
-
 static gboolean write_speedscope(const TnQuery *query, GOutputStream *out, GError **error) {
   g_autoptr(TnWeightedStacks) stacks = tn_weighted_stacks_new(query, error);
   if (stacks == NULL)
@@ -50,7 +40,7 @@ static gboolean write_speedscope(const TnQuery *query, GOutputStream *out, GErro
     tn_weighted_stacks_get_frames(stacks, i, frames);
     g_string_append(text, i > 0 ? ",\n[" : "\n[");
     for (guint depth = frames->len; depth-- > 0;) {
-      append_index(text, g_array_index(frames, guint32, depth));
+      tn_json_append_number(text, g_array_index(frames, guint32, depth));
       g_string_append_c(text, depth > 0 ? ',' : ']');
     }
     if (!tn_export_drain(query, text, out, error))

@@ -1,5 +1,7 @@
 #include "readers/clr-events/type-names.h"
 
+#include "store/bounded-file.h"
+
 #include <string.h>
 
 char *tn_clr_name_to_csharp(const char *name) {
@@ -22,10 +24,7 @@ char *tn_clr_name_to_csharp(const char *name) {
 
 char *tn_module_name_from_path(const char *path) {
   static const char *const endings[] = {".dll", ".exe", ".ni", ".il"};
-  const char *start = path;
-  for (const char *at = path; *at != '\0'; at++)
-    if (*at == '/' || *at == '\\')
-      start = at + 1;
+  const char *start = tn_path_find_name(path);
   gsize length = strlen(start);
   for (gsize i = 0; i < G_N_ELEMENTS(endings); i++) {
     gsize size = strlen(endings[i]);

@@ -49,15 +49,9 @@ void tn_call_lines_flush(TnCallLines *self) {
   g_string_truncate(self->text, 0);
 }
 
-/* There may be millions of these a second, which is too many for printf. */
 static void append_number(GString *text, const char *key, guint64 value) {
-  char digits[20];
-  char *first = digits + sizeof digits;
-  do
-    *--first = (char)('0' + value % 10);
-  while ((value /= 10) > 0);
   g_string_append(text, key);
-  g_string_append_len(text, first, digits + sizeof digits - first);
+  tn_json_append_number(text, value);
 }
 
 static void begin_line(TnCallLines *self, const char *event) {

@@ -1,7 +1,5 @@
 #include "readers/nettrace/metadata.h"
 
-enum { CODE_OBJECT = 1, CODE_TIME = 16, CODE_ARRAY = 19, CODE_FIXED_ARRAY = 22, CODE_UTF8 = 23 };
-
 char *tn_nettrace_dup_string(TnPayload *payload) {
   TnPayload text = tn_payload_take(payload, tn_payload_varint(payload));
   return g_utf8_make_valid((const char *)text.next, (gssize)tn_payload_left(&text));
@@ -9,9 +7,9 @@ char *tn_nettrace_dup_string(TnPayload *payload) {
 
 /* The providers of Linux's own events give the code of one UTF-8 byte to their counted strings. */
 static const char *get_type(guint code, gboolean is_universal) {
-  if (code == CODE_TIME)
+  if (code == TN_TYPE_CODE_TIME)
     return "systemtime";
-  return code == CODE_UTF8 && is_universal ? "n8" : tn_event_pipe_get_type(code);
+  return code == TN_TYPE_CODE_UTF8 && is_universal ? "n8" : tn_event_pipe_get_type(code);
 }
 
 static void read_fields(TnPayload *row, gboolean is_universal, guint depth, GString *layout) {
@@ -19,16 +17,17 @@ static void read_fields(TnPayload *row, gboolean is_universal, guint depth, GStr
     TnPayload field = tn_payload_take(row, tn_payload_u16(row));
     g_autofree char *name = tn_nettrace_dup_string(&field);
     guint8 shape = tn_payload_u8(&field);
-    gboolean is_array = shape == CODE_ARRAY || shape == CODE_FIXED_ARRAY;
+    gboolean is_array = shape == TN_TYPE_CODE_ARRAY || shape == TN_TYPE_CODE_FIXED_ARRAY;
     guint8 code = is_array ? tn_payload_u8(&field) : shape;
     g_autoptr(GString) members = g_string_new(NULL);
-    if (code == CODE_OBJECT && depth < TN_LAYOUT_MAX_DEPTH)
+    if (code == TN_TYPE_CODE_OBJECT && depth < TN_LAYOUT_MAX_DEPTH)
       read_fields(&field, is_universal, depth + 1, members);
-    g_autofree char *length =
-        shape == CODE_FIXED_ARRAY ? g_strdup_printf("%u", tn_payload_u16(&field)) : g_strdup("");
+    g_autofree char *length = shape == TN_TYPE_CODE_FIXED_ARRAY
+                                  ? g_strdup_printf("%u", tn_payload_u16(&field))
+                                  : g_strdup("");
     tn_layout_append(layout, name, is_array ? length : NULL,
                      get_type(code, is_universal && !is_array));
-    if (code == CODE_OBJECT)
+    if (code == TN_TYPE_CODE_OBJECT)
       g_string_append_printf(layout, "%s%s }", members->len > 0 ? " " : "", members->str);
   }
 }

@@ -6,8 +6,6 @@
 /* Past this, further kinds are counted as one. Busy machines have a few thousand. */
 #define MAX_KINDS 65536
 
-enum { CODE_OBJECT = 1, CODE_ARRAY = 19 };
-
 struct TnEventKinds {
   GHashTable *by_key;
   GStringChunk *texts;
@@ -111,15 +109,15 @@ static void read_fields(TnPayload *metadata, gboolean second_form, guint depth, 
       name = tn_payload_dup_utf16(field);
     }
     guint32 code = tn_payload_u32(field);
-    const char *length = second_form && code == CODE_ARRAY ? "" : NULL;
+    const char *length = second_form && code == TN_TYPE_CODE_ARRAY ? "" : NULL;
     if (length != NULL)
       code = tn_payload_u32(field);
     g_autoptr(GString) members = g_string_new(NULL);
-    if (code == CODE_OBJECT)
+    if (code == TN_TYPE_CODE_OBJECT)
       read_fields(field, second_form, depth + 1, members);
     if (!second_form)
       name = tn_payload_dup_utf16(field);
-    if (code == CODE_OBJECT)
+    if (code == TN_TYPE_CODE_OBJECT)
       append_object(layout, name, length, members);
     else
       tn_layout_append(layout, name, length, tn_event_pipe_get_type(code));

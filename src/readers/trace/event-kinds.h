@@ -28,5 +28,14 @@ const TnTraceKind *tn_event_kinds_intern(TnEventKinds *self, const TnEventKind *
 const TnTraceKind *tn_event_kinds_intern_event_pipe(TnEventKinds *self, const char *provider,
                                                     TnPayload metadata, guint pointer_size);
 
+/* EventPipe's codes for the types of fields, where they need more than a look-up. */
+enum {
+  TN_TYPE_CODE_OBJECT = 1,
+  TN_TYPE_CODE_TIME = 16,
+  TN_TYPE_CODE_ARRAY = 19,
+  TN_TYPE_CODE_FIXED_ARRAY = 22,
+  TN_TYPE_CODE_UTF8 = 23,
+};
+
 /* The layout's word for one of EventPipe's type codes; "?" if it has none. */
 const char *tn_event_pipe_get_type(guint code);

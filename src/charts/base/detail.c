@@ -1,4 +1,4 @@
-#include "charts/population/object-detail.h"
+#include "charts/base/detail.h"
 
 #include <glib/gi18n.h>
 
@@ -11,9 +11,14 @@ void tn_detail_add(GString *detail, const char *title, char *value) {
   g_free(value);
 }
 
+void tn_detail_add_cell(GString *detail, const TnTable *table, guint row, guint column) {
+  tn_detail_add(detail, _(tn_table_get_column(table, column)->title),
+                tn_table_format_cell(table, row, column));
+}
+
 void tn_detail_add_object(GString *detail, const TnNames *names, TnSiteId site, guint64 address,
                           TnGeneration generation, gint64 age_ns) {
-  tn_detail_add(detail, _("Address"), g_strdup_printf("0x%" G_GINT64_MODIFIER "x", address));
+  tn_detail_add(detail, _("Address"), tn_format_address(address));
   tn_detail_add(detail, _("Size"), tn_format_bytes((gint64)names->sites[site].size_bytes));
   if (generation != TN_GENERATION_UNKNOWN)
     tn_detail_add(detail, _("In"), g_strdup(tn_generation_get_title(generation)));
