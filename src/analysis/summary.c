@@ -58,8 +58,7 @@ static gboolean add_up(Summary *self, const TnQuery *query, TnMeasure measure, G
   GError *failure = NULL;
   if (measure == TN_MEASURE_ALLOCATED) {
     add_up_allocations(query, &self->totals[measure], &failure);
-  } else if (measure == TN_MEASURE_LIVE &&
-             tn_recording_get_property(query->recording, TN_PROPERTY_JOINED_LATE) != NULL) {
+  } else if (measure == TN_MEASURE_LIVE && !tn_population_is_heap_whole(query->recording)) {
     self->totals[measure] = (TnWeight){TN_UNKNOWN, TN_UNKNOWN};
   } else {
     tn_facts_scan_merged(query, measure, &(TnMerging){0}, add_facts, &self->totals[measure],
@@ -229,9 +228,6 @@ TnTable *tn_summary_new_table(const TnQuery *query, GError **error) {
   for (TnMeasure measure = 0; measure <= TN_MEASURE_DESTROYED_HANDLES; measure++)
     if (measure != TN_MEASURE_SNAPSHOT && !add_up(&self, query, measure, error))
       return NULL;
-  /* What was allocated during a pause is in the heap, but was never seen. */
-  if (tn_recording_get_property(query->recording, "paused") != NULL)
-    self.totals[TN_MEASURE_LIVE].amount = TN_UNKNOWN;
   add_objects(&self);
   add_collections(&self);
   add_generation_sizes(&self);

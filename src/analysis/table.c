@@ -231,10 +231,6 @@ GStrv tn_table_dup_notes(const TnTable *self) {
     g_autofree char *note = g_strdup_printf(_("Incomplete: %s"), *losses);
     g_strv_builder_add(notes, note);
   }
-  if (self->recording != NULL && tn_recording_get_property(self->recording, "paused") != NULL)
-    g_strv_builder_add(notes,
-                       _("Recording was paused for a time, as the marks show. Only snapshots "
-                         "have what was allocated meanwhile."));
   for (guint i = 0; i < self->notes->len; i++)
     g_strv_builder_add(notes, self->notes->pdata[i]);
   return g_strv_builder_end(notes);

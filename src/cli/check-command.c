@@ -80,13 +80,7 @@ static gboolean print_culprits(const Check *self, TnBudget budget, GError **erro
   return TRUE;
 }
 
-static gboolean check_complete(const TnQuery *query, const char *path, GError **error) {
-  const char *loss = query != NULL ? tn_recording_get_outline(query->recording)->losses[0] : NULL;
-  return loss == NULL || tn_fail(error, TN_ERROR_FAILED,
-                                 _("%s is incomplete, so the check cannot pass: %s"), path, loss);
-}
-
-static int judge(const Check *self, const char *path, GError **error) {
+static int judge(const Check *self, GError **error) {
   const TnBudget *budgets = (const TnBudget *)self->budgets->data;
   g_autoptr(TnTable) table =
       tn_budgets_new_table(self->query, self->baseline, budgets, self->budgets->len, error);
@@ -94,16 +88,20 @@ static int judge(const Check *self, const char *path, GError **error) {
     return TN_EXIT_FAILED;
   tn_print_table(table, self->format, 0);
   int status = TN_EXIT_DONE;
+  gboolean is_in_doubt = FALSE;
   for (guint i = 0; i < self->budgets->len; i++) {
-    if (tn_table_get_row(table, i)[tn_table_find_column(table, "over")].integer == 0)
+    gint64 over = tn_table_get_row(table, i)[tn_table_find_column(table, "over")].integer;
+    is_in_doubt |= over == TN_UNKNOWN;
+    if (over != TRUE)
       continue;
     if (!print_culprits(self, budgets[i], error))
       return TN_EXIT_FAILED;
     status = TN_EXIT_OVER_BUDGET;
   }
-  if (status == TN_EXIT_DONE && check_complete(self->query, path, error))
-    check_complete(self->baseline, self->baseline_path, error);
-  return status;
+  if (status == TN_EXIT_OVER_BUDGET || !is_in_doubt)
+    return status;
+  tn_fail(error, TN_ERROR_FAILED, _("the check cannot pass, since a figure may be too low"));
+  return TN_EXIT_FAILED;
 }
 
 static int run_check(int argc, char **argv, GError **error) {
@@ -138,7 +136,7 @@ static int run_check(int argc, char **argv, GError **error) {
                                  : NULL;
   TnQuery baseline = {self.query->baseline, NULL, selection, self.query->cancellable};
   self.baseline = selection != NULL ? &baseline : NULL;
-  return *error == NULL ? judge(&self, path, error) : TN_EXIT_FAILED;
+  return *error == NULL ? judge(&self, error) : TN_EXIT_FAILED;
 }
 
 const TnCommand tn_command_check = {"check", "INPUT [--baseline INPUT] BUDGET...",

@@ -53,12 +53,14 @@ typedef enum {
 
   TN_RECORD_ALLOCATIONS = 20, /* thread, entries (bytes) */
   TN_RECORD_EVENT = 21, /* time, thread, provider, id, version, type, stack, payload (bytes) */
-  TN_RECORD_FINALIZATION = 22, /* time, thread, type, size in words, address */
-  TN_RECORD_HANDLE_SET = 23,   /* time, thread, stack, handle */
-  TN_RECORD_HANDLE_FREE = 24,  /* time, thread, stack, handle */
-  TN_RECORD_COMPILATION = 25,  /* time, thread, stack, method, code bytes, nanoseconds */
-  TN_RECORD_MODULE_LOAD = 26,  /* time, thread, stack, module */
-  TN_RECORD_THREAD_END = 27,   /* thread; its id may come again, for another */
+  TN_RECORD_FINALIZATION = 22,   /* time, thread, type, size in words, address */
+  TN_RECORD_HANDLE_SET = 23,     /* time, thread, stack, handle */
+  TN_RECORD_HANDLE_FREE = 24,    /* time, thread, stack, handle */
+  TN_RECORD_COMPILATION = 25,    /* time, thread, stack, method, code bytes, nanoseconds */
+  TN_RECORD_MODULE_LOAD = 26,    /* time, thread, stack, module */
+  TN_RECORD_THREAD_END = 27,     /* thread; its id may come again, for another */
+  TN_RECORD_WATCHED_MODULE = 28, /* module, whose hidden frames are all reported */
+  TN_RECORD_HIDDEN_FRAME = 29,   /* method, the method that may inline it; 0 for a tail call */
 
   TN_RECORD_SNAPSHOT_BEGIN = 30, /* time */
   /* type, TnLayoutKind, size in bytes (of an array: the offset of its elements), then fields

@@ -1,4 +1,5 @@
 model_sources = files(
+  'blind-spots.c',
   'census.c',
   'collections.c',
   'handles.c',

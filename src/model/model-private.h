@@ -96,6 +96,7 @@ struct TnModel {
   TnTotals totals[TN_N_FACT_KINDS];
   TnBulkWriter *facts[TN_N_FACT_KINDS];
   TnBulkWriter *frame_rows, *site_rows, *tick_rows, *sample_rows, *range_rows;
+  TnBulkWriter *pause_rows, *hidden_frame_rows;
 };
 
 /* model.c */

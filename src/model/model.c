@@ -39,6 +39,8 @@ TnModel *tn_model_new(TnStoreWriter *store, gint64 pid, const char *name) {
   self->tick_rows = tn_model_new_writer(self, &tn_table_ticks, 0);
   self->sample_rows = tn_model_new_writer(self, &tn_table_address_samples, TN_PART_SETTLED);
   self->range_rows = tn_model_new_writer(self, &tn_table_heap_ranges, 0);
+  self->pause_rows = tn_model_new_writer(self, &tn_table_pauses, 0);
+  self->hidden_frame_rows = tn_model_new_writer(self, &tn_table_hidden_frames, 0);
   tn_model_init_names(self);
   tn_model_init_objects(self);
   tn_model_init_collections(self);
@@ -49,8 +51,9 @@ TnModel *tn_model_new(TnStoreWriter *store, gint64 pid, const char *name) {
 static void for_each_writer(TnModel *self, void (*action)(TnBulkWriter *)) {
   for (TnFactKind kind = 0; kind < TN_N_FACT_KINDS; kind++)
     action(self->facts[kind]);
-  TnBulkWriter *others[] = {self->frame_rows, self->site_rows, self->tick_rows, self->sample_rows,
-                            self->range_rows};
+  TnBulkWriter *others[] = {self->frame_rows,       self->site_rows,  self->tick_rows,
+                            self->sample_rows,      self->range_rows, self->pause_rows,
+                            self->hidden_frame_rows};
   for (gsize i = 0; i < G_N_ELEMENTS(others); i++)
     action(others[i]);
 }

@@ -47,6 +47,8 @@ TnSiteId tn_model_intern_site(TnModel *self, TnTypeId type, guint64 size_bytes, 
 TnThreadId tn_model_intern_thread(TnModel *self, guint64 os_id);
 void tn_model_name_thread(TnModel *self, TnThreadId thread, const char *name);
 TnSite tn_model_get_site(TnModel *self, TnSiteId site);
+/* `function` may run without a frame: inlined into `host` or, if that is 0, after a tail call. */
+void tn_model_note_hidden_frame(TnModel *self, TnFunctionId function, TnFunctionId host);
 
 /* Time */
 
@@ -54,6 +56,8 @@ TnSite tn_model_get_site(TnModel *self, TnSiteId site);
  */
 void tn_model_set_time(TnModel *self, gint64 time_ns);
 void tn_model_add_mark(TnModel *self, const char *text);
+/* While it is paused, allocations go unseen. Adds a mark. */
+void tn_model_set_paused(TnModel *self, gboolean paused, const char *mark);
 
 /* Objects */
 

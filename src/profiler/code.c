@@ -4,6 +4,7 @@
 #include "profiler/catalog.h"
 #include "profiler/class-table.h"
 #include "profiler/core-library.h"
+#include "profiler/hidden-frames.h"
 #include "profiler/metadata.h"
 #include "profiler/output.h"
 #include "profiler/recorder.h"
@@ -17,6 +18,8 @@ static void write_module_load(TnModuleId module, uint64_t thread, uint32_t stack
   TnDefinition definition = tn_catalog_get_module(module);
   tn_output_write(TN_RECORD_MODULE_LOAD,
                   TN_NUMBERS(tn_output_get_time_ns(), thread, stack, definition.id), NULL, 0);
+  if (tn_recorder_get_allocations() == TN_RECORD_ALLOCATIONS_EXACT)
+    tn_hidden_frames_on_module_load(module);
   tn_catalog_unlock();
   if (definition.flags & TN_JOURNAL_COLLECTIBLE)
     tn_class_table_locate();
@@ -79,19 +82,34 @@ static TnThread *get_compiling_thread(void) {
 TnResult tn_code_on_compilation_start(void *self, TnFunctionId function) {
   TnThread *thread = get_compiling_thread();
   if (thread != NULL && thread->compilation_depth++ < TN_MAX_NESTED_COMPILATIONS)
-    thread->compilation_start_ns[thread->compilation_depth - 1] = tn_output_get_time_ns();
+    thread->compilations[thread->compilation_depth - 1] =
+        (TnCompilation){function, tn_output_get_time_ns()};
   return TN_S_OK;
 }
 
+/* `caller` may be inlined itself, so it is the method being compiled that will have the frame. */
+void tn_code_on_inlining(TnFunctionId caller, TnFunctionId callee) {
+  TnThread *thread = get_compiling_thread();
+  if (thread == NULL)
+    return;
+  if (thread->compilation_depth > 0 && thread->compilation_depth <= TN_MAX_NESTED_COMPILATIONS) {
+    thread->compilations[thread->compilation_depth - 1].inlines = true;
+    caller = thread->compilations[thread->compilation_depth - 1].function;
+  }
+  tn_hidden_frames_on_inlining(thread->recording, caller, callee);
+}
+
 /* The runtime lists a method's first body, and then the others from the newest. */
-static uint64_t measure_newest_code(TnFunctionId function) {
+static uint64_t measure_newest_code(TnFunctionId function, bool *is_recompiled) {
   enum { MAX_BODIES = 16, MAX_PARTS = 2 };
   uintptr_t bodies[MAX_BODIES];
   TnClrCodeRange parts[MAX_PARTS] = {0};
   uint32_t count = 0;
+  uint32_t n_parts = 0;
   if (TN_CALL(tn_clr, get_code_addresses, function, 0, MAX_BODIES, &count, bodies) >= 0 &&
       count > 0)
-    TN_CALL(tn_clr, get_code_ranges, bodies[count > 1], MAX_PARTS, &count, parts);
+    TN_CALL(tn_clr, get_code_ranges, bodies[count > 1], MAX_PARTS, &n_parts, parts);
+  *is_recompiled = count > 1;
   return parts[0].length + parts[1].length;
 }
 
@@ -100,10 +118,14 @@ TnResult tn_code_on_compilation_end(void *self, TnFunctionId function, TnResult 
   if (thread == NULL)
     return TN_S_OK;
   uint64_t time_ns = tn_output_get_time_ns();
-  uint64_t duration_ns = 0;
+  TnCompilation compilation = {function, time_ns};
   if (thread->compilation_depth > 0 && --thread->compilation_depth < TN_MAX_NESTED_COMPILATIONS)
-    duration_ns = time_ns - thread->compilation_start_ns[thread->compilation_depth];
-  uint64_t code_bytes = status >= 0 ? measure_newest_code(function) : 0;
+    compilation = thread->compilations[thread->compilation_depth];
+  uint64_t duration_ns = time_ns - compilation.start_ns;
+  bool is_recompiled = false;
+  uint64_t code_bytes = status >= 0 ? measure_newest_code(function, &is_recompiled) : 0;
+  if (is_recompiled || compilation.inlines)
+    tn_hidden_frames_on_optimized(thread->recording, function);
   uint32_t stack = 0;
   if (status < 0 || !lock_with_stack(thread, &stack))
     return TN_S_OK;

@@ -135,6 +135,14 @@ static TnResult on_compilation_start(void *self, TnFunctionId function) {
   return tn_code_on_compilation_start(self, function);
 }
 
+static TnResult on_inlining(void *self, TnFunctionId caller, TnFunctionId callee,
+                            int32_t *allowed) {
+  tn_calls_on_inlining(self, caller, callee, allowed);
+  if (*allowed)
+    tn_code_on_inlining(caller, callee);
+  return TN_S_OK;
+}
+
 static TnResult on_precompiled_search(void *self, TnFunctionId function, int32_t *allowed) {
   tn_calls_on_precompiled_search(self, function, allowed);
   *allowed = *allowed && !tn_core_library_is_outdated(function);
@@ -183,7 +191,7 @@ static TnResult create_instance(void *self, void *outer, const TnGuid *id, void 
   methods.thread_name_changed = on_thread_name;
   methods.thread_destroyed = on_thread_end;
   methods.precompiled_search_started = on_precompiled_search;
-  methods.inlining = tn_calls_on_inlining;
+  methods.inlining = on_inlining;
   methods.unwind_started = tn_probes_on_unwind_start;
   methods.unwind_finished = tn_probes_on_unwind_end;
   methods.catcher_entered = tn_probes_on_catch;

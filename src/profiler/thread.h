@@ -7,6 +7,12 @@
 
 enum { TN_THREAD_BUFFER_SIZE = 16 << 10, TN_MAX_NESTED_COMPILATIONS = 4 };
 
+typedef struct {
+  TnFunctionId function;
+  uint64_t start_ns;
+  bool inlines;
+} TnCompilation;
+
 typedef struct TnThread {
   uint32_t recording;
   uint64_t id;
@@ -20,7 +26,7 @@ typedef struct TnThread {
 
   /* Compiling a method can run a class constructor, which needs compiling too. */
   unsigned compilation_depth;
-  uint64_t compilation_start_ns[TN_MAX_NESTED_COMPILATIONS];
+  TnCompilation compilations[TN_MAX_NESTED_COMPILATIONS];
 
   /* Guarded by the output's lock. */
   struct TnThread *previous, *next;

@@ -11,6 +11,8 @@ const TnBulkTable tn_table_heap_ranges = {"heap_ranges",
                                           "+tick +address used_bytes reserved_bytes generation"};
 const TnBulkTable tn_table_address_samples = {
     "address_samples", "+address site thread +tick +since_tick +end_tick generation stride"};
+const TnBulkTable tn_table_pauses = {"pauses", "+tick paused"};
+const TnBulkTable tn_table_hidden_frames = {"hidden_frames", "function +host"};
 
 const TnBulkTable tn_total_tables[TN_N_FACT_KINDS] = {
     [TN_FACT_ALLOCATION] = {"allocation_totals", TOTAL_COLUMNS},

@@ -69,3 +69,12 @@ enum {
   TN_RANGES_RESERVED,
   TN_RANGES_GENERATION,
 };
+
+/* Recording was paused, or resumed, as a tick began. */
+extern const TnBulkTable tn_table_pauses;
+enum { TN_PAUSES_TICK, TN_PAUSES_PAUSED };
+
+/* A function that may be missing from stacks: inlined into `host` or, if that is 0, after its tail
+ * call. Only the modules that have a TN_PROPERTY_WATCHED_PREFIX property are covered. */
+extern const TnBulkTable tn_table_hidden_frames;
+enum { TN_HIDDEN_FUNCTION, TN_HIDDEN_HOST };

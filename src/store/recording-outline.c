@@ -133,6 +133,52 @@ static gboolean load_ticks(TnRecording *self, GError **error) {
   return TRUE;
 }
 
+static gboolean add_pauses(const TnBulkBlock *block, gpointer data, GError **error) {
+  TnLoad *load = data;
+  TnTick n_ticks = load->recording->outline.n_ticks;
+  for (guint row = 0; row < block->n_rows; row++) {
+    TnPause *last =
+        load->items->len > 0 ? &g_array_index(load->items, TnPause, load->items->len - 1) : NULL;
+    guint64 tick = block->columns[TN_PAUSES_TICK][row];
+    gboolean was_paused = last != NULL && last->end == n_ticks;
+    if (tick >= n_ticks || (last != NULL && tick <= (was_paused ? last->start : last->end)))
+      return tn_recording_fail_damaged(load->recording, error);
+    if (block->columns[TN_PAUSES_PAUSED][row] != 0 && !was_paused)
+      g_array_append_val(load->items, ((TnPause){tick, n_ticks}));
+    else if (block->columns[TN_PAUSES_PAUSED][row] == 0 && was_paused)
+      last->end = tick;
+  }
+  return TRUE;
+}
+
+/* After the losses, to which it adds. */
+static gboolean load_pauses(TnRecording *self, GError **error) {
+  TnOutline *outline = &self->outline;
+  g_autoptr(GArray) pauses = g_array_new(FALSE, FALSE, sizeof(TnPause));
+  if (!tn_bulk_scan(self, &tn_table_pauses, 0, TN_BULK_ALL_COLUMNS, add_pauses,
+                    &(TnLoad){self, pauses}, NULL, error))
+    return FALSE;
+  outline->pauses = tn_recording_keep_array(self, &pauses, &outline->n_pauses);
+  if (outline->n_pauses == 0)
+    return TRUE;
+  outline->pause_loss = _("Recording was paused for a time, as the marks show. Only snapshots "
+                          "have what was allocated meanwhile.");
+  GArray *losses = g_array_new(TRUE, FALSE, sizeof(char *));
+  g_array_append_vals(losses, outline->losses, g_strv_length((char **)outline->losses));
+  g_array_append_val(losses, outline->pause_loss);
+  outline->losses = (const char **)tn_recording_keep_array(self, &losses, NULL);
+  return TRUE;
+}
+
+guint32 tn_outline_count_paused_ticks(const TnOutline *self, TnTick start, TnTick end) {
+  guint32 n_ticks = 0;
+  for (guint32 i = 0; i < self->n_pauses; i++) {
+    TnTick from = MAX(self->pauses[i].start, start);
+    n_ticks += MAX(MIN(self->pauses[i].end, end), from) - from;
+  }
+  return n_ticks;
+}
+
 /* The array starts with `first`, if there is one, and ends with a zeroed item. */
 static gconstpointer load_rows(TnRecording *self, gsize item_size, gconstpointer first,
                                TnRowVisit add, guint32 *out_length, GError **error,
@@ -215,5 +261,5 @@ gboolean tn_recording_load_outline(TnRecording *self, gint64 pid, GError **error
                              "SELECT name, part, n_rows, data FROM bulk_blocks"
                              " WHERE process = ?1 AND provisional = 1 ORDER BY id",
                              "") &&
-         load_ticks(self, error) && load_lists(self, error);
+         load_ticks(self, error) && load_lists(self, error) && load_pauses(self, error);
 }

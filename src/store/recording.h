@@ -58,6 +58,10 @@ typedef struct {
   gboolean complete;
 } TnSnapshotInfo;
 
+typedef struct {
+  TnTick start, end;
+} TnPause;
+
 /* The names, loaded on first use. Every id in here is within range. Arrays are indexed by id. */
 typedef struct {
   const TnType *types;
@@ -72,6 +76,7 @@ typedef struct {
   TnContents contents;
   gboolean under_way;  /* its writer has not finished: it is running, or was killed */
   const char **losses; /* why it is incomplete, in words; NULL-terminated, and empty if it is not */
+  const char *pause_loss; /* the last of those, if there are pauses; otherwise NULL */
   gint64 duration_ns;
   const TnProcess *processes; /* all that the file holds */
   const TnThread *threads;    /* by id */
@@ -79,8 +84,12 @@ typedef struct {
   const TnMark *marks;
   const TnCollection *collections; /* by start */
   const TnSnapshotInfo *snapshots; /* by number, less one */
-  guint32 n_processes, n_threads, n_ticks, n_marks, n_collections, n_snapshots;
+  const TnPause *pauses;           /* when allocations were not recorded; in order */
+  guint32 n_processes, n_threads, n_ticks, n_marks, n_collections, n_snapshots, n_pauses;
 } TnOutline;
+
+/* Of the ticks from `start` up to `end`. */
+guint32 tn_outline_count_paused_ticks(const TnOutline *self, TnTick start, TnTick end);
 
 /* A `pid` of TN_UNKNOWN chooses the process that did most, and a build tool only if there is
  * nothing else. */

@@ -128,3 +128,5 @@ typedef struct {
 #define TN_PROPERTY_BUILD_TOOL "build_tool"
 /* It had a heap before the recording began, so the objects that are followed are not all of it. */
 #define TN_PROPERTY_JOINED_LATE "joined_late"
+/* Before a module's name: the hidden frames of its functions are all known. */
+#define TN_PROPERTY_WATCHED_PREFIX "watched:"

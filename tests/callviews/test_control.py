@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from support import dotnet
-from support.tenure import SOURCE, TENURE, report, tenure
+from support.tenure import SOURCE, TENURE, lacks_only_pauses, report, tenure
 
 PROJECT = """\
 <Project Sdk="Microsoft.NET.Sdk">
@@ -83,7 +83,7 @@ def test_the_kill_marker_ends_a_whole_recording(program, tmp_path):
     done = tenure("run", "-o", tmp_path / "cut.tenure", "--", *program, status=1,
                   env=os.environ | {"OMV_KILLPROCESS_MARKER": "größe\n{0}"})
     assert done.stdout.splitlines() == ["True True False", "True False False", "True True False"]
-    assert report("summary", tmp_path / "cut.tenure")["complete"]
+    assert lacks_only_pauses(tmp_path / "cut.tenure")
 
 
 def test_it_finds_a_profiler_that_attaches_later_to_the_oldest_runtime(tmp_path):

@@ -66,8 +66,10 @@ static void test_steering(void) {
   g_assert_false(tn_session_get_exit(session, &exit));
   g_assert_false(tn_session_pause(session, NULL, NULL));
   tn_session_kill(session, FALSE);
-  g_assert_null(tn_recording_get_outline(recording)->losses[0]);
-  g_assert_cmpstr(tn_recording_get_outline(recording)->marks[0].text, ==, "here");
+  const TnOutline *paused = tn_recording_get_outline(recording);
+  g_assert_cmpuint(paused->n_pauses, ==, 1);
+  g_assert_true(paused->losses[0] == paused->pause_loss);
+  g_assert_cmpstr(paused->marks[0].text, ==, "here");
 }
 
 static void test_eventpipe(void) {

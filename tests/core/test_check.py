@@ -77,7 +77,7 @@ def test_incomplete_data_never_passes(tmp_path, lean):
     log.write_text("t 1 0 Node\nn 1 1 1 24\n! 1 0x100 1\n! 1 0x200 99\n! 1 0x300 1\n")
     for inputs in ([log], [lean, "--baseline", log]):
         done = tenure("check", *inputs, "--max-allocated", "1GB", status=1)
-        assert "damaged.log is incomplete" in done.stderr
+        assert "The recording is incomplete" in done.stdout and "within" not in done.stdout
 
 
 @pytest.mark.parametrize("budget", [

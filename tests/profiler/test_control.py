@@ -9,7 +9,7 @@ import pytest
 from collector.stage import descendants, read_line, wait_for
 from profiler import subject
 from support import dotnet
-from support.tenure import TENURE, failure, report, sql
+from support.tenure import TENURE, failure, lacks_only_pauses, report, sql
 
 WAIT_FOR_A_SLOW_READER_S = 30
 
@@ -31,7 +31,7 @@ def test_pause_mark_and_stop(stage, journal):
     assert subject.ask(target.pid, "dance").startswith("error usage ")
     assert subject.ask(target.pid, "record TENURE_PAUSED=perhaps").startswith("error usage ")
     recording = subject.imported(journal)
-    assert report("summary", recording)["complete"]
+    assert lacks_only_pauses(recording)
     assert items(recording) == 4320
     assert items(recording, "--from", "<b>one</b> é", "--to", "two") == 300
     assert target.finish() == (0, "")

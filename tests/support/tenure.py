@@ -27,6 +27,12 @@ def sql(recording, query):
     return json.loads(tenure("sql", recording, query, "--format", "json").stdout)
 
 
+def lacks_only_pauses(recording):
+    """Whether it was paused, and is otherwise whole."""
+    return sql(recording, "SELECT min(finished) AND EXISTS (SELECT 1 FROM pauses)"
+               " AND NOT EXISTS (SELECT 1 FROM losses) AS yes FROM processes") == [{"yes": 1}]
+
+
 def failure(*arguments, status=1, **options):
     """The one line with which a command fails."""
     lines = tenure(*arguments, status=status, **options).stderr.splitlines()

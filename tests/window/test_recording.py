@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from support.tenure import TENURE, report, tenure
+from support.tenure import TENURE, lacks_only_pauses, report, tenure
 from window.desktop import GUI, xdotool
 
 
@@ -90,7 +90,7 @@ def test_run_hands_over_and_scripts_steer(start, sample, tmp_path):
     window.keys("Escape", title="Stop Recording")
     window.quit()
     summary = report("summary", out)
-    assert (summary["snapshots"], summary["complete"]) == (1, True)
+    assert summary["snapshots"] == 1 and lacks_only_pauses(out)
     assert report("marks", out)[0]["text"] == "Rush hour"
 
 

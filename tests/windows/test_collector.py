@@ -5,7 +5,7 @@ import pytest
 from collector.stage import read_line, wait_for
 from profiler import subject, test_snapshots
 from support import dotnet
-from support.tenure import report, sql
+from support.tenure import lacks_only_pauses, report, sql
 from windows import wine
 
 
@@ -43,7 +43,7 @@ def test_run_steered_from_outside(stage, journal):
     target.stdin.write(b"exit 7\n")
     assert target.wait(60) == 7
     summary = report("summary", journal)
-    assert summary["complete"] and summary["snapshots"] == 1
+    assert lacks_only_pauses(journal) and summary["snapshots"] == 1
     assert summary["processes"] == [{"pid": row["pid"], "name": "Target"}]
     assert items(journal) == 4320
     assert items(journal, "--from", 'é "one"', "--to", "two") == 300

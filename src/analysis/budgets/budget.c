@@ -126,7 +126,8 @@ static gboolean measure(const TnBudget *self, const TnQuery *query, TnTable *tab
   g_autoptr(TnWeights) weights = tn_budget_weigh(self, query, error);
   if (weights == NULL)
     return FALSE;
-  if (weights->total.samples > 0)
+  if (self->kind < TN_BUDGET_LIVE &&
+      !(tn_recording_get_outline(query->recording)->contents & TN_CONTENTS_ALLOCATIONS))
     tn_table_set_estimated(table);
   *out_figure =
       (gint64)(self->kind == TN_BUDGET_OBJECTS ? weights->total.count : weights->total.amount);
@@ -154,7 +155,8 @@ static char *format_figure(TnCellKind unit, gint64 figure, gboolean estimated) {
   return g_strconcat(estimated ? "~" : "", text, NULL);
 }
 
-static void add_row(TnTable *table, const TnBudget *budget, gint64 actual, gint64 baseline) {
+static void add_row(TnTable *table, const TnBudget *budget, gint64 actual, gint64 baseline,
+                    const char *doubt) {
   TnCellKind unit = kinds[budget->kind].unit;
   gint64 limit = get_limit(budget, baseline);
   gboolean estimated = tn_table_is_estimated(table) && budget->kind < TN_BUDGET_LIVE;
@@ -163,8 +165,9 @@ static void add_row(TnTable *table, const TnBudget *budget, gint64 actual, gint6
   g_autofree char *limit_text = format_figure(unit, limit, FALSE);
   g_autofree char *baseline_text = format_figure(unit, baseline, estimated);
   g_autofree char *excess = format_figure(unit, actual - limit, estimated);
-  g_autofree char *verdict =
-      actual > limit ? g_strdup_printf(_("OVER by %s"), excess) : g_strdup(_("within"));
+  g_autofree char *verdict = actual > limit
+                                 ? g_strdup_printf(_("OVER by %s"), excess)
+                                 : g_strdup(doubt != NULL ? _("cannot tell") : _("within"));
   const char *unit_name = unit == TN_CELL_BYTES ? "bytes" : unit == TN_CELL_TIME ? "ns" : "count";
   tn_table_add_row(table, (TnCell[]){{.text = title},
                                      {.text = actual_text},
@@ -175,7 +178,38 @@ static void add_row(TnTable *table, const TnBudget *budget, gint64 actual, gint6
                                      {.integer = actual},
                                      {.integer = limit},
                                      {.integer = baseline},
-                                     {.integer = actual > limit}});
+                                     {.integer = doubt != NULL ? TN_UNKNOWN : actual > limit},
+                                     {.text = doubt}});
+}
+
+/* `sides` has the query, and then the baseline's or NULL. */
+static gboolean judge(TnTable *table, const TnBudget *budget, const TnQuery *const sides[2],
+                      GError **error) {
+  gint64 figures[] = {TN_UNKNOWN, TN_UNKNOWN};
+  g_autofree char *baseline_gaps = NULL;
+  g_autofree char *doubt = NULL;
+  for (int side = sides[1] != NULL; side >= 0; side--) {
+    g_autoptr(TnSelection) selection = tn_budget_dup_selection(budget, sides[side], error);
+    TnQuery narrowed = {sides[side]->recording, NULL, selection, sides[0]->cancellable};
+    if (selection == NULL || !measure(budget, &narrowed, table, &figures[side], error))
+      return FALSE;
+    if (side == 1) {
+      baseline_gaps = tn_budget_explain_gaps(budget, &narrowed);
+      continue;
+    }
+    gint64 limit = get_limit(budget, figures[1]);
+    if (figures[0] > limit)
+      break;
+    if (!tn_budget_find_doubt(budget, &narrowed, (guint64)limit - figures[0], &doubt, error))
+      return FALSE;
+    if (doubt == NULL && baseline_gaps != NULL)
+      doubt = g_strdup_printf("%s: %s", _("Baseline"), baseline_gaps);
+  }
+  add_row(table, budget, figures[0], figures[1], doubt);
+  g_autofree char *title = tn_budget_dup_title(budget);
+  if (doubt != NULL)
+    tn_table_add_note(table, "%s: %s", title, doubt);
+  return TRUE;
 }
 
 TnTable *tn_budgets_new_table(const TnQuery *query, const TnQuery *baseline_query,
@@ -192,21 +226,11 @@ TnTable *tn_budgets_new_table(const TnQuery *query, const TnQuery *baseline_quer
       {"limit", NULL, TN_CELL_COUNT, TN_COLUMN_DETAIL},
       {"baseline", NULL, TN_CELL_COUNT, TN_COLUMN_DETAIL},
       {"over", NULL, TN_CELL_BOOLEAN, TN_COLUMN_DETAIL},
+      {"doubt", N_("Why"), TN_CELL_TEXT, TN_COLUMN_DETAIL},
   };
   g_autoptr(TnTable) table = tn_table_new(query->recording, columns, G_N_ELEMENTS(columns));
-  for (const TnBudget *budget = budgets; budget < budgets + n_budgets; budget++) {
-    gint64 figures[] = {TN_UNKNOWN, TN_UNKNOWN};
-    const TnQuery *sides[] = {query, baseline_query};
-    for (guint side = 0; side < G_N_ELEMENTS(sides) && sides[side] != NULL; side++) {
-      g_autoptr(TnSelection) selection = tn_budget_dup_selection(budget, sides[side], error);
-      TnQuery narrowed = {sides[side]->recording, NULL, selection, query->cancellable};
-      if (selection == NULL || !measure(budget, &narrowed, table, &figures[side], error))
-        return NULL;
-      g_autofree char *hint = side == 0 ? tn_query_explain_unmatched(&narrowed) : NULL;
-      if (hint != NULL)
-        tn_table_add_note(table, "%s", hint);
-    }
-    add_row(table, budget, figures[0], figures[1]);
-  }
+  for (const TnBudget *budget = budgets; budget < budgets + n_budgets; budget++)
+    if (!judge(table, budget, (const TnQuery *[]){query, baseline_query}, error))
+      return NULL;
   return g_steal_pointer(&table);
 }

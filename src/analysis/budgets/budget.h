@@ -34,7 +34,15 @@ TnSelection *tn_budget_dup_selection(const TnBudget *self, const TnQuery *query,
 TnWeights *tn_budget_weigh(const TnBudget *self, const TnQuery *query, GError **error);
 TnWeights *tn_budget_weigh_before(const TnQuery *query, GError **error);
 
-/* A row for each budget, with a boolean "over". `baseline_query` may be NULL. */
+/* These take the query of the budget's scope. The first gives a sentence if the recording lacks
+ * something that the budget counts, and otherwise NULL. */
+char *tn_budget_explain_gaps(const TnBudget *self, const TnQuery *query);
+/* The same for any reason why the true figure may be more than `room` above the measured one. */
+gboolean tn_budget_find_doubt(const TnBudget *self, const TnQuery *query, guint64 room,
+                              char **out_doubt, GError **error);
+
+/* A row for each budget, with a boolean "over", which is unknown if there is a "doubt".
+ * `baseline_query` may be NULL. */
 TnTable *tn_budgets_new_table(const TnQuery *query, const TnQuery *baseline_query,
                               const TnBudget *budgets, guint n_budgets, GError **error);
 

@@ -1,1 +1,1 @@
-analysis_sources += files('budget.c', 'culprits.c')
+analysis_sources += files('budget.c', 'culprits.c', 'doubts.c')

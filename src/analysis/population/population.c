@@ -24,6 +24,11 @@ TnMeasure tn_population_get_heap_measure(const TnQuery *query) {
   return TN_MEASURE_LIVE;
 }
 
+gboolean tn_population_is_heap_whole(TnRecording *recording) {
+  return tn_recording_get_outline(recording)->n_pauses == 0 &&
+         tn_recording_get_property(recording, TN_PROPERTY_JOINED_LATE) == NULL;
+}
+
 gboolean tn_population_is_narrowed(const TnSelection *selection) {
   static const TnFacet facets[] = {
       TN_FACET_MIN_SIZE,    TN_FACET_MAX_SIZE, TN_FACET_MIN_AGE_NS, TN_FACET_MAX_AGE_NS,

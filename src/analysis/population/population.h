@@ -8,6 +8,9 @@ TnMeasure tn_population_get_measure(const TnQuery *query);
 /* For views of a heap at one moment: TN_MEASURE_LIVE or TN_MEASURE_SNAPSHOT. */
 TnMeasure tn_population_get_heap_measure(const TnQuery *query);
 
+/* Whether no object of the heap went unseen, in a pause or before the recording began. */
+gboolean tn_population_is_heap_whole(TnRecording *recording);
+
 /* Whether it leaves objects out by anything but time. */
 gboolean tn_population_is_narrowed(const TnSelection *selection);
 /* For views of the whole run: without the time range, unless `range_only`. */

@@ -81,8 +81,7 @@ static gboolean add_allocations(TnTimeline *self, const TnQuery *query, TnTimeli
   self->allocated_is_estimated = !(self->outline->contents & TN_CONTENTS_ALLOCATIONS);
   self->heap_is_followed =
       !self->allocated_is_estimated && (self->outline->contents & TN_CONTENTS_SURVIVAL) &&
-      (self->allocated_is_narrowed ||
-       tn_recording_get_property(query->recording, TN_PROPERTY_JOINED_LATE) == NULL);
+      (self->allocated_is_narrowed || tn_population_is_heap_whole(query->recording));
   self->heap_is_narrowed = self->heap_is_followed && self->allocated_is_narrowed;
   TnQuery whole = {query->recording, NULL, selection, query->cancellable};
   TnTickChange *changes = self->allocated_is_narrowed ? tn_tick_changes_open(&whole, error)
@@ -257,6 +256,12 @@ static void count_collections(const TnOutline *outline, TnCell *cells) {
   }
 }
 
+static gboolean is_all_paused(const TnTimeline *self, gint64 start_ns, gint64 end_ns) {
+  TnTick first = MAX(tn_recording_find_tick(self->recording, start_ns + 1), 1) - 1;
+  TnTick end = tn_recording_find_tick(self->recording, end_ns);
+  return first < end && tn_outline_count_paused_ticks(self->outline, first, end) == end - first;
+}
+
 static void add_slice(const TnTimeline *self, gint64 start_ns, gint64 end_ns, TnTable *table) {
   g_autoptr(GPtrArray) marks = g_ptr_array_new();
   for (guint i = 0; i < self->outline->n_marks; i++) {
@@ -279,7 +284,8 @@ static void add_slice(const TnTimeline *self, gint64 start_ns, gint64 end_ns, Tn
     tn_curve_get_extremes(self->heap, (double)start_ns, (double)end_ns, &min, &max);
     cells[PEAK].integer = llround(max);
   }
-  if (self->allocated != NULL && end_ns > tn_curve_get_start_ns(self->allocated))
+  if (self->allocated != NULL && end_ns > tn_curve_get_start_ns(self->allocated) &&
+      !is_all_paused(self, start_ns, end_ns))
     cells[ALLOCATED].integer = tn_timeline_get_allocated_bytes(self, start_ns, end_ns);
   count_collections(self->outline, cells);
   tn_table_add_row(table, cells);

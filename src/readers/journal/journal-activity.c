@@ -142,6 +142,19 @@ void tn_journal_read_compilation(TnJournal *self, TnJournalCursor *payload) {
                     tn_model_intern_site(self->model, 0, code_bytes, stack), 1, code_bytes);
 }
 
+void tn_journal_read_watched_module(TnJournal *self, TnJournalCursor *payload) {
+  const char *name = *TN_JOURNAL_GET(const char *, self->modules, payload);
+  g_autofree char *key = g_strconcat(TN_PROPERTY_WATCHED_PREFIX, name, NULL);
+  if (name != NULL)
+    tn_model_set_property(self->model, key, "1");
+}
+
+void tn_journal_read_hidden_frame(TnJournal *self, TnJournalCursor *payload) {
+  TnFunctionId function = TN_JOURNAL_GET(TnJournalMethod, self->methods, payload)->id;
+  tn_model_note_hidden_frame(self->model, function,
+                             TN_JOURNAL_GET(TnJournalMethod, self->methods, payload)->id);
+}
+
 void tn_journal_read_module_load(TnJournal *self, TnJournalCursor *payload) {
   TnThreadId thread = read_time_and_thread(self, payload);
   TnStackId stack = *TN_JOURNAL_GET(TnStackId, self->stacks, payload);

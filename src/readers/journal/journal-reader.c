@@ -55,8 +55,7 @@ static void read_pause(TnJournal *self, TnJournalCursor *payload) {
   read_time(self, payload);
   gboolean paused = tn_journal_get_number(payload) != 0;
   self->follows_every_object = FALSE;
-  tn_model_set_property(self->model, "paused", "yes");
-  tn_model_add_mark(self->model, paused ? _("Recording paused") : _("Recording resumed"));
+  tn_model_set_paused(self->model, paused, paused ? _("Recording paused") : _("Recording resumed"));
 }
 
 static TnJournalRecordReader *const record_readers[] = {
@@ -83,6 +82,8 @@ static TnJournalRecordReader *const record_readers[] = {
     [TN_RECORD_HANDLE_SET] = tn_journal_read_handle_set,
     [TN_RECORD_HANDLE_FREE] = tn_journal_read_handle_free,
     [TN_RECORD_COMPILATION] = tn_journal_read_compilation,
+    [TN_RECORD_WATCHED_MODULE] = tn_journal_read_watched_module,
+    [TN_RECORD_HIDDEN_FRAME] = tn_journal_read_hidden_frame,
     [TN_RECORD_MODULE_LOAD] = tn_journal_read_module_load,
     [TN_RECORD_SNAPSHOT_BEGIN] = tn_journal_read_snapshot_begin,
     [TN_RECORD_LAYOUT] = tn_journal_read_layout,
