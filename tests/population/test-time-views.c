@@ -4,6 +4,7 @@
 #include "charts/population/time-track.h"
 #include "population/shop-view.h"
 #include "reports/report.h"
+#include "support/scratch-recording.h"
 
 static double at(const View *view, double time_ms) {
   return tn_chart_to_x(view->chart, time_ms * MS);
@@ -97,6 +98,29 @@ static void test_collections_only(void) {
   probe_assert_contains(pick.detail, "Allocated so far: ~3.2");
 }
 
+/* Every 10 ms, a background collection frees 900 of 1,000 large bytes. */
+static void test_large_garbage_in_the_background(void) {
+  TnModel *model = scratch_model_new(TN_CONTENTS_COLLECTIONS);
+  for (gint64 number = 1; number <= 3; number++) {
+    TnCollection figures = tn_collection_unknown();
+    figures.number = number;
+    figures.generation = 2;
+    figures.background = TRUE;
+    figures.start_ns = 10 * number * MS;
+    figures.end_ns = figures.start_ns + MS;
+    figures.before_bytes = figures.generation_before_bytes[TN_GENERATION_LARGE] = 1000;
+    figures.after_bytes = figures.generation_after_bytes[TN_GENERATION_LARGE] = 100;
+    tn_model_set_time(model, figures.end_ns);
+    tn_model_add_collection(model, &figures);
+  }
+  g_auto(View) view = {scratch_model_finish(model), tn_selection_new()};
+  view_show(&view, "timeline");
+  const TnTimeline *timeline = tn_timeline_from_table(view.table);
+  g_assert_cmpfloat(tn_curve_get_value(timeline->generations[TN_GENERATION_LARGE], 20.0 * MS), ==,
+                    1000);
+  g_assert_cmpfloat(tn_curve_get_value(timeline->allocated, 30.0 * MS), ==, 2 * 900);
+}
+
 static void test_timeline_picture(void) {
   g_auto(View) view = view_new();
   view_show(&view, "timeline");
@@ -172,6 +196,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/timeline/heap", test_heap);
   g_test_add_func("/timeline/selected-objects", test_selected_objects);
   g_test_add_func("/timeline/collections-only", test_collections_only);
+  g_test_add_func("/timeline/background", test_large_garbage_in_the_background);
   g_test_add_func("/timeline/types", test_layers_of_types);
   g_test_add_func("/timeline/picture", test_timeline_picture);
   g_test_add_func("/timeline/borrowed", test_borrowed_chart);

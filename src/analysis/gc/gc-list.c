@@ -243,3 +243,8 @@ const char *tn_gc_get_compacted_because(const TnGc *self) {
              ? _(reasons[reason])
              : NULL;
 }
+
+gboolean tn_collection_is_overtaken(const TnCollection *self, const TnOutline *outline) {
+  return self->background && self + 1 < outline->collections + outline->n_collections &&
+         self[1].start_ns < self->end_ns;
+}

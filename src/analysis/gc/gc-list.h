@@ -67,3 +67,7 @@ gint64 tn_gc_get_free_bytes(const TnGc *self);
 /* Why it collected the generation that it did, and why it compacted; NULL if unknown. */
 char *tn_gc_dup_condemned_because(const TnGc *self);
 const char *tn_gc_get_compacted_because(const TnGc *self);
+
+/* Whether one of the outline's collections was still at work in the background when the next began.
+ * Its size afterwards then belongs to a later moment than the next one's. */
+gboolean tn_collection_is_overtaken(const TnCollection *self, const TnOutline *outline);

@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
+#include "analysis/gc/gc-list.h"
 #include "analysis/population/population.h"
 #include "analysis/population/tick-changes.h"
 
@@ -101,18 +102,21 @@ static gboolean add_allocations(TnTimeline *self, const TnQuery *query, TnTimeli
 static TnCurve *infer_allocations(const TnOutline *outline) {
   GArray *points = new_points(0);
   const TnCollection *previous = NULL;
+  gint64 left_bytes = 0;
   guint64 total = 0;
   for (guint i = 0; i < outline->n_collections; i++) {
     const TnCollection *collection = &outline->collections[i];
-    if (collection->background || collection->before_bytes < 0 || collection->after_bytes < 0)
+    if (collection->before_bytes < 0 || collection->after_bytes < 0)
       continue;
     if (previous != NULL) {
       if (points->len == 0)
         add_point(points, previous->start_ns, 0);
-      total += MAX(collection->before_bytes - previous->after_bytes, 0);
+      total += MAX(collection->before_bytes - left_bytes, 0);
       add_point(points, collection->start_ns, (gint64)total);
     }
     previous = collection;
+    left_bytes = tn_collection_is_overtaken(collection, outline) ? collection->before_bytes
+                                                                 : collection->after_bytes;
   }
   return join_points(points);
 }
@@ -157,7 +161,8 @@ static TnCurve *join_generation_sizes(const TnTimeline *self, TnGeneration gener
       continue;
     if (points->len == 0 && self->heap_is_followed)
       add_point(points, 0, 0);
-    if (!collection->background && (before >= 0 || points->len > 0)) {
+    if (collection->background ? generation >= TN_GENERATION_LARGE && before >= 0
+                               : before >= 0 || points->len > 0) {
       gboolean grows = generation >= TN_GENERATION_LARGE || !self->heap_is_followed;
       gint64 grown = llround(shown + (grows ? (double)(MAX(before, reported) - reported) : 0));
       add_point(points, collection->start_ns, grown);

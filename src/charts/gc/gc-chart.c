@@ -54,7 +54,9 @@ static void add_to_column(GcChart *self, Column *column, gint64 item, gboolean i
   if (is_outside ? column == self->columns
                  : collection->pause_ns > get_collection(self, column->item)->pause_ns)
     column->item = item;
-  if (after == TN_UNKNOWN || collection->background)
+  if (tn_collection_is_overtaken(collection, tn_recording_get_outline(self->list->recording)))
+    after = before;
+  if (after == TN_UNKNOWN)
     return;
   if (column->first_before == TN_UNKNOWN)
     column->first_before = before;
