@@ -54,6 +54,18 @@ static void test_call_tree_by_thread(void) {
   g_assert_cmpint(tn_table_find_column(table, "calls"), ==, -1);
 }
 
+static void test_my_code(void) {
+  g_autoptr(TnTable) tree = run_report("flame", shop, NULL, "my-code=yes type=Byte[]");
+  assert_rows(tree, "name inclusive_bytes",
+              "App.P.Main 1000\n"
+              " App.Cart.Add 1000\n"
+              "  Byte[] 1000\n"
+              "App.W.Run 400\n"
+              " Byte[] 400\n");
+  g_autoptr(TnTable) list = run_report("functions", shop, NULL, "my-code=yes type=Byte[]");
+  assert_rows(list, "function exclusive_bytes", "App.Cart.Add 1000\nApp.W.Run 400\nApp.P.Main 0\n");
+}
+
 static void test_bottom_up(void) {
   g_autoptr(TnTable) table = run_report("flame", shop, NULL, "direction=bottom-up type=!Order");
   assert_rows(table, "name inclusive_bytes",
@@ -250,6 +262,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/functions/modules", test_modules);
   g_test_add_func("/functions/callers", test_callers);
   g_test_add_func("/compare/functions-and-types", test_compare);
+  g_test_add_func("/stacks/my-code", test_my_code);
   g_test_add_func("/compare/tree", test_compare_tree);
   g_test_add_func("/compare/refuses-a-thread", test_compare_refuses_a_thread);
   g_test_add_func("/stacks/deep-recursion", test_deep_recursion);

@@ -241,7 +241,8 @@ TnTable *tn_call_tree_new_table(const TnQuery *query, const TnCallTreeSpec *spec
                                 spec->types ? TN_LEAVES_SITES : TN_LEAVES_NONE,
                                 spec->by_thread,
                                 spec->companions,
-                                spec->compares};
+                                spec->compares,
+                                spec->my_code};
   g_autoptr(TnProfile) profile = tn_profile_new(query, &profile_spec, error);
   g_autoptr(TnSourceIndex) index = profile != NULL ? tn_source_index_new(query, error) : NULL;
   if (index == NULL)

@@ -13,6 +13,7 @@ typedef struct {
   gboolean folds_recursion; /* a call of a function that is on the stack goes back to its row */
   gboolean companions;      /* columns for the other measures that were recorded */
   gboolean compares;        /* with the query's baseline */
+  gboolean my_code;         /* without the framework's frames */
   guint max_rows;
 } TnCallTreeSpec;
 

@@ -65,18 +65,22 @@ static TnTable *new_table(const TnQuery *query, const TnProfileSpec *spec, TnCol
       tn_source_index_explain(index, label->module, table);
     if (!is_wanted(&figures, label, cells + 1, flags))
       continue;
-    if (cells[0].text != NULL || !tn_measure_is_filtered(spec->measure, query->recording))
-      tn_table_add_row(table, cells);
-    else
+    if (cells[0].text == NULL && tn_measure_is_filtered(spec->measure, query->recording))
       tn_table_add_note(table, _("What was allocated outside the counted methods is left out; the "
                                  "measure of allocations has it."));
+    else if (cells[0].text == NULL && spec->my_code)
+      tn_table_add_note(table, _("Stacks without any of your code are left out."));
+    else
+      tn_table_add_row(table, cells);
   }
   tn_table_sort_by_magnitude(table, 1 + figures.weight_cell);
   return table;
 }
 
-TnTable *tn_function_list_new_table(const TnQuery *query, TnLabelKind kind, GError **error) {
-  TnProfileSpec spec = {tn_query_get_measure_time_first(query), kind, .companions = TRUE};
+TnTable *tn_function_list_new_table(const TnQuery *query, TnLabelKind kind, gboolean my_code,
+                                    GError **error) {
+  TnProfileSpec spec = {tn_query_get_measure_time_first(query), kind, .companions = TRUE,
+                        .my_code = my_code};
   const char *title = kind == TN_LABEL_MODULE  ? N_("Module")
                       : kind == TN_LABEL_CLASS ? N_("Class")
                                                : N_("Function");
@@ -88,9 +92,12 @@ TnTable *tn_function_list_new_table(const TnQuery *query, TnLabelKind kind, GErr
 
 TnTable *tn_comparison_new_table(const TnQuery *query, TnCompareFlags flags, GError **error) {
   gboolean has_types = (flags & TN_COMPARE_TYPES) != 0;
-  TnProfileSpec spec = {tn_query_get_measure_time_first(query), TN_LABEL_FUNCTION,
+  TnProfileSpec spec = {tn_query_get_measure_time_first(query),
+                        TN_LABEL_FUNCTION,
                         has_types ? TN_LEAVES_SITES : TN_LEAVES_NONE,
-                        .companions = (flags & TN_COMPARE_FUNCTIONS) != 0, .compares = TRUE};
+                        .companions = (flags & TN_COMPARE_FUNCTIONS) != 0,
+                        .compares = TRUE,
+                        .my_code = (flags & TN_COMPARE_MY_CODE) != 0};
   TnFacet facet = !has_types ? TN_FACET_FUNCTION : !spec.companions ? TN_FACET_TYPE : TN_FACET_NONE;
   return new_table(query, &spec, (TnColumn){"name", N_("Name"), TN_CELL_TEXT, 0, facet}, flags,
                    error);

@@ -155,6 +155,17 @@ static gboolean read_measure(Builder *self, const TnQuery *query, TnMeasure meas
   return TRUE;
 }
 
+/* `counted` is by function, or NULL for all. Native frames are nobody's own. */
+static guint8 *leave_out_framework(const TnNames *names, guint8 *counted) {
+  guint8 *mine = counted != NULL ? counted : g_malloc(names->n_functions);
+  for (TnFunctionId id = 0; id < names->n_functions; id++) {
+    const TnFunction *function = &names->functions[id];
+    mine[id] = (counted == NULL || counted[id]) && *function->name != '[' &&
+               !tn_is_framework(function->name, function->module);
+  }
+  return mine;
+}
+
 static gboolean read_recording(TnProfile *self, TnProfileKeys *keys, const TnQuery *query,
                                guint layer_offset, GError **error) {
   const TnNames *names = tn_recording_get_names(query->recording, error);
@@ -169,8 +180,10 @@ static gboolean read_recording(TnProfile *self, TnProfileKeys *keys, const TnQue
   g_autofree guint8 *counted = is_filtered ? tn_counted_functions_new(query, error) : NULL;
   if (is_filtered && counted == NULL)
     return FALSE;
+  if (self->spec.my_code)
+    counted = leave_out_framework(names, counted);
   guint32 no_stack_key =
-      tn_profile_keys_get_other(keys, is_filtered ? _("[other code]") : _("[no stack]"));
+      tn_profile_keys_get_other(keys, counted != NULL ? _("[other code]") : _("[no stack]"));
   Builder builder = {self, keys, names, places, pending, no_stack_key, counted, charges};
   for (guint i = 0; i < self->n_strands; i++) {
     builder.layer = self->strands[i].layer + layer_offset;
@@ -285,6 +298,9 @@ void tn_profile_replace_tree(TnProfile *self, TnPathTree *tree) {
 TnTable *tn_profile_new_table(const TnProfile *self, const GArray *columns) {
   TnTable *table = tn_table_new(self->recording, (const TnColumn *)columns->data, columns->len);
   tn_table_set_measure(table, self->spec.measure, &self->total);
+  if (self->spec.my_code)
+    tn_table_add_note(table,
+                      _("Only your code is shown. What the framework does counts for its caller."));
   if (self->spec.measure == TN_MEASURE_SNAPSHOT &&
       !(tn_recording_get_outline(self->recording)->contents & TN_CONTENTS_ALLOCATIONS))
     tn_table_add_note(table, _("The snapshot's objects have no stacks. To see who allocated them, "

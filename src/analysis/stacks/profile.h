@@ -20,6 +20,7 @@ typedef struct {
   gboolean by_thread;  /* threads are the top nodes */
   gboolean companions; /* also the other measures that were recorded by stack */
   gboolean compares;   /* also the query's baseline */
+  gboolean my_code;    /* what the framework's frames do is their caller's own */
 } TnProfileSpec;
 
 /* One measure has two layers of the tree, the count and then the amount; in a comparison the

@@ -9,6 +9,7 @@
 #include "charts/base/ranking-chart.h"
 #include "charts/stacks/graph-chart.h"
 #include "reports/report.h"
+#include "reports/stacks/my-code.h"
 #include "reports/stacks/needs.h"
 
 static const TnOption unit_option = {
@@ -37,12 +38,13 @@ static TnTable *new_source_table(const TnQuery *query, GError **error) {
 }
 
 static TnTable *new_function_table(const TnQuery *query, GError **error) {
-  return tn_function_list_new_table(query, TN_LABEL_FUNCTION, error);
+  return tn_function_list_new_table(query, TN_LABEL_FUNCTION, tn_query_wants_my_code(query), error);
 }
 
 static TnTable *new_module_table(const TnQuery *query, GError **error) {
   gboolean by_class = tn_option_get_choice(&unit_option, query->selection) == 1;
-  return tn_function_list_new_table(query, by_class ? TN_LABEL_CLASS : TN_LABEL_MODULE, error);
+  return tn_function_list_new_table(query, by_class ? TN_LABEL_CLASS : TN_LABEL_MODULE, FALSE,
+                                    error);
 }
 
 static gboolean lists_every_function(const TnQuery *query) {
@@ -67,6 +69,8 @@ static TnTable *new_comparison_table(const TnQuery *query, GError **error) {
                              : TN_COMPARE_FUNCTIONS;
   if (tn_option_get_choice(&unchanged_option, query->selection) == 1)
     flags |= TN_COMPARE_UNCHANGED;
+  if (tn_query_wants_my_code(query))
+    flags |= TN_COMPARE_MY_CODE;
   return tn_comparison_new_table(query, flags, error);
 }
 
@@ -78,6 +82,7 @@ const TnReport tn_report_functions = {
     40,
     TN_REPORT_BY_CALLS,
     TN_CONTENTS_WITH_STACKS,
+    (const TnOption *const[]){&tn_my_code_option, NULL},
     .opens = "callers",
     .new_table = new_function_table,
     .new_chart = tn_ranking_chart_new,
@@ -141,7 +146,7 @@ const TnReport tn_report_compare = {
     20,
     TN_REPORT_BY_CALLS | TN_REPORT_TAKES_BASELINE | TN_REPORT_NEEDS_BASELINE,
     TN_CONTENTS_TO_COMPARE,
-    (const TnOption *const[]){&names_option, &unchanged_option, NULL},
+    (const TnOption *const[]){&tn_my_code_option, &names_option, &unchanged_option, NULL},
     "compare-callers",
     new_comparison_table,
     tn_ranking_chart_new,

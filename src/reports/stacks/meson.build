@@ -1,4 +1,5 @@
-reports_sources += files('graph-view.c', 'graphs.c', 'lists.c', 'trees.c')
+reports_sources += files('graph-view.c', 'graphs.c', 'lists.c',
+  'my-code.c', 'trees.c')
 report_names += [
   'allocation_graph',
   'assembly_graph',

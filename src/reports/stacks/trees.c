@@ -5,6 +5,7 @@
 #include "analysis/stacks/counted-functions.h"
 #include "charts/stacks/flame-chart.h"
 #include "reports/report.h"
+#include "reports/stacks/my-code.h"
 #include "reports/stacks/needs.h"
 
 static const TnOption direction_option = {
@@ -41,6 +42,7 @@ static TnCallTreeSpec read_options(const TnQuery *query) {
       .types = shows_types(query),
       .folds_recursion = tn_option_get_choice(&recursion_option, selection) == 1,
       .companions = TRUE,
+      .my_code = tn_query_wants_my_code(query),
       .max_rows = tn_option_get_choice(&rows_option, selection) == 1 ? TN_CALL_TREE_MAX_ROWS
                                                                      : TN_CALL_TREE_USUAL_ROWS,
   };
@@ -70,8 +72,13 @@ static TnChart *new_flame_chart(const TnQuery *query, TnTable *table, GError **e
                                        : tn_flame_chart_new(query, table, error);
 }
 
-static const TnOption *const tree_options[] = {&direction_option, &threads_option, &leaves_option,
-                                               &recursion_option, &rows_option,    NULL};
+static const TnOption *const tree_options[] = {&direction_option,
+                                               &tn_my_code_option,
+                                               &threads_option,
+                                               &leaves_option,
+                                               &recursion_option,
+                                               &rows_option,
+                                               NULL};
 
 const TnReport tn_report_flame = {
     "flame",
@@ -106,8 +113,8 @@ const TnReport tn_report_compare_tree = {
     30,
     TN_REPORT_BY_CALLS | TN_REPORT_TAKES_BASELINE | TN_REPORT_NEEDS_BASELINE,
     TN_CONTENTS_TO_COMPARE,
-    (const TnOption *const[]){&direction_option, &leaves_option, &recursion_option, &rows_option,
-                              NULL},
+    (const TnOption *const[]){&direction_option, &tn_my_code_option, &leaves_option,
+                              &recursion_option, &rows_option, NULL},
     .new_table = new_difference_table,
     .new_chart = new_flame_chart,
 };

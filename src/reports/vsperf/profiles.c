@@ -193,7 +193,7 @@ static TnTable *new_view(const TnQuery *query, Kind kind, GError **error) {
   if (kind == TREE || kind == TYPES)
     return tn_call_tree_new_table(query, kind == TREE ? &tree : &types, error);
   return tn_function_list_new_table(query, kind == MODULES ? TN_LABEL_MODULE : TN_LABEL_FUNCTION,
-                                    error);
+                                    FALSE, error);
 }
 
 static TnTable *new_table(const TnQuery *asked, Kind kind, GError **error) {
