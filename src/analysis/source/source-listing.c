@@ -190,6 +190,9 @@ static void add_functions(Listing *self, const TnSelection *selection, gboolean 
       tn_source_index_explain(self->index, label->module, self->table);
     room -= place != NULL;
   }
+  if (tn_table_get_n_rows(self->table) > 0)
+    tn_table_add_note(self->table,
+                      _("Figures are of whole functions, and stand at their first statement."));
   if (self->has_overloads)
     tn_table_add_note(self->table, _("Overloads count as one function, shown at the first."));
   if (!chosen && tn_table_get_n_rows(self->table) > 0)

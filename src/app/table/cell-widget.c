@@ -106,7 +106,7 @@ static void measure(GtkWidget *widget, GtkOrientation orientation, int for_size,
     return;
   }
   int height = column->line_height;
-  for_size = for_size > 0 ? for_size : gtk_widget_get_width(widget);
+  for_size = gtk_widget_get_width(widget) > 0 ? gtk_widget_get_width(widget) : for_size;
   if (column->look.wraps && for_size > 0) {
     self->wrapped_width = for_size;
     g_autoptr(PangoLayout) layout = new_layout(self, for_size - 2 * PADDING);
@@ -121,7 +121,7 @@ static gboolean measure_again(GtkWidget *widget, GdkFrameClock *clock, gpointer 
   return G_SOURCE_REMOVE;
 }
 
-/* Later GTK releases ask a cell for its height without giving its width. */
+/* GTK asks a cell for its height without its width, or beside hidden columns with a wrong one. */
 static void size_allocate(GtkWidget *widget, int width, int height, int baseline) {
   TnCellWidget *self = TN_CELL_WIDGET(widget);
   if (self->column->look.wraps && width != self->wrapped_width) {

@@ -15,6 +15,7 @@ const TnReport tn_report_gc_findings = {
     .section = TN_SECTION_RUNTIME,
     .position = 10,
     .needs = TN_CONTENTS_COLLECTIONS,
+    .opens = "gcs",
     .new_table = tn_gc_findings_new_table,
 };
 
