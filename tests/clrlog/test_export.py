@@ -1,12 +1,13 @@
 """A recording that is written as a log reads back with the same figures."""
 
+import subprocess
 from pathlib import Path
 
 import pytest
 
 from clrlog.logs import WHOLE, by_type, figures, generate, load, notes, save, text
 from support import dotnet
-from support.tenure import failure, report, sql, tenure
+from support.tenure import BUILD, failure, report, sql, tenure
 
 KEEPER = Path(__file__).parent / "Keeper.cs"
 
@@ -156,3 +157,12 @@ def test_objects_by_address(tmp_path):
         "0000.1070,40,Café\u0416 [],2.000000,App::Main,App::Late",
         "0000.1098,16,Small,0.000000,App::Main",
         '0018.01D4.1024,16,"Map<K,V>",0.000000']
+
+
+def test_a_recording_too_long_to_hold_at_once(tmp_path):
+    store = tmp_path / "dense.tenure"
+    subprocess.run([BUILD / "tests/dense-recording", "700000", store], check=True)
+    copy = stored(export("clr-log", store))
+    assert report("summary", copy)["allocated_objects"] == 700000
+    for measure in ("allocated", "live", "relocated"):
+        assert by_type(copy, "--measure", measure) == by_type(store, "--measure", measure) != {}

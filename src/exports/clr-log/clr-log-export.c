@@ -42,10 +42,10 @@ static void write_collections(Replay *self, TnTick tick) {
     tn_log_write_moves(self->writer, self->layout, moves, end);
 }
 
-static void write_cohort(Replay *self, const TnTickFact *cohort) {
+static void write_cohort(Replay *self, TnTick tick, const TnTickFact *cohort) {
   guint64 stride, stack = tn_log_writer_get_allocation_stack(self->writer, cohort->site);
   guint64 fields[] = {tn_log_writer_get_thread(self->writer, cohort->thread),
-                      tn_log_layout_allocate(self->layout, cohort, &stride), stack};
+                      tn_log_layout_allocate(self->layout, tick, cohort, &stride), stack};
   for (guint64 i = 0; i < cohort->count && !tn_log_writer_has_failed(self->writer); i++) {
     tn_log_writer_line(self->writer, '!', "dxd", fields);
     fields[1] += stride;
@@ -57,8 +57,8 @@ static void write_allocations(Replay *self, TnTick tick) {
   for (int overwritten = TRUE; overwritten >= FALSE; overwritten--)
     for (const TnTickFact *cohort = tn_tick_facts_begin(cohorts, tick);
          cohort < tn_tick_facts_end(cohorts, tick); cohort++)
-      if (tn_log_layout_is_overwritten(self->layout, cohort) == overwritten)
-        write_cohort(self, cohort);
+      if (tn_log_layout_is_overwritten(self->layout, tick, cohort) == overwritten)
+        write_cohort(self, tick, cohort);
 }
 
 /* The kinds that the format has one line for each of. */
@@ -101,8 +101,7 @@ static gboolean has_snapshot(const Replay *self, TnTick tick) {
 /* The clock must not reach a collection's end before its start is written. */
 static gboolean has_events(const Replay *self, TnTick tick) {
   for (TnFactKind kind = 0; kind < TN_N_FACT_KINDS; kind++)
-    if (self->facts[kind].n_facts > 0 &&
-        self->facts[kind].starts[tick] < self->facts[kind].starts[tick + 1])
+    if (tn_tick_facts_has_any(&self->facts[kind], tick))
       return TRUE;
   return has_mark(self, tick) || has_snapshot(self, tick);
 }
@@ -115,6 +114,9 @@ static gboolean write_tick(Replay *self, TnTick tick, GError **error) {
       TN_FACT_FINALIZATION,  TN_FACT_CRITICAL_FINALIZATION,
   };
   const TnOutline *outline = self->outline;
+  for (TnFactKind kind = 0; kind < TN_N_FACT_KINDS; kind++)
+    if (kind != TN_FACT_RESIDENT && !tn_tick_facts_seek(&self->facts[kind], tick, error))
+      return FALSE;
   write_collections(self, tick);
   if (tick + 1 == outline->n_ticks || has_events(self, tick))
     tn_log_writer_set_time(self->writer, outline->ticks[tick].time_ns);
@@ -154,7 +156,7 @@ static gboolean write_log(const TnQuery *query, GOutputStream *out, GError **err
   if (self.names == NULL)
     return FALSE;
   for (TnFactKind kind = 0; kind < TN_N_FACT_KINDS; kind++)
-    if (kind != TN_FACT_RESIDENT && !tn_tick_facts_load(&self.facts[kind], query, kind, error))
+    if (kind != TN_FACT_RESIDENT && !tn_tick_facts_open(&self.facts[kind], query, kind, error))
       return FALSE;
   self.slots = tn_log_schedule_collections(query->recording, self.facts);
   self.layout = tn_log_layout_new(self.outline, self.names, self.facts, self.slots, error);

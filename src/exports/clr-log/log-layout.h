@@ -19,8 +19,8 @@ typedef struct {
 typedef struct TnLogLayout TnLogLayout;
 
 /* `facts` is by kind. NULL if the objects would not fit in a log's addresses. */
-TnLogLayout *tn_log_layout_new(const TnOutline *outline, const TnNames *names,
-                               const TnTickFacts *facts, const TnLogSlot *slots, GError **error);
+TnLogLayout *tn_log_layout_new(const TnOutline *outline, const TnNames *names, TnTickFacts *facts,
+                               const TnLogSlot *slots, GError **error);
 void tn_log_layout_free(TnLogLayout *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TnLogLayout, tn_log_layout_free)
 
@@ -32,10 +32,12 @@ guint64 tn_log_layout_get_area_bytes(const gint64 *generation_bytes, guint area)
 
 /* Whether a cohort ends with no collection to free it. Such are allocated first in their tick, and
  * on top of each other. */
-gboolean tn_log_layout_is_overwritten(const TnLogLayout *self, const TnTickFact *cohort);
+gboolean tn_log_layout_is_overwritten(const TnLogLayout *self, TnTick tick,
+                                      const TnTickFact *cohort);
 /* The calls below follow the log as it is written. This returns the address of the cohort's first
  * object. */
-guint64 tn_log_layout_allocate(TnLogLayout *self, const TnTickFact *cohort, guint64 *out_stride);
+guint64 tn_log_layout_allocate(TnLogLayout *self, TnTick tick, const TnTickFact *cohort,
+                               guint64 *out_stride);
 /* Frees the objects of the next collection, and returns its index. */
 guint32 tn_log_layout_collect(TnLogLayout *self);
 
@@ -45,6 +47,7 @@ guint64 tn_log_layout_move(TnLogLayout *self, TnSiteId site, guint64 count, GArr
 void tn_log_layout_choose(TnLogLayout *self, TnSiteId site, guint64 count, GArray *runs);
 guint64 tn_log_layout_get_stride(const TnLogLayout *self, TnSiteId site);
 
+void tn_log_layout_begin_snapshot(TnLogLayout *self);
 /* The address of a live object like `key` that snapshot `number` has not yet been given. One whose
  * allocation was not recorded gets a place of its own, which it keeps in later snapshots. */
 guint64 tn_log_layout_identify(TnLogLayout *self, guint number, TnTick tick, const TnTickFact *key);

@@ -17,16 +17,10 @@ static int compare_ends(const void *first, const void *second) {
   return a->background != b->background ? a->background - b->background : TN_COMPARE(a, b);
 }
 
-/* By tick: whether anything was freed or moved just before it. */
-static guint8 *find_effects(const TnTickFacts *facts, guint32 n_ticks) {
-  guint8 *effects = g_new0(guint8, n_ticks);
-  const TnTickFacts *cohorts = &facts[TN_FACT_ALLOCATION], *moves = &facts[TN_FACT_RELOCATION];
-  for (gsize i = 0; i < cohorts->n_facts; i++)
-    if (cohorts->facts[i].end_tick != 0 && cohorts->facts[i].generation != TN_GENERATION_UNKNOWN)
-      effects[cohorts->facts[i].end_tick] = TRUE;
-  for (TnTick tick = 0; tick < n_ticks; tick++)
-    effects[tick] |= tn_tick_facts_begin(moves, tick) < tn_tick_facts_end(moves, tick);
-  return effects;
+/* Whether anything was freed or moved just before the tick. */
+static gboolean has_effects(const TnTickFacts *facts, TnTick tick) {
+  return facts[TN_FACT_ALLOCATION].endings[tick] ||
+         tn_tick_facts_has_any(&facts[TN_FACT_RELOCATION], tick);
 }
 
 TnLogSlot *tn_log_schedule_collections(TnRecording *recording, const TnTickFacts *facts) {
@@ -36,14 +30,13 @@ TnLogSlot *tn_log_schedule_collections(TnRecording *recording, const TnTickFacts
     slots[i].figures = &outline->collections[i];
   qsort(slots, outline->n_collections, sizeof *slots, compare_ends);
 
-  g_autofree guint8 *effects = find_effects(facts, outline->n_ticks);
   TnTick unclaimed = 0, previous = 0;
   for (TnLogSlot *slot = slots; slot < slots + outline->n_collections; slot++) {
     gint64 end_ns = get_end_ns(slot->figures);
     TnTick start = tn_recording_find_tick(recording, MAX(slot->figures->start_ns, 0));
     TnTick limit = tn_recording_find_tick(recording, end_ns + DRIFT_NS);
     unclaimed = MAX(unclaimed, start);
-    while (unclaimed < limit && !effects[unclaimed])
+    while (unclaimed < limit && !has_effects(facts, unclaimed))
       unclaimed++;
     slot->tick = unclaimed < limit ? unclaimed++ : MAX(limit, 1) - 1;
     previous = slot->tick = MAX(slot->tick, previous);

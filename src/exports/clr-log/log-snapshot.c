@@ -62,6 +62,7 @@ gboolean tn_log_write_snapshot(TnLogWriter *writer, TnLogLayout *layout, const T
     return FALSE;
   g_autofree guint64 *addresses = g_new0(guint64, graph->n_objects);
   Dump dump = {layout, tn_recording_get_outline(query->recording), graph, addresses};
+  tn_log_layout_begin_snapshot(layout);
   guint columns = 1 << TN_OBJECTS_THREAD | 1 << TN_OBJECTS_TICK | 1 << TN_OBJECTS_GENERATION;
   if (!tn_bulk_scan(query->recording, &tn_table_objects, snapshot->number, columns,
                     identify_objects, &dump, query->cancellable, error))

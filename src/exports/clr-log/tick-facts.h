@@ -1,4 +1,4 @@
-/* All the facts of one kind, in memory and in order of time. */
+/* The facts of one kind in order of time, a stretch of ticks in memory at once. */
 #pragma once
 
 #include "analysis/selection.h"
@@ -14,23 +14,30 @@ typedef struct {
 } TnTickFact;
 
 typedef struct {
-  TnTickFact *facts; /* by tick, then site, then thread */
-  gsize *starts;     /* by tick, and one more */
-  gsize n_facts;
+  const TnQuery *query;
+  TnFactKind kind;
+  gsize *starts;     /* by tick, and one more: how many facts are earlier */
+  guint8 *endings;   /* by tick: whether anything of a known generation ended just before it */
+  TnTickFact *facts; /* by tick; relocations then by site */
+  gsize capacity;
+  TnTick first_tick, end_tick; /* the stretch */
 } TnTickFacts;
 
-gboolean tn_tick_facts_load(TnTickFacts *self, const TnQuery *query, TnFactKind kind,
+gboolean tn_tick_facts_open(TnTickFacts *self, const TnQuery *query, TnFactKind kind,
                             GError **error);
 void tn_tick_facts_clear(TnTickFacts *self);
 
+static inline gboolean tn_tick_facts_has_any(const TnTickFacts *self, TnTick tick) {
+  return self->starts != NULL && self->starts[tick] < self->starts[tick + 1];
+}
+
+/* Brings a tick's facts into memory, for the two calls below. It is quick for rising ticks. */
+gboolean tn_tick_facts_seek(TnTickFacts *self, TnTick tick, GError **error);
+
 static inline const TnTickFact *tn_tick_facts_begin(const TnTickFacts *self, TnTick tick) {
-  return self->facts + self->starts[tick];
+  return self->facts + (self->starts[tick] - self->starts[self->first_tick]);
 }
 
 static inline const TnTickFact *tn_tick_facts_end(const TnTickFacts *self, TnTick tick) {
-  return self->facts + self->starts[tick + 1];
+  return tn_tick_facts_begin(self, tick + 1);
 }
-
-/* The first fact of the tick that does not sort before this site and thread. */
-const TnTickFact *tn_tick_facts_find(const TnTickFacts *self, TnTick tick, TnSiteId site,
-                                     TnThreadId thread);
