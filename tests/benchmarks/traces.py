@@ -94,23 +94,28 @@ def count_events(store):
     return sql(store, "SELECT sum(count) AS n FROM event_kinds")[0]["n"]
 
 
-def time_etl(folder, rounds, yardstick):
-    """`yardstick` is TraceEvent's events a second, events a CPU second and megabytes."""
+def time_etl(folder, rounds):
+    """For each trace: its title, events, seconds, CPU seconds and megabytes."""
     archive = SHARED / "corpus/etl/net.4.5.2.x64.etl.zip"
     if not archive.exists():
         return
-    short, store = zipfile.ZipFile(archive).extract(archive.stem, folder), folder / "etl.tenure"
-    print(f"\n{'ETL':24}{'events':>12}{'file MB':>8}" +
-          "".join(f"{title:>8}{'ratio':>7}" for title in ("M/s", "M/CPU s", "MB")))
+    short = zipfile.ZipFile(archive).extract(archive.stem, folder)
+    trace, store = folder / "long.etl", folder / "etl.tenure"
     for copies, style in [(1, "compressed"), (38, "plain"), (38, "compressed"),
                           (380, "compressed")]:
-        trace = folder / "long.etl"
         run([BUILD / "tests/traces/repeat-etl", short, str(copies), style], trace)
         command = [TENURE, "import", trace, "-o", store, "--force"]
-        seconds, cpu, megabytes = map(min, zip(*(run(command, os.devnull) for _ in range(rounds))))
-        events = count_events(store)
+        costs = [*map(min, zip(*(run(command, os.devnull) for _ in range(rounds))))]
+        yield f"{trace.stat().st_size / 1e6:.0f} MB, {style}", count_events(store), *costs
+
+
+def print_etl(results, yardstick):
+    """`yardstick` is TraceEvent's events a second, events a CPU second and megabytes."""
+    print(f"\n{'ETL':24}{'events':>12}" +
+          "".join(f"{title:>8}{'ratio':>7}" for title in ("M/s", "M/CPU s", "MB")))
+    for name, events, seconds, cpu, megabytes in results:
         figures = zip((events / seconds, events / cpu, megabytes), yardstick, (1e6, 1e6, 1))
-        print(f"{f'{copies} times, {style}':24}{events:12,}{trace.stat().st_size / 1e6:8.0f}" +
+        print(f"{name:24}{events:12,}" +
               "".join(f"{ours / unit:8.2f}{ours / theirs:7.2f}" for ours, theirs, unit in figures))
 
 
@@ -122,12 +127,14 @@ def main():
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
+        # First, since a child's peak memory is never less than this process's.
+        etl_results = [*time_etl(folder, arguments.rounds)]
         if not arguments.traces:
             record(folder / "busy.nettrace", f"{RUNTIME}:0x1:5", "busy", arguments.scale,
                    GCgen0size="400000", EventPipeOutputStreaming=1)
         for trace in arguments.traces or [folder / "busy.nettrace"]:
             yardstick = compare(trace, folder, arguments.rounds)
-        time_etl(folder, arguments.rounds, yardstick)
+        print_etl(etl_results, yardstick)
 
 
 if __name__ == "__main__":

@@ -100,7 +100,8 @@ void tn_etl_stacks_free(TnEtlStacks *self) {
 }
 
 static TnRawStack *intern(TnEtlStacks *self, TnPayload addresses, guint8 pointer_size) {
-  TnRawStack wanted = {addresses.next, tn_payload_left(&addresses) / pointer_size, pointer_size};
+  TnRawStack wanted = {addresses.next, tn_payload_left(&addresses) / (pointer_size == 8 ? 8 : 4),
+                       pointer_size};
   if (wanted.n_addresses == 0)
     return NULL;
   TnRawStack *stack = g_hash_table_lookup(self->distinct, &wanted);
