@@ -268,8 +268,8 @@ TnColumnLook *tn_cell_factory_get_look(GtkListItemFactory *factory) {
   return &((Column *)g_object_get_data(G_OBJECT(factory), "column"))->look;
 }
 
-int tn_cell_factory_get_fair_width(GtkListItemFactory *factory, GtkWidget *view, int title_width) {
+int tn_cell_factory_get_fair_width(GtkListItemFactory *factory, GtkWidget *list, int title_width) {
   Column column = *(Column *)g_object_get_data(G_OBJECT(factory), "column");
-  measure_font(&column, view);
+  measure_font(&column, list);
   return MAX(column.look.fair_chars * column.char_width, title_width) + 2 * PADDING;
 }

@@ -18,5 +18,5 @@ TnColumnLook *tn_cell_factory_get_look(GtkListItemFactory *factory);
 guint tn_cell_widget_get_position(TnCellWidget *self);
 /* Whether `x`, in the widget's coordinates, is on the arrow that folds its row. */
 gboolean tn_cell_widget_is_on_arrow(TnCellWidget *self, double x);
-/* What the column should have, in the font of `view`, to be worth showing. */
-int tn_cell_factory_get_fair_width(GtkListItemFactory *factory, GtkWidget *view, int title_width);
+/* What the column should have, in the font of `list`, to be worth showing. */
+int tn_cell_factory_get_fair_width(GtkListItemFactory *factory, GtkWidget *list, int title_width);

@@ -86,8 +86,11 @@ static TnColumnWorth rate(const TnTable *table, guint column, int chars, gboolea
       g_str_equal(info->key, "name") || info->kind == TN_CELL_STACK ||
       (info->flags & (TN_COLUMN_WEIGHT | TN_COLUMN_CODE)) || tn_table_has_prose(table))
     return TN_WORTH_ALL;
-  if (!varies || info->kind == TN_CELL_ADDRESS)
+  if (!varies || info->kind == TN_CELL_ADDRESS || g_str_equal(info->key, "kind"))
     return TN_WORTH_LITTLE;
+  static const char *const answers[] = {"route", "field", "max_ms", NULL};
+  if (g_strv_contains(answers, info->key))
+    return TN_WORTH_ANSWER;
   return is_words(info->kind) && chars > SHORT_CHARS ? TN_WORTH_WORDS : TN_WORTH_FIGURE;
 }
 

@@ -5,10 +5,11 @@
 
 /* Where room is short, those worth least go first, from the right. */
 typedef enum {
-  TN_WORTH_LITTLE, /* addresses, and what is the same in every row */
+  TN_WORTH_LITTLE, /* addresses, kinds, and what is the same in every row */
   TN_WORTH_FIGURE,
   TN_WORTH_WORDS,
-  TN_WORTH_ALL, /* never goes */
+  TN_WORTH_ANSWER, /* what its view is opened for */
+  TN_WORTH_ALL,    /* never goes */
 } TnColumnWorth;
 
 typedef struct {

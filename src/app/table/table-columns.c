@@ -167,7 +167,8 @@ static Claim make_claim(TnTableColumns *self, guint index) {
   gtk_widget_measure(g_object_get_data(G_OBJECT(column), "title"), GTK_ORIENTATION_HORIZONTAL, -1,
                      NULL, &claim.width, NULL, NULL);
   claim.width = tn_cell_factory_get_fair_width(gtk_column_view_column_get_factory(column),
-                                               GTK_WIDGET(self->view), claim.width);
+                                               gtk_widget_get_last_child(GTK_WIDGET(self->view)),
+                                               claim.width);
   return claim;
 }
 
