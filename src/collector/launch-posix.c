@@ -23,6 +23,14 @@ static volatile sig_atomic_t interrupts;
 static volatile sig_atomic_t interrupt_event = -1;
 static volatile sig_atomic_t diversion = -1;
 
+/* If a standard stream is closed, an output could get its number, and then our messages. What takes
+ * its place fails as a closed one does, and is not inherited. */
+__attribute__((constructor)) static void reserve_standard_streams(void) {
+  for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+    if (fcntl(stream, F_GETFD) < 0)
+      (void)open("/dev/null", O_CLOEXEC | (stream == STDIN_FILENO ? O_WRONLY : O_RDONLY));
+}
+
 /* Runs between fork and exec. Reports an errno through `report`, negated if the folder is at fault.
  * posix_spawn would do, but changes folder only from glibc 2.29. */
 static _Noreturn void become_program(char *const *command, const char *folder,

@@ -92,7 +92,8 @@ def main() -> int:
         output = options.keep or Path(folder) / "soak.tenure"
         recorder = stage.start(
             TENURE, "run", "-o", output, "--snapshot-every", options.snapshot_every, "--",
-            dotnet.host(), dotnet.build(SERVER, web=True), *plugins, env={"DOTNET_gcServer": "1"})
+            dotnet.host(), dotnet.build(SERVER, web=True), *plugins,
+            env={"DOTNET_gcServer": "1", "DOTNET_GCDynamicAdaptationMode": "0"})
         port = int(read_line(recorder.stdout))
         sent = load(port, [descendants(recorder.pid)[0], recorder.pid], output, options)
         last_line, errors = recorder.communicate(timeout=120)

@@ -4,12 +4,14 @@ import contextlib
 import functools
 import os
 import resource
+import shlex
 import signal
 import subprocess
 
-from collector.ordeal import ENDINGS, HELD, PATIENCE_S, wait_until
-from collector.stage import count, nodes
+from collector.ordeal import ENDINGS, HELD, PATIENCE_S, Ordeal, wait_until
+from collector.stage import COLLECT, count, descendants, nodes
 from profiler import subject
+from support.tenure import TENURE
 
 LAUNCHED = {"launch": [], "exact": [], "sampled": ["--allocations", "sampled"],
             "calls": ["--calls"], "mid-snapshot": [], "checkpoint": [],
@@ -212,8 +214,7 @@ def fill_temporary_disk(ordeal, moment):
         ordeal.dismiss(actor, pid)
         said = ordeal.end(recorder)
     summary = ordeal.check_outputs(may_be_empty=recorder.returncode != 0)
-    assert recorder.returncode == 0 or "TMPDIR" in said or "exited" in said, said
-    assert recorder.returncode != 0 or moment not in LAUNCHED or summary["complete"]
+    assert moment not in UNDER_WAY or (recorder.returncode == 0 and summary["complete"]), said
     ordeal.check_nothing_left()
 
 
@@ -246,12 +247,64 @@ def race_recorders(ordeal, sharing):
     ordeal.check_nothing_left(*([other] if 1 in winners else []))
 
 
+@functools.cache
+def _record_journal():
+    with Ordeal("journal", 10, COLLECT) as ordeal:
+        ordeal.has_earlier = False
+        recorder = ordeal.launch()
+        subject.control(ordeal.make_busy(recorder), "snapshot")
+        assert recorder.finish()[0] == 0
+        return ordeal.output.read_bytes()
+
+
+def stop_import(ordeal, how):
+    """The result is whole, or is not there."""
+    ordeal.program, ordeal.output = TENURE, ordeal.output.with_suffix(".tenure")
+    journal = ordeal.folder / "out.tjournal"
+    journal.touch(0o600)
+    journal.write_bytes(_record_journal())
+    ordeal.place_earlier_file()
+    importer = ordeal.begin("import", journal)
+    ordeal.pause(0.3)
+    number = signal.SIGKILL if how == "kill" else ordeal.random.choice(ENDINGS)
+    importer.send_signal(number)
+    ordeal.end(importer, number)
+    assert not ordeal.find_recordings() or ordeal.check_outputs()["complete"]
+    assert not ordeal.has_earlier or ordeal.output.exists(), "the earlier file is gone"
+    if how == "kill":
+        assert ordeal.start(TENURE, "import", journal, "-fo", ordeal.output).wait(PATIENCE_S) == 0
+    assert journal.read_bytes() == _record_journal()
+    ordeal.check_nothing_left(journal)
+
+
+def break_link(ordeal, victim):
+    """Kills one end of --via, as it attaches or later."""
+    ordeal.program, ordeal.output = TENURE, ordeal.output.with_suffix(".tenure")
+    ordeal.place_earlier_file()
+    target = ordeal.start_target()
+    recorder = ordeal.begin("attach", target.pid, "--via", f"exec {shlex.quote(str(COLLECT))}",
+                            "--snapshot-every", "0.05")
+    far_end = wait_until(lambda: descendants(recorder.pid), "tenure-collect")
+    ordeal.pause(0.4)
+    os.kill(recorder.pid if victim == "near" else far_end[0], signal.SIGKILL)
+    ordeal.end(recorder, signal.SIGKILL)
+    wait_until(lambda: not ordeal.find_members(recorder), "the far end to go")
+    summary = ordeal.check_outputs(may_be_empty=True)
+    assert not summary or not summary["complete"], "a cut recording is marked complete"
+    ordeal.check_unharmed(target, target.pid)
+    ordeal.dismiss(target, target.pid)
+    ordeal.run_again("attach")
+    ordeal.check_nothing_left()
+
+
 WRITING = ["exact", "sampled", "calls", "attached"]
 # Each mishap, with the cases that it takes.
 MISHAPS = {
     "kill-recorder": (kill_recorder, MOMENTS),
     "kill-target": (kill_target, MOMENTS),
     "interrupt": (interrupt, MOMENTS),
+    "stop-import": (stop_import, ["kill", "interrupt"]),
+    "break-link": (break_link, ["near", "far"]),
     "two-recorders": (race_recorders, ["target", "name", "target and name", "nothing"]),
     "file-size-limit": (limit_file_size, WRITING),
     "full-output": (fill_output_disk, WRITING),

@@ -187,7 +187,7 @@ class Ordeal(Stage):
     def run_again(self, verb):
         """The same command once more, which finds nothing to record."""
         rest = ["true"] if verb == "run" else [str(os.getpid())]
-        subprocess.run([self.program, verb, "-o", self.output, "--force", *rest], timeout=PATIENCE_S,
+        subprocess.run([self.program, verb, "-o", self.output, "-f", *rest], timeout=PATIENCE_S,
                        capture_output=True, env={**os.environ, "TMPDIR": str(self.temp)})
 
     def check_nothing_left(self, *expected):

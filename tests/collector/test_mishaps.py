@@ -18,6 +18,8 @@ from support.tenure import TENURE
     ("kill-target", "attached", 9, TENURE, False),
     ("interrupt", "attached", 8, TENURE, True),
     ("interrupt", "snapshot", 10, COLLECT, False),
+    ("stop-import", "kill", 10, TENURE, True),
+    ("break-link", "near", 9, TENURE, False),
     ("two-recorders", "name", 10, TENURE, False),
     ("two-recorders", "target and name", 9, COLLECT, True),
     ("file-size-limit", "exact", 10, TENURE, True),

@@ -116,3 +116,20 @@ def test_a_killed_recording_stands_alone_once_it_has_been_opened(stage):
     assert count("allocations", OUT, "Stage.Node") == 77
     recorder.stdin.write(b"pid\n")
     assert read_line(recorder.stdout) == str(pid)
+
+
+@pytest.mark.parametrize("program", [TENURE, COLLECT], ids=["tenure", "collect"])
+def test_messages_for_a_closed_stream_do_not_go_into_the_recording(stage, program):
+    puppet = stage.puppet("hold 8")
+    subprocess.run(["sh", "-c", '"$@" <&- >&- 2>&-', "sh", program, "snapshot", str(puppet.pid),
+                    "-o", OUT], check=True)
+    assert b"expect a pause" not in Path(OUT).read_bytes()
+    assert count("heap", OUT, "Stage.Node") == 8
+
+
+def test_clr_profilers_attach_keeps_the_earlier_log_if_it_fails(stage):
+    tenure("run", "-o", "out.log", *puppet_command(), "drop 4", "exit 0")
+    puppet = stage.puppet()
+    puppet.send_signal(signal.SIGSTOP)
+    failure("-attach", puppet.pid, "-o", "out.log")
+    assert os.listdir() == ["out.log"] and count("allocations", "out.log", "Stage.Crumb") == 4

@@ -1,8 +1,10 @@
 """Corners of the runtime in which profilers are known to go wrong: see docs/runtime-hazards.md."""
 
+import signal
+
 import pytest
 
-from collector.stage import read_line
+from collector.stage import read_line, wait_for
 from profiler import subject
 from support import dotnet
 from support.tenure import report, sql
@@ -46,13 +48,45 @@ def test_large_and_pinned_objects_and_an_array_held_by_a_span(stage, journal, ve
     assert (root["kind"], root["root"]) == ("stack", "Corners.Program.Places")
 
 
+@pytest.mark.parametrize("version", dotnet.VERSIONS)
+def test_a_collectible_objects_fields_keep_their_names(stage, journal, version):
+    target = start(stage, "collectible", version, journal)
+    assert read_line(target.stdout) == "ready"
+    subject.control(target.pid, "snapshot")
+    assert target.finish() == (0, "")
+    references = sql(subject.imported(journal), """
+        WITH typed AS MATERIALIZED (SELECT address, types.id AS type, types.name FROM objects
+          JOIN sites ON sites.id = site JOIN types ON types.id = sites.type WHERE objects.part = 1)
+        SELECT held.name, fields.name AS field FROM typed AS holder
+        JOIN object_references ON source = holder.address
+        JOIN typed AS held ON held.address = target
+        LEFT JOIN fields ON fields.type = holder.type AND offset_bytes = position - 1
+        WHERE holder.name = 'Corners.Carrier'""")
+    assert {row["name"]: row["field"] for row in references} == {
+        "System.Version": "Load", "System.Reflection.LoaderAllocator": None}
+
+
+@pytest.mark.parametrize("version", dotnet.VERSIONS)
+def test_a_program_that_fails_fast(stage, journal, version):
+    target = start(stage, "fail-fast", version, journal)
+    assert read_line(target.stdout) == "ready"
+    subject.control(target.pid, "mark all is sent")
+    wait_for(lambda: b"all is sent" in journal.read_bytes())
+    status, errors = target.finish()
+    assert status == -signal.SIGABRT and "as told" in errors
+    assert not report("summary", journal)["complete"]
+    assert subject.counts("allocations", journal)["Corners.Item"] == 60
+
+
 def test_server_gc_that_adapts_its_heaps(journal):
-    subject.run([*subject.command("Corners"), "bursts"], output=journal, snapshot_at_exit=1,
-                env={"DOTNET_gcServer": "1", "DOTNET_GCDynamicAdaptationMode": "1"})
+    done = subject.run([*subject.command("Corners"), "bursts"], output=journal, snapshot_at_exit=1,
+                       env={"DOTNET_gcServer": "1", "DOTNET_GCDynamicAdaptationMode": "1"})
     recording = subject.imported(journal)
-    assert subject.counts("allocations", recording)["Corners.Item"] == 2_000_700
+    assert subject.counts("allocations", recording)["Corners.Item"] == int(done.stdout) + 700
     assert subject.counts("allocations", recording, "--live")["Corners.Item"] == 700
     assert subject.counts("heap", recording)["Corners.Item"] == 700
+    if len(sql(recording, "SELECT DISTINCT heaps FROM collection_details")) == 1:
+        pytest.skip("the collector saw no cause to change its number of heaps")
 
 
 def test_a_second_profiler_is_refused_and_the_first_goes_on(stage, journal):

@@ -8,12 +8,14 @@
 #include <glib/gstdio.h>
 #include <poll.h>
 #include <sys/file.h>
+#include <sys/wait.h>
 
 #include "cli/clr-profiler/actions.h"
 #include "cli/command.h"
 #include "readers/import.h"
 #include "readers/reader.h"
 #include "session/session.h"
+#include "store/store-file.h"
 
 #define MIN_TIMEOUT_MS 3000
 #define DEFAULT_TIMEOUT_MS 30000
@@ -101,7 +103,7 @@ G_NORETURN static void record_in_background(const TnRecordOptions *options, cons
   _exit(!done);
 }
 
-static int await_attachment(pid_t recorder, int report, int timeout_ms, GError **error) {
+static gboolean await_attachment(pid_t recorder, int report, int timeout_ms, GError **error) {
   char message[1024] = "";
   if (poll(&(struct pollfd){report, POLLIN}, 1, timeout_ms) <= 0) {
     kill(recorder, SIGTERM);
@@ -109,19 +111,42 @@ static int await_attachment(pid_t recorder, int report, int timeout_ms, GError *
   }
   if (read(report, message, sizeof message - 1) <= 0)
     return tn_fail(error, TN_ERROR_FAILED, _("the recorder ended before it had attached"));
-  return message[0] == '\n' ? TN_EXIT_DONE : tn_fail(error, TN_ERROR_FAILED, "%s", message);
+  return message[0] == '\n' || tn_fail(error, TN_ERROR_FAILED, "%s", message);
+}
+
+static gboolean start_recorder(const TnRecordOptions *options, const char *pid, int timeout_ms,
+                               GError **error) {
+  int ends[2];
+  if (!g_unix_open_pipe(ends, FD_CLOEXEC, error))
+    return FALSE;
+  g_mkdir_with_parents(g_get_user_runtime_dir(), 0700);
+  pid_t recorder = fork();
+  if (recorder == 0)
+    record_in_background(options, pid, ends[1]);
+  if (recorder < 0)
+    return tn_fail(error, TN_ERROR_FAILED, _("cannot start a recorder: %s"), g_strerror(errno));
+  close(ends[1]);
+  gboolean attached = await_attachment(recorder, ends[0], timeout_ms, error);
+  close(ends[0]);
+  if (!attached)
+    waitpid(recorder, NULL, 0); /* It removes its log. */
+  return attached;
 }
 
 /* Reports may read the log while it is written, so an earlier one must not stay in its place. */
-static gboolean remove_earlier_log(const TnRecordOptions *options, GError **error) {
+static gboolean set_earlier_log_aside(const TnRecordOptions *options, const char *aside,
+                                      GError **error) {
   TnTarget target;
   TnTargetStatus status;
   TnFailure failure;
   if (!tn_target_find(options->pid, &target, &failure) ||
       !tn_control_get_status(&target, &status, TN_CHANNEL_NONE, &failure))
     return tn_session_fail(error, &failure);
-  if (!status.recording && tn_action_is_recording(options->output))
-    g_unlink(options->output);
+  if (!status.recording && tn_action_is_recording(options->output) &&
+      !tn_draft_is_being_written(options->output)) {
+    tn_store_file_settle(options->output);
+    g_rename(options->output, aside);
+  }
   return TRUE;
 }
 
@@ -135,21 +160,17 @@ int tn_action_attach(const TnSwitches *switches, GError **error) {
                              ? dup_log_name(switches)
                              : g_strdup_printf("pipe_%s.log", pid);
   char *arguments[] = {"attach", (char *)pid, "-o", log, "--allocations", "off", NULL};
+  g_autofree char *aside = g_strdup_printf("%s.earlier-%d", log, (int)getpid());
   TnRecordOptions options;
-  int ends[2];
   if (!tn_session_parse_options(&options, arguments, error) ||
-      !remove_earlier_log(&options, error) || !g_unix_open_pipe(ends, FD_CLOEXEC, error))
+      !set_earlier_log_aside(&options, aside, error))
     return TN_EXIT_FAILED;
-  g_mkdir_with_parents(g_get_user_runtime_dir(), 0700);
-  pid_t recorder = fork();
-  if (recorder == 0)
-    record_in_background(&options, pid, ends[1]);
-  if (recorder < 0)
-    return tn_fail(error, TN_ERROR_FAILED, _("cannot start a recorder: %s"), g_strerror(errno));
-  close(ends[1]);
-  int status = await_attachment(recorder, ends[0], MAX(timeout_ms, MIN_TIMEOUT_MS), error);
-  close(ends[0]);
-  return status;
+  if (!start_recorder(&options, pid, MAX(timeout_ms, MIN_TIMEOUT_MS), error)) {
+    g_rename(aside, log);
+    return TN_EXIT_FAILED;
+  }
+  g_unlink(aside);
+  return TN_EXIT_DONE;
 }
 
 int tn_action_dump_heap(const TnSwitches *switches, GError **error) {

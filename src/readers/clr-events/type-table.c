@@ -113,8 +113,9 @@ static TnTypeId get_by_name(TnTypeTable *self, TnPayload spelling) {
 }
 
 TnTypeId tn_type_table_get_named(TnTypeTable *self, guint64 type_id, TnPayload name) {
+  static const char UNNAMED[] = "N\0U\0L\0L"; /* What Native AOT calls every type. */
   gsize size = tn_payload_left(&name);
-  if (size == 0)
+  if (size == 0 || (size == sizeof UNNAMED && memcmp(name.next, UNNAMED, size) == 0))
     return tn_type_table_get(self, type_id);
   if (type_id == 0)
     return get_by_name(self, name);

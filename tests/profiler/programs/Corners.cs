@@ -3,12 +3,14 @@ using System;
 using System.Linq;
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
+using System.Runtime.Loader;
 using System.Threading;
 
 namespace Corners;
 
 public class Item;
 public class Nest<T>;
+public class Carrier { public object Before, Load = new Version(), After; }
 public struct BySpan { public long Value; }
 public struct Large { public long Value; }
 public struct Pinned { public long Value; }
@@ -69,19 +71,40 @@ public static unsafe class Program
         Sink = span[0].Value;
     }
 
-    // Load, rest and load again make the collector change its number of heaps.
+    // Collections that cost much, as they do when most objects survive one, bring more heaps.
     static void Bursts()
     {
-        for (int burst = 0; burst < 2; burst++)
+        var recent = new object[100_000];
+        int count = 0;
+        void Fill()
         {
-            var threads = Enumerable.Range(0, 4).Select(_ => new Thread(() => Allocate(250_000))).ToList();
-            threads.ForEach(thread => thread.Start());
-            threads.ForEach(thread => thread.Join());
-            Thread.Sleep(200);
-            GC.Collect();
+            while (GC.CollectionCount(0) < 12)
+                recent[Interlocked.Increment(ref count) * 7919L % recent.Length] = Tuple.Create(new Item(), new byte[200]);
         }
+        var threads = Enumerable.Range(0, 2).Select(_ => new Thread(Fill)).ToList();
+        threads.ForEach(thread => thread.Start());
+        threads.ForEach(thread => thread.Join());
+        Array.Clear(recent);
+        Console.WriteLine(count);
         Sink = null;
         Held = Enumerable.Range(0, 700).Select(_ => (object)new Item()).ToArray();
+    }
+
+    static void Collectible()
+    {
+        var context = new AssemblyLoadContext("copy", isCollectible: true);
+        Held = [context.LoadFromAssemblyPath(typeof(Program).Assembly.Location).CreateInstance("Corners.Carrier")];
+        Console.WriteLine("ready");
+        Console.ReadLine();
+    }
+
+    static void FailFast()
+    {
+        Allocate(60);
+        new Thread(() => { for (; ; Thread.Sleep(1)) Sink = new byte[1000]; }) { IsBackground = true }.Start();
+        Console.WriteLine("ready");
+        Console.ReadLine();
+        Environment.FailFast("as told");
     }
 
     static void Main(string[] arguments)
@@ -91,6 +114,8 @@ public static unsafe class Program
             case "little-stack": LittleStack(); break;
             case "fork": Fork(); break;
             case "places": Places(); break;
+            case "collectible": Collectible(); break;
+            case "fail-fast": FailFast(); break;
             case "bursts": Bursts(); break;
         }
     }
