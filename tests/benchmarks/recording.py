@@ -254,7 +254,7 @@ def time_servers(variants, effort, folder):
         print(describe_recording(folder / "exact"))
 
 
-def watch_memory(name, variant, seconds):
+def watch_memory(name, variant, seconds, rest_seconds):
     print(f"\n{name}, under a steady load\n seconds   requests  Tenure MB  program MB")
     with Server(variant) as server:
         started, requests = time.perf_counter(), 0
@@ -263,6 +263,7 @@ def watch_memory(name, variant, seconds):
                 server.burst()
                 server.burst(b"churn")
                 requests += 2 * BURST_REQUESTS
+                time.sleep(rest_seconds)
             own, program = (memory(pid, "RssAnon") / 1e6 for pid in server.pids)
             print(f"{time.perf_counter() - started:8.0f} {requests:10,} {own:10.1f} "
                   f"{program:11.1f}", flush=True)
@@ -275,6 +276,8 @@ def main():
     parser.add_argument("--skip", nargs="*", default=[], help="variants to leave out")
     parser.add_argument("--steady", type=float, metavar="SECONDS",
                         help="instead, watch memory while a server is recorded for so long")
+    parser.add_argument("--rest", type=float, default=0, metavar="SECONDS",
+                        help="with --steady, wait so long between bursts of requests")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -282,7 +285,7 @@ def main():
                     if key == "bare" or key not in options.skip}
         if options.steady:
             for mode in sorted(variants.keys() & {"exact", "sampled"}):
-                watch_memory(mode, variants[mode], options.steady)
+                watch_memory(mode, variants[mode], options.steady, options.rest)
             return
         workloads = find_workloads(folder)
         for title in options.workloads or [*workloads, "server"]:
