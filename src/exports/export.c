@@ -1,5 +1,7 @@
 #include "exports/export.h"
 
+#include <fcntl.h>
+#include <gio/gfiledescriptorbased.h>
 #include <glib/gi18n.h>
 
 #include "config.h"
@@ -10,6 +12,7 @@
 TN_EACH_EXPORT(DECLARE)
 
 #define BUFFER_BYTES 262144
+#define BYTES_BETWEEN_RELEASES (16 << 20)
 
 const TnExport *const *tn_exports_get_all(void) {
   static const TnExport *const exports[] = {TN_EACH_EXPORT(LIST) NULL};
@@ -40,9 +43,30 @@ gboolean tn_export_save(const TnExport *self, const TnQuery *query, const char *
          tn_output_file_commit(output, error);
 }
 
+/* A long export would fill the page cache with what nobody reads, and fresh pages can cost more
+ * than the writing. This starts the latest on their way to the disk, and frees those that are
+ * there. */
+static void release_pages(GOutputStream *out, gsize last_length) {
+  GOutputStream *file =
+      G_IS_FILTER_OUTPUT_STREAM(out) ? G_FILTER_OUTPUT_STREAM(out)->base_stream : NULL;
+  if (!G_IS_FILE_DESCRIPTOR_BASED(file))
+    return;
+  gsize n_written = g_seekable_tell(G_SEEKABLE(out));
+  if (n_written % BYTES_BETWEEN_RELEASES < last_length)
+    posix_fadvise(g_file_descriptor_based_get_fd(G_FILE_DESCRIPTOR_BASED(file)), 0, 0,
+                  POSIX_FADV_DONTNEED);
+}
+
+gboolean tn_export_write(GOutputStream *out, const char *bytes, gsize length,
+                         GCancellable *cancellable, GError **error) {
+  if (!g_output_stream_write_all(out, bytes, length, NULL, cancellable, error))
+    return FALSE;
+  release_pages(out, length);
+  return TRUE;
+}
+
 gboolean tn_export_drain(const TnQuery *query, GString *text, GOutputStream *out, GError **error) {
-  gboolean written =
-      g_output_stream_write_all(out, text->str, text->len, NULL, query->cancellable, error);
+  gboolean written = tn_export_write(out, text->str, text->len, query->cancellable, error);
   g_string_truncate(text, 0);
   return written;
 }

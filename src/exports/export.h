@@ -21,6 +21,8 @@ gboolean tn_export_save(const TnExport *self, const TnQuery *query, const char *
 
 /* For the formats' own use. */
 
+gboolean tn_export_write(GOutputStream *out, const char *bytes, gsize length,
+                         GCancellable *cancellable, GError **error);
 /* Writes `text` and empties it. */
 gboolean tn_export_drain(const TnQuery *query, GString *text, GOutputStream *out, GError **error);
 /* The program's name and `subject`, which may be NULL, marked if estimated or incomplete. */

@@ -10,6 +10,10 @@ Times are milliseconds; ! marks one past its target.
   frame, slowest     CPU time to draw 1400 by 800 pixels while zooming and panning
   CPU x, MB x        growth from the smaller input; ! if that is faster than the input's own
 In the window and after it, what views share counts in the first that needs it.
+
+A second table has each view under a selection of the whole run by one filter: the whole command,
+whose target is that of a view, and the window from the change until it falls idle. Each is by the
+clock, and then in CPU time on all threads.
 """
 
 import argparse
@@ -24,7 +28,7 @@ from pathlib import Path
 sys.path[0] = str(Path(__file__).resolve().parents[1])
 
 from support import dotnet  # noqa: E402
-from support.tenure import BUILD, SOURCE, TENURE, report, tenure  # noqa: E402
+from support.tenure import BUILD, SOURCE, TENURE, report, sql, tenure  # noqa: E402
 from window.accessibility import Gio, GLib  # noqa: E402
 from window.desktop import APP_ID, Desktop, Window  # noqa: E402
 
@@ -36,6 +40,9 @@ NOISE = {"CPU": 50, "MB": 20}  # growth by less is never marked
 GROWTH_MARGIN = 1.3
 QUIET_SECONDS = 0.1
 MAX_LOGGED_ALLOCATIONS = 30_000_000  # a log takes some 35 bytes for each
+
+FACETS = re.findall(r"^  TN_FACET_(\w+),", (SOURCE / "src/analysis/selection.h").read_text(),
+                    re.MULTILINE)
 
 
 def make_dense(scale, out):
@@ -94,35 +101,36 @@ def time_commands(recording, allocations, folder):
     return {name: figures for name, figures in rows.items() if figures}
 
 
-def cpu_ms(pid, threads):
-    total = 0
-    for stat in Path(f"/proc/{pid}/task").glob(f"{threads}/schedstat"):
-        try:
-            total += int(stat.read_text().split()[0])
-        except OSError:  # the thread has ended
-            pass
-    return total / 1e6
+def main_thread_cpu_ms(pid):
+    return int(Path(f"/proc/{pid}/task/{pid}/schedstat").read_text().split()[0]) / 1e6
 
 
-def watch(window, action, parameter):
+def process_cpu_ms(pid):
+    """With the threads that have ended. This is the clock that clock_getcpuclockid gives."""
+    return time.clock_gettime(~pid << 3 | 2) * 1000
+
+
+def watch(window, action, *parameters):
     bus, pid = Gio.bus_get_sync(Gio.BusType.SESSION), window.process.pid
 
     def call(method, arguments):
         bus.call_sync(APP_ID, f"/{APP_ID.replace('.', '/')}/window/1", "org.gtk.Actions", method,
                       arguments, None, 0, -1, None)
 
-    longest, before, busy = 0, cpu_ms(pid, pid), cpu_ms(pid, "*")
+    longest, before, busy = 0, main_thread_cpu_ms(pid), process_cpu_ms(pid)
     started = quiet_since = time.monotonic()
-    call("Activate", GLib.Variant("(sava{sv})", (action, [parameter], {})))
+    cpu_at_start = cpu_when_quiet = busy
+    call("Activate", GLib.Variant("(sava{sv})", (action, parameters, {})))
     while time.monotonic() - quiet_since < QUIET_SECONDS:
         time.sleep(0.004)
         call("Describe", GLib.Variant("(s)", ("back",)))
-        now, everything = cpu_ms(pid, pid), cpu_ms(pid, "*")
+        now, everything = main_thread_cpu_ms(pid), process_cpu_ms(pid)
         longest, before = max(longest, now - before), now
         if abs(everything - busy) > 2:
-            quiet_since = time.monotonic()
+            quiet_since, cpu_when_quiet = time.monotonic(), everything
         busy = everything
-    return {"window": (quiet_since - started) * 1000, "stall": longest}
+    return {"window": (quiet_since - started) * 1000, "stall": longest,
+            "window CPU": cpu_when_quiet - cpu_at_start}
 
 
 def time_window(recording, rows, folder):
@@ -146,6 +154,42 @@ def time_selections(recording, rows):
     for name, *times in map(str.split, lines):
         rows.setdefault(name, {}).update(
             (column, ms) for column, ms in zip(COLUMNS[-4:], map(float, times)) if ms >= 0)
+
+
+def choose_filters(recording):
+    """By option: its facet, and a value that selects much."""
+    [busiest] = sql(recording, "SELECT os_id FROM threads JOIN (SELECT thread FROM allocations"
+                    " LIMIT 100000) ON id = thread GROUP BY id ORDER BY count(*) DESC LIMIT 1")
+    return {"type": ("TYPE", "System.*"), "thread": ("THREAD", str(busiest["os_id"])),
+            "generation": ("GENERATION", "0"), "fate": ("FATE", "freed"),
+            "min-age": ("MIN_AGE_NS", "10ms")}
+
+
+def time_filter(window, recording, view, option, facet, value):
+    command = time_command("report", view, recording, f"--{option}", value)
+    shown = watch(window, "set-filter", GLib.Variant("(is)", (FACETS.index(facet), value)))
+    watch(window, "clear-filters")
+    if command is None:
+        return " " * 22
+    return (f"{command['command']:5.0f}{'!' if command['command'] > TARGETS['command'] else ' '}"
+            f"{command['CPU']:4.0f}{shown['window']:5.0f}"
+            f"{'!' if shown['window'] > TARGETS['select'] else ' '}{shown['window CPU']:4.0f} |")
+
+
+def print_filters(recording, views, folder):
+    filters = choose_filters(recording)
+    print(f"\n{'':19}" + "".join(f"{f'--{option} {value}':>20} |"
+                                 for option, (_, value) in filters.items()))
+    print(f"{'':19}" + f"{'command':>10}{'window':>10} |" * len(filters))
+    window = Window(folder, recording)
+    try:
+        for view in views:
+            watch(window, "show-view", GLib.Variant("s", view))
+            print(f"{view:19}" + "".join(time_filter(window, recording, view, option, *choice)
+                                         for option, choice in filters.items()), flush=True)
+        window.quit()
+    finally:
+        window.kill()
 
 
 def format_figure(name, column, figures):
@@ -183,6 +227,7 @@ def measure(recordings, folder):
             cells += [format_growth(column, figures, (first or {}).get(name, {}), job_growth)
                       for column in NOISE]
             print(f"{name:19}{''.join(cells)}".rstrip(), flush=True)
+        print_filters(recording, [name for name in rows if "window" in rows[name]], folder)
         first, first_allocations = first or rows, first_allocations or allocations
 
 

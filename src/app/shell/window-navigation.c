@@ -48,6 +48,17 @@ TN_DEFINE_ACTION(filter_action, TnWindow) {
   tn_filter_dialog_show(GTK_WINDOW(self), self->document);
 }
 
+/* A facet, and its value as on the command line. */
+TN_DEFINE_ACTION(set_filter_action, TnWindow) {
+  int facet;
+  const char *text;
+  g_variant_get(parameter, "(i&s)", &facet, &text);
+  g_autoptr(TnSelection) selection = tn_navigator_dup_selection(get_navigator(self), NULL);
+  if (facet > TN_FACET_NONE && facet < TN_N_FACETS && self->document->recording != NULL &&
+      tn_selection_parse(selection, facet, text, self->document->recording, NULL))
+    tn_navigator_go(get_navigator(self), NULL, selection);
+}
+
 TN_DEFINE_ACTION(remove_filter_action, TnWindow) {
   int facet = g_variant_get_int32(parameter);
   g_autoptr(TnSelection) selection = tn_navigator_dup_selection(get_navigator(self), NULL);
@@ -80,6 +91,7 @@ static const GActionEntry entries[] = {
     {"next-view", next_view_action},
     {"search", search_action},
     {"filter", filter_action},
+    {"set-filter", set_filter_action, "(is)"},
     {"remove-filter", remove_filter_action, "i"},
     {"clear-filters", clear_filters_action},
     {"back", back_action},

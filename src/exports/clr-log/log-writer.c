@@ -1,6 +1,7 @@
 #include "exports/clr-log/log-writer.h"
 
 #include "exports/clr-log/log-spelling.h"
+#include "exports/export.h"
 
 #define FLUSH_BYTES ((gsize)256 << 10)
 #define MAX_FIELD_BYTES 24
@@ -23,8 +24,7 @@ struct TnLogWriter {
 
 static void flush(TnLogWriter *self) {
   if (self->error == NULL)
-    g_output_stream_write_all(self->out, self->buffer, self->length, NULL, self->cancellable,
-                              &self->error);
+    tn_export_write(self->out, self->buffer, self->length, self->cancellable, &self->error);
   self->length = 0;
 }
 

@@ -125,8 +125,7 @@ static void write_through(Writer *self, GString *bytes) {
   if (self->error == NULL && self->n_written > MAX_FILE_BYTES)
     tn_fail(&self->error, TN_ERROR_LIMIT, _("The snapshot is too large for a .gcdump (2 GiB)"));
   if (self->error == NULL)
-    g_output_stream_write_all(self->out, bytes->str, bytes->len, NULL, self->cancellable,
-                              &self->error);
+    tn_export_write(self->out, bytes->str, bytes->len, self->cancellable, &self->error);
   g_string_truncate(bytes, 0);
 }
 
