@@ -13,9 +13,10 @@ SMALL_WORDS = {"a", "and", "as", "at", "by", "for", "in", "of", "on", "or", "per
 
 def find_unnamed(window):
     """GTK 4.8 calls a widget without a name by its class. The window's own close button, and the
-    rows inside a combo row, are beyond our reach."""
+    insides of the one combo row, are beyond our reach."""
     nodes = window.tree.list()
-    theirs = {child.path for node in nodes if node.name == "GtkListView" for child in node.children}
+    theirs = {inner.path for node in nodes if node.name == "Allocations"
+              for inner in window.tree.list(node)[1:]}
     unnamed = [(node.role, node.name) for node in nodes if node.path not in theirs
                and node.role in CONTROLS and re.match("$|Gtk|Adw|Tn", node.name)]
     return [control for control in unnamed if control != ("push button", "GtkImage")]

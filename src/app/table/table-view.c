@@ -100,7 +100,7 @@ void tn_table_view_set_table(TnTableView *self, TnTable *table, const TnReport *
                               report != NULL ? report->name : NULL))
     self->sort.column = -1;
   self->table = table != NULL ? tn_table_ref(table) : NULL;
-  tn_widget_set_accessible_label(self->view, table != NULL ? _(report->title) : "");
+  tn_widget_set_accessible_label(self->view, report != NULL ? _(report->title) : "");
   fit(self);
   reorder(self);
 }
