@@ -109,6 +109,7 @@ static void add_group(Reader *self, Worker *worker, const Run *run, guint group,
 
 static void merge_sites(Reader *self, Worker *worker, const Run *run) {
   guint64 count = 0, amount = 0, n_sites = self->n_sites;
+#pragma GCC unroll 4
   for (gsize row = 0; row < run->n_rows; row++) {
     Unit unit = self->units[MIN(run->sites[row], n_sites)];
     count += run->counts[row] & (0 - (guint64)(unit & 1));

@@ -6,7 +6,8 @@ typedef struct {
   guint header;
   guint n_values;
   const guint8 *frames; /* in the block; their lengths have been checked */
-  guint8 *planes;       /* one after another, as many as a value has bytes */
+  const guint8 *planes; /* one after another, as many as a value has bytes */
+  guint8 *buffer;       /* for the planes */
   guint64 *values;
   guint16 *ends;
 } Column;
@@ -14,6 +15,7 @@ typedef struct {
 struct TnBlockDecoder {
   ZSTD_DCtx *context;
   guint16 n_rows;
+  gboolean is_unpacked;
   Column columns[TN_BULK_MAX_COLUMNS];
 };
 
@@ -59,7 +61,7 @@ TnBlockDecoder *tn_block_decoder_new(void) {
 void tn_block_decoder_free(TnBlockDecoder *self) {
   ZSTD_freeDCtx(self->context);
   for (guint column = 0; column < TN_BULK_MAX_COLUMNS; column++) {
-    g_free(self->columns[column].planes);
+    g_free(self->columns[column].buffer);
     g_free(self->columns[column].values);
     g_free(self->columns[column].ends);
   }
@@ -72,23 +74,27 @@ static guint32 read_length(const guint8 *data) {
   return GUINT32_FROM_LE(length);
 }
 
+static guint count_planes(const Column *column) {
+  return (column->header & TN_BLOCK_WIDTH) + (column->header & TN_BLOCK_RUNS ? 2 : 0);
+}
+
 /* Returns where the next column starts, or NULL. */
-static const guint8 *locate_column(Column *column, const guint8 *data, const guint8 *end,
-                                   guint n_rows) {
+static const guint8 *locate_column(const TnBlockDecoder *self, Column *column, const guint8 *data,
+                                   const guint8 *end) {
   column->header = data < end ? *data++ : 0;
-  column->n_values = n_rows;
-  guint n_planes = column->header & TN_BLOCK_WIDTH;
-  if (n_planes > sizeof(guint64))
+  column->n_values = self->n_rows;
+  if ((column->header & TN_BLOCK_WIDTH) > sizeof(guint64))
     return NULL;
   if (column->header & TN_BLOCK_RUNS) {
-    if ((gsize)(end - data) < sizeof(guint32) || read_length(data) - 1 >= n_rows)
+    if ((gsize)(end - data) < sizeof(guint32) || read_length(data) - 1 >= self->n_rows)
       return NULL;
     column->n_values = read_length(data);
     data += sizeof(guint32);
-    n_planes += 2;
   }
   column->frames = data;
-  for (; n_planes > 0; n_planes--) {
+  if (self->is_unpacked)
+    return data + (gsize)count_planes(column) * column->n_values;
+  for (guint n_planes = count_planes(column); n_planes > 0; n_planes--) {
     if ((gsize)(end - data) < sizeof(guint32) ||
         read_length(data) > (gsize)(end - data) - sizeof(guint32))
       return NULL;
@@ -97,14 +103,25 @@ static const guint8 *locate_column(Column *column, const guint8 *data, const gui
   return data;
 }
 
+static gboolean locate_columns(TnBlockDecoder *self, const guint8 *data, gsize length) {
+  const guint8 *end = data + length;
+  for (guint column = 0; column < TN_BULK_MAX_COLUMNS && data != NULL; column++)
+    data = locate_column(self, &self->columns[column], data, end);
+  return data != NULL;
+}
+
 gboolean tn_block_open(TnBlockDecoder *self, const guint8 *data, gsize length, gint64 n_rows) {
   if (n_rows < 1 || n_rows > TN_BULK_BLOCK_ROWS || length == 0)
     return FALSE;
   self->n_rows = n_rows;
-  const guint8 *end = data + length;
-  for (guint column = 0; column < TN_BULK_MAX_COLUMNS && data != NULL; column++)
-    data = locate_column(&self->columns[column], data, end, n_rows);
-  return data != NULL;
+  self->is_unpacked = FALSE;
+  return locate_columns(self, data, length);
+}
+
+void tn_block_open_unpacked(TnBlockDecoder *self, const guint8 *data, gsize length, guint n_rows) {
+  self->n_rows = n_rows;
+  self->is_unpacked = TRUE;
+  locate_columns(self, data, length);
 }
 
 guint tn_block_get_n_rows(const TnBlockDecoder *self) {
@@ -115,17 +132,44 @@ gboolean tn_block_is_zero(const TnBlockDecoder *self, guint column) {
   return (self->columns[column].header & TN_BLOCK_WIDTH) == 0;
 }
 
-/* Returns what follows the frames, or NULL. */
-static const guint8 *read_planes(TnBlockDecoder *self, Column *column, const guint8 *frames,
-                                 guint width) {
-  gsize n = column->n_values;
-  for (guint byte = 0; byte < width; byte++) {
-    if (ZSTD_decompressDCtx(self->context, column->planes + byte * n, n, frames + sizeof(guint32),
+/* These two return what follows the frames, or NULL. */
+static const guint8 *unpack_planes(TnBlockDecoder *self, const guint8 *frames, guint n_planes,
+                                   gsize n, guint8 *out) {
+  for (guint plane = 0; plane < n_planes; plane++) {
+    if (ZSTD_decompressDCtx(self->context, out + plane * n, n, frames + sizeof(guint32),
                             read_length(frames)) != n)
       return NULL;
     frames += sizeof(guint32) + read_length(frames);
   }
   return frames;
+}
+
+static const guint8 *read_planes(TnBlockDecoder *self, Column *column, const guint8 *frames,
+                                 guint n_planes) {
+  column->planes = self->is_unpacked ? frames : column->buffer;
+  return self->is_unpacked
+             ? frames + (gsize)n_planes * column->n_values
+             : unpack_planes(self, frames, n_planes, column->n_values, column->buffer);
+}
+
+gsize tn_block_unpack(TnBlockDecoder *self, guint8 *out, gsize room) {
+  gsize length = 0;
+  for (const Column *column = self->columns; column < self->columns + TN_BULK_MAX_COLUMNS;
+       column++) {
+    gsize n_bytes = (gsize)count_planes(column) * column->n_values;
+    if (length + 1 + sizeof(guint32) + n_bytes > room)
+      return 0;
+    out[length++] = column->header;
+    if (column->header & TN_BLOCK_RUNS) {
+      memcpy(out + length, column->frames - sizeof(guint32), sizeof(guint32));
+      length += sizeof(guint32);
+    }
+    if (unpack_planes(self, column->frames, count_planes(column), column->n_values, out + length) ==
+        NULL)
+      return 0;
+    length += n_bytes;
+  }
+  return length;
 }
 
 static const guint8 *read_ends(TnBlockDecoder *self, Column *column) {
@@ -142,7 +186,7 @@ static const guint8 *read_ends(TnBlockDecoder *self, Column *column) {
 
 static gboolean decompress(TnBlockDecoder *self, Column *column) {
   if (column->values == NULL) {
-    column->planes = g_malloc(sizeof(guint64) * TN_BULK_BLOCK_ROWS);
+    column->buffer = g_malloc(sizeof(guint64) * TN_BULK_BLOCK_ROWS);
     column->values = g_new(guint64, TN_BULK_BLOCK_ROWS);
     column->ends = g_new(guint16, TN_BULK_BLOCK_ROWS);
   }

@@ -31,6 +31,10 @@ gboolean tn_block_decode(TnBlockDecoder *self, const guint8 *data, gsize length,
 
 /* The same in steps, for a reader that may not need all. `data` must last until the last step. */
 gboolean tn_block_open(TnBlockDecoder *self, const guint8 *data, gsize length, gint64 n_rows);
+/* Writes the open block with its planes decompressed, and returns the length; 0 if it is damaged or
+ * does not fit. That form is never stored. */
+gsize tn_block_unpack(TnBlockDecoder *self, guint8 *out, gsize room);
+void tn_block_open_unpacked(TnBlockDecoder *self, const guint8 *data, gsize length, guint n_rows);
 guint tn_block_get_n_rows(const TnBlockDecoder *self);
 gboolean tn_block_is_zero(const TnBlockDecoder *self, guint column);
 

@@ -2,8 +2,6 @@
 #include "store/recording-private.h"
 
 #define N_JOBS 3
-#define SETTLED_BLOCKS                                                                             \
-  " FROM bulk_blocks WHERE process = ?1 AND provisional = 0 AND name = ?2 AND id <= ?3"
 
 typedef struct {
   guint column_mask;
@@ -131,7 +129,7 @@ gboolean tn_bulk_fetch(TnRecording *recording, const TnBulkTable *table, guint p
                        const TnTickRange *range, TnStoredBlockVisit visit, gpointer data,
                        GCancellable *cancellable, GError **error) {
   if (!tn_recording_select(recording, fetch_row, &(Fetch){visit, data}, cancellable, error,
-                           "SELECT n_rows, data" SETTLED_BLOCKS " AND part = ?4"
+                           "SELECT n_rows, data" TN_SETTLED_BLOCKS " AND part = ?4"
                            " AND ifnull(max_tick >= ?5 AND min_tick < ?6, 1)"
                            " AND ifnull(max_end_tick >= ?7, 1) ORDER BY id",
                            "slilll", table->name, recording->last_block, part, (gint64)range->start,
@@ -184,8 +182,8 @@ static gboolean add_part(sqlite3_stmt *row, gpointer parts, GError **error) {
 GArray *tn_bulk_list_parts(TnRecording *recording, const TnBulkTable *table, GError **error) {
   g_autoptr(GArray) parts = g_array_new(FALSE, FALSE, sizeof(guint));
   gboolean done = tn_recording_select(recording, add_part, parts, NULL, error,
-                                      "SELECT DISTINCT part" SETTLED_BLOCKS " ORDER BY part", "sl",
-                                      table->name, recording->last_block);
+                                      "SELECT DISTINCT part" TN_SETTLED_BLOCKS " ORDER BY part",
+                                      "sl", table->name, recording->last_block);
   return done ? g_steal_pointer(&parts) : NULL;
 }
 
@@ -204,6 +202,6 @@ gboolean tn_bulk_count_rows(TnRecording *recording, const TnBulkTable *table, gu
       *out_rows += CLAMP(block->n_rows, 0, TN_BULK_BLOCK_ROWS);
   }
   return tn_recording_select(recording, count_block, out_rows, NULL, error,
-                             "SELECT n_rows" SETTLED_BLOCKS " AND part = ?4", "sli", table->name,
+                             "SELECT n_rows" TN_SETTLED_BLOCKS " AND part = ?4", "sli", table->name,
                              recording->last_block, part);
 }

@@ -91,6 +91,13 @@ gboolean tn_bulk_share(TnRecording *recording, const TnBulkTable *table, guint p
                        const TnTickRange *range, guint max_workers, TnBlockWork work, gpointer data,
                        GCancellable *cancellable, GError **error);
 
+/* Fewer rows are read from the file in some 15 ms. */
+#define TN_BULK_MIN_ROWS_TO_UNPACK 5000000
+
+/* Makes tn_bulk_share quicker for the tables of facts that have `min_rows`, as far as there is
+ * memory to spare. Other threads may use the recording meanwhile. */
+void tn_bulk_unpack_facts(TnRecording *recording, guint64 min_rows, GCancellable *cancellable);
+
 /* The table's settled parts in rising order, as an array of guint. */
 GArray *tn_bulk_list_parts(TnRecording *recording, const TnBulkTable *table, GError **error);
 

@@ -4,6 +4,7 @@ store_sources = files(
   'bounded-file.c',
   'bulk-scan.c',
   'bulk-share.c',
+  'bulk-unpack.c',
   'bulk-writer.c',
   'core-tables.c',
   'error.c',

@@ -13,6 +13,32 @@ typedef struct {
   gsize length;
 } TnProvisionalBlock;
 
+#define TN_SETTLED_BLOCKS                                                                          \
+  " FROM bulk_blocks WHERE process = ?1 AND provisional = 0 AND name = ?2 AND id <= ?3"
+
+typedef struct {
+  gint64 n_rows;
+  const guint8 *bytes;
+  gsize length;
+  gboolean is_unpacked;
+} TnBlockBytes;
+
+typedef struct {
+  TnBlockBytes block;
+  gint64 min_tick, max_tick, max_end_tick;
+} TnUnpackedBlock;
+
+/* The settled part of a table of facts. */
+typedef struct {
+  guint8 *memory;
+  GArray *blocks; /* of TnUnpackedBlock */
+} TnUnpacked;
+
+void tn_unpacked_free(TnUnpacked *self);
+/* NULL unless tn_bulk_unpack_facts has got that far. */
+const TnUnpacked *tn_recording_get_unpacked(TnRecording *self, const TnBulkTable *table,
+                                            guint part);
+
 struct TnRecording {
   TnStoreFile *file;
   sqlite3 *opening; /* while the outline loads: one transaction, so that its parts agree */
@@ -26,7 +52,8 @@ struct TnRecording {
   GPtrArray *arrays;
   GMutex derived_lock;
   GCond derived_changed;
-  GQueue derived; /* most recently used first */
+  GQueue derived;                        /* most recently used first */
+  TnUnpacked *unpacked[TN_N_FACT_KINDS]; /* each is set once, atomically */
 };
 
 gboolean tn_recording_fail_damaged(TnRecording *self, GError **error);

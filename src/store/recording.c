@@ -71,6 +71,8 @@ TnRecording *tn_recording_ref(TnRecording *self) {
 static void clear_recording(gpointer data) {
   TnRecording *self = data;
   tn_recording_clear_derived(self);
+  for (TnFactKind kind = 0; kind < TN_N_FACT_KINDS; kind++)
+    g_clear_pointer(&self->unpacked[kind], tn_unpacked_free);
   g_cond_clear(&self->derived_changed);
   g_mutex_clear(&self->derived_lock);
   g_mutex_clear(&self->names_lock);

@@ -287,6 +287,8 @@ static void check_recording(guint n_bursts, guint max_burst, gint64 max_step_ns)
   self.calls = read_rows(&self, TN_FACT_CALL);
   g_assert_cmpuint(self.allocations->len, >, (guint64)3 * TN_BULK_BLOCK_ROWS);
   for (guint i = 0; i < N_SELECTIONS; i++) {
+    if (i == N_SELECTIONS / 2)
+      tn_bulk_unpack_facts(self.recording, 1, NULL);
     choose_selection(&self);
     TnQuery query = {self.recording, NULL, self.selection};
     check_weights(&self, &query, TN_MEASURE_ALLOCATED);

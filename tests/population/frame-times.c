@@ -7,6 +7,7 @@
 
 #include "base/order.h"
 #include "reports/report.h"
+#include "store/bulk.h"
 
 #define WIDTH 1400
 #define HEIGHT 800
@@ -87,6 +88,7 @@ int main(int argc, char **argv) {
     g_printerr("%s\n", error != NULL ? error->message : "Usage: frame-times FILE [REPORT...]");
     return 1;
   }
+  tn_bulk_unpack_facts(recording, TN_BULK_MIN_ROWS_TO_UNPACK, NULL); /* as the window does */
   for (const TnReport *const *report = tn_reports_get_all(); *report != NULL; report++) {
     if (argc == 2 || g_strv_contains((const char *const *)argv + 2, (*report)->name))
       time_report(*report, recording);

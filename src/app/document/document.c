@@ -2,6 +2,7 @@
 
 #include "app/base/job.h"
 #include "app/base/widgets.h"
+#include "store/bulk.h"
 
 /* A long recording takes a while to open again, and may use this share of a core for it. */
 enum { MIN_REFRESH_US = 400 * 1000, REFRESH_REST_FACTOR = 5 };
@@ -15,13 +16,34 @@ static void replace(TnRecording **slot, TnRecording *recording) {
   *slot = recording != NULL ? tn_recording_ref(recording) : NULL;
 }
 
+static gboolean unpack(gpointer data, GCancellable *cancellable, GError **error) {
+  tn_bulk_unpack_facts(*(TnRecording **)data, TN_BULK_MIN_ROWS_TO_UNPACK, cancellable);
+  return TRUE;
+}
+
+static void clear_unpacking(gpointer data) {
+  replace(data, NULL);
+}
+
+/* One that is still growing is replaced too soon to gain by being unpacked. */
+static void take_recording(TnDocument *self, TnRecording *recording) {
+  static const TnJobKind kind = {unpack, NULL, clear_unpacking};
+  replace(&self->recording, recording);
+  tn_job_cancel(&self->unpacking);
+  if (recording == NULL || tn_recording_get_outline(recording)->under_way)
+    return;
+  TnRecording **held = g_new0(TnRecording *, 1);
+  replace(held, recording);
+  tn_job_start(&kind, self, held, tn_job_renew(&self->unpacking));
+}
+
 void tn_document_set_recording(TnDocument *self, TnRecording *recording) {
   const TnOutline *outline = tn_recording_get_outline(recording);
   const TnOutline *old = self->snapshots != NULL ? tn_recording_get_outline(self->snapshots) : NULL;
   gboolean is_other = old != NULL && old->process.id != outline->process.id;
   if (old == NULL || is_other || old->n_snapshots != outline->n_snapshots || !outline->under_way)
     replace(&self->snapshots, recording);
-  replace(&self->recording, recording);
+  take_recording(self, recording);
   if (tn_document_is_live(self))
     tn_job_cancel(&self->refreshing); /* it may bring an older state */
   if (is_other)                       /* a selection holds ids, which belong to one process */
@@ -86,7 +108,7 @@ static void clear(TnDocument *self) {
     tn_live_stop(self->live, FALSE);
   }
   g_clear_object(&self->live);
-  replace(&self->recording, NULL);
+  take_recording(self, NULL);
   replace(&self->snapshots, NULL);
   replace(&self->baseline, NULL);
   g_clear_pointer(&self->title, g_free);
@@ -122,7 +144,7 @@ void tn_document_set_path(TnDocument *self, const char *path) {
 void tn_document_open(TnDocument *self, const char *path, TnRecording *recording, TnLive *live,
                       const char *view) {
   clear(self);
-  replace(&self->recording, recording);
+  take_recording(self, recording);
   replace(&self->snapshots, recording);
   if (live != NULL) {
     self->live = g_object_ref(live);

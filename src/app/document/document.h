@@ -24,7 +24,7 @@ struct _TnDocument {
   TnLive *live;  /* stays after it has ended, for the program's fate */
   GError *error; /* why the final recording of a live source could not be opened */
 
-  GCancellable *refreshing;
+  GCancellable *refreshing, *unpacking;
   guint revision;
   gint64 next_refresh_us;
 };
