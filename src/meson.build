@@ -8,10 +8,12 @@ export_names = []
 command_names = []
 
 # Data flows down this list: a folder may use only those above it.
+subdir('base')
 subdir('journal')
 subdir('profiler')
 subdir('collector')
 if not get_option('collector_only')
+  subdir('util')
   subdir('store')
   subdir('model')
   subdir('readers')

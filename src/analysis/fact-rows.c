@@ -1,6 +1,7 @@
 /* Reads a table of facts. Its rows come in runs that differ only in site and weight, so the filter
  * tests a run once, and what is left to do for each row is an addition or two. */
 #include "analysis/fact-scan.h"
+#include "base/time-units.h"
 #include "store/block.h"
 
 /* A class gets sums by site once it has had enough rows to pay for them, while memory lasts. */
@@ -76,7 +77,7 @@ static void list_rows(Reader *self, Worker *worker, const Run *run) {
     else
       fact->weight =
           (TnWeight){tn_estimate_count(amount, filter->names->sites[site].size_bytes,
-                                       filter->outline->ticks[fact->tick].time_ns / 1000000),
+                                       filter->outline->ticks[fact->tick].time_ns / TN_NS_PER_MS),
                      amount, run->counts[row]};
   }
 }

@@ -50,7 +50,7 @@ G_ALWAYS_INLINE static inline void tn_scan_weigh(const TnScan *self, TnSiteId si
                                                  guint64 amount, TnWeight *out) {
   const TnNames *names = self->filter->names;
   gboolean resumes = self->kind == TN_FACT_CALL &&
-                     names->functions[names->frames[names->sites[site].stack].function].continues;
+                     tn_names_get_function(names, names->sites[site].stack)->continues;
   out->count = resumes ? 0 : count;
   out->amount = amount != 0 ? amount : out->count * names->sites[site].size_bytes;
   out->samples = 0;

@@ -3,8 +3,8 @@
 
 #include "analysis/facts.h"
 #include "analysis/stacks/counted-functions.h"
+#include "base/path.h"
 #include "journal/settings.h"
-#include "store/bounded-file.h"
 
 typedef enum { UNMATCHED, INCLUDED, EXCLUDED } Verdict;
 
@@ -82,14 +82,13 @@ static void exclude_other_paths(guint8 *verdicts, guint64 selected, const TnName
   g_autoptr(GPtrArray) path = g_ptr_array_new(); /* innermost first */
   for (TnStackId id = selected; id != 0; id = names->frames[id].parent)
     if (counted == NULL || counted[names->frames[id].function])
-      g_ptr_array_add(path, (char *)names->functions[names->frames[id].function].name);
+      g_ptr_array_add(path, (char *)tn_names_get_function(names, id)->name);
   g_autofree gint32 *n_unmatched = g_new(gint32, names->n_frames); /* -1 once off the path */
   for (TnStackId id = 0; id < names->n_frames; id++) {
     gint32 left = id == 0 ? (gint32)path->len : n_unmatched[names->frames[id].parent];
     if (id != 0 && left > 0 && (counted == NULL || counted[names->frames[id].function]))
-      left = g_str_equal(path->pdata[left - 1], names->functions[names->frames[id].function].name)
-                 ? left - 1
-                 : -1;
+      left = g_str_equal(path->pdata[left - 1], tn_names_get_function(names, id)->name) ? left - 1
+                                                                                        : -1;
     n_unmatched[id] = left;
     if (left != 0)
       verdicts[id] = EXCLUDED;

@@ -6,8 +6,7 @@
 #define HANDLES "handles", N_("Handles"), FALSE, FALSE, TN_CONTENTS_HANDLES
 
 static const TnMeasureInfo measures[TN_N_MEASURES] = {
-    [TN_MEASURE_ALLOCATED] = {"allocated", N_("Allocated"), OBJECTS,
-                              TN_CONTENTS_ALLOCATIONS | TN_CONTENTS_SAMPLED_ALLOCATIONS},
+    [TN_MEASURE_ALLOCATED] = {"allocated", N_("Allocated"), OBJECTS, TN_CONTENTS_ANY_ALLOCATIONS},
     [TN_MEASURE_LIVE] = {"live", N_("Still Alive"), OBJECTS, TN_CONTENTS_ALLOCATIONS},
     [TN_MEASURE_SNAPSHOT] = {"snapshot", N_("In the Snapshot"), OBJECTS, TN_CONTENTS_SNAPSHOTS},
     [TN_MEASURE_RELOCATED] = {"relocated", N_("Relocated"), OBJECTS, TN_CONTENTS_ALLOCATIONS},

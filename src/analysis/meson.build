@@ -17,7 +17,7 @@ analysis_sources = files(
   'user-query.c',
   'weights.c',
 )
-analysis_deps = [store_dep, collector_dep]
+analysis_deps = [store_dep]
 subdir('population')
 subdir('stacks')
 subdir('source')

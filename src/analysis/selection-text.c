@@ -141,8 +141,7 @@ static char *describe_stack(guint64 stack, TnRecording *recording) {
   const TnNames *names = tn_recording_get_names(recording, NULL);
   if (names == NULL || stack == 0 || stack >= names->n_frames)
     return g_strdup(_("One call path"));
-  g_autofree char *name =
-      tn_shorten_function_name(names->functions[names->frames[stack].function].name);
+  g_autofree char *name = tn_shorten_function_name(tn_names_get_function(names, stack)->name);
   return g_strdup_printf(_("Path to %s"), name);
 }
 

@@ -215,8 +215,7 @@ static void add_origin(Summary *self, TnRecording *recording) {
   add_cell(self, (TnColumn){"processes", N_("Processes"), TN_CELL_TABLE},
            (TnCell){.table = list_processes(self->outline)});
   add_cell(self, (TnColumn){"estimated", N_("Estimated"), TN_CELL_BOOLEAN, TN_COLUMN_DETAIL},
-           (TnCell){.integer = (self->outline->contents &
-                                (TN_CONTENTS_ALLOCATIONS | TN_CONTENTS_SAMPLED_ALLOCATIONS)) ==
+           (TnCell){.integer = (self->outline->contents & (TN_CONTENTS_ANY_ALLOCATIONS)) ==
                                TN_CONTENTS_SAMPLED_ALLOCATIONS});
   add_cell(self, (TnColumn){"complete", N_("Complete"), TN_CELL_BOOLEAN, TN_COLUMN_DETAIL},
            (TnCell){.integer = self->outline->losses[0] == NULL && !self->outline->under_way});

@@ -41,7 +41,7 @@ GStrv tn_table_dup_cell_items(const TnTable *self, guint row, guint column) {
       kind == TN_CELL_STACK ? tn_recording_get_names(tn_table_get_recording(self), NULL) : NULL;
   if (names != NULL && (guint64)cell.integer < names->n_frames)
     for (TnStackId stack = cell.integer; stack != 0; stack = names->frames[stack].parent)
-      g_ptr_array_add(items, g_strdup(names->functions[names->frames[stack].function].name));
+      g_ptr_array_add(items, g_strdup(tn_names_get_function(names, stack)->name));
   for (guint i = 0; kind == TN_CELL_TABLE && i < tn_table_get_n_rows(cell.table); i++)
     g_ptr_array_add(items, format_nested_row(cell.table, i));
   g_ptr_array_add(items, NULL);

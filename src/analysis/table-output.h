@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "analysis/table.h"
-#include "store/json-text.h"
+#include "util/json-text.h"
 
 typedef enum { TN_FORMAT_TABLE, TN_FORMAT_CSV, TN_FORMAT_JSON, TN_FORMAT_MARKDOWN } TnFormat;
 

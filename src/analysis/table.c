@@ -1,5 +1,7 @@
 #include "analysis/table.h"
 
+#include "base/order.h"
+
 #include <glib/gi18n.h>
 #include <math.h>
 
@@ -151,7 +153,7 @@ static int compare_magnitudes(gconstpointer row, gconstpointer other, gpointer d
   const Order *order = data;
   double a = (double)tn_table_get_row(order->table, *(const guint *)row)[order->column].integer;
   double b = (double)tn_table_get_row(order->table, *(const guint *)other)[order->column].integer;
-  return fabs(a) != fabs(b) ? (fabs(a) < fabs(b)) - (fabs(a) > fabs(b)) : (a < b) - (a > b);
+  return fabs(a) != fabs(b) ? TN_COMPARE(fabs(b), fabs(a)) : TN_COMPARE(b, a);
 }
 
 static void sort_rows(TnTable *self, GCompareDataFunc compare, Order *order) {
@@ -197,6 +199,20 @@ const TnColumn *tn_table_get_column(const TnTable *self, guint column) {
 int tn_table_find_column(const TnTable *self, const char *key) {
   for (guint i = 0; i < self->n_columns; i++)
     if (g_str_equal(self->columns[i].key, key))
+      return (int)i;
+  return -1;
+}
+
+int tn_table_find_text_column(const TnTable *self) {
+  for (guint i = 0; i < tn_table_get_n_columns(self); i++)
+    if (tn_table_get_column(self, i)->kind == TN_CELL_TEXT)
+      return (int)i;
+  return -1;
+}
+
+int tn_table_find_weight_column(const TnTable *self) {
+  for (guint i = 0; i < tn_table_get_n_columns(self); i++)
+    if (tn_table_get_column(self, i)->flags & TN_COLUMN_WEIGHT)
       return (int)i;
   return -1;
 }
@@ -286,14 +302,14 @@ static int compare_items(const TnTable *self, guint column, guint row, guint oth
 static int compare_stacks(const TnNames *names, guint64 stack, guint64 other) {
   while (names != NULL && stack != other && MIN(stack, other) != 0 &&
          MAX(stack, other) < names->n_frames) {
-    int order = strcmp(names->functions[names->frames[stack].function].name,
-                       names->functions[names->frames[other].function].name);
+    int order = strcmp(tn_names_get_function(names, stack)->name,
+                       tn_names_get_function(names, other)->name);
     if (order != 0)
       return order;
     stack = names->frames[stack].parent;
     other = names->frames[other].parent;
   }
-  return (stack > other) - (stack < other);
+  return TN_COMPARE(stack, other);
 }
 
 int tn_table_compare_rows(const TnTable *self, guint column, guint row, guint other_row) {
@@ -307,13 +323,13 @@ int tn_table_compare_rows(const TnTable *self, guint column, guint row, guint ot
     return CLAMP(g_ascii_strcasecmp(a.text, b.text), -1, 1);
   case TN_CELL_REAL:
   case TN_CELL_SHARE:
-    return (a.real > b.real) - (a.real < b.real);
+    return TN_COMPARE(a.real, b.real);
   case TN_CELL_STACK:
     return compare_stacks(tn_recording_get_names(self->recording, NULL), a.integer, b.integer);
   case TN_CELL_TEXTS:
   case TN_CELL_TABLE:
     return compare_items(self, column, row, other_row);
   default:
-    return (a.integer > b.integer) - (a.integer < b.integer);
+    return TN_COMPARE(a.integer, b.integer);
   }
 }

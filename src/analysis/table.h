@@ -92,6 +92,9 @@ guint tn_table_get_n_columns(const TnTable *self);
 const TnColumn *tn_table_get_column(const TnTable *self, guint column);
 /* -1 if there is none. */
 int tn_table_find_column(const TnTable *self, const char *key);
+/* The first of kind TN_CELL_TEXT, and the first with TN_COLUMN_WEIGHT; or -1. */
+int tn_table_find_text_column(const TnTable *self);
+int tn_table_find_weight_column(const TnTable *self);
 const TnCell *tn_table_get_row(const TnTable *self, guint row);
 gboolean tn_table_is_tree(const TnTable *self);
 guint tn_table_get_parent(const TnTable *self, guint row);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "store/error.h"
+#include "util/error.h"
 
 enum { TN_EXIT_DONE, TN_EXIT_FAILED, TN_EXIT_USAGE, TN_EXIT_OVER_BUDGET };
 

@@ -3,7 +3,7 @@
 #include "analysis/language.h"
 #include "cli/query-options.h"
 #include "exports/export.h"
-#include "store/output-file.h"
+#include "util/output-file.h"
 
 #define MAX_PICTURE_SIDE 16384
 

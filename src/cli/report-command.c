@@ -4,7 +4,7 @@
 
 #include "cli/query-options.h"
 #include "reports/vsperf/summaries.h"
-#include "store/output-file.h"
+#include "util/output-file.h"
 
 #define DEFAULT_ROWS 30
 

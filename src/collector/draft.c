@@ -1,8 +1,8 @@
 #include "collector/draft.h"
 
+#include "base/path.h"
 #include "collector/text.h"
 #include "collector/words.h"
-#include "journal/path.h"
 
 #include <errno.h>
 #include <fcntl.h>

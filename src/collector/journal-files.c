@@ -1,11 +1,11 @@
 #include "collector/journal-files.h"
 
+#include "base/path.h"
 #include "collector/console.h"
 #include "collector/link.h"
 #include "collector/output-name.h"
 #include "collector/text.h"
 #include "journal/format.h"
-#include "journal/path.h"
 #include "journal/segments.h"
 
 #include <errno.h>
@@ -53,13 +53,13 @@ static bool read_head(const TnStream *stream, uint8_t *buffer, size_t *size, TnF
     *size += (size_t)got;
     if (stream->is_nettrace)
       return true;
-    TnJournalCursor records = {buffer + TN_JOURNAL_HEADER_SIZE, buffer + *size, false};
-    TnJournalCursor payload;
+    TnPayload records = {buffer + TN_JOURNAL_HEADER_SIZE, buffer + *size, false};
+    TnPayload payload;
     uint64_t kind;
     if (*size < TN_JOURNAL_HEADER_SIZE || !tn_journal_get_record(&records, &kind, &payload) ||
         !tn_journal_get_record(&records, &kind, &payload))
       continue;
-    TnJournalCursor text = tn_journal_get_bytes(&payload);
+    TnPayload text = tn_journal_get_bytes(&payload);
     return kind != TN_RECORD_FAILURE ||
            tn_failure_set(failure, TN_FAILURE_UNSUPPORTED, "%.*s", (int)(text.end - text.next),
                           (const char *)text.next);

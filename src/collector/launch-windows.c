@@ -1,7 +1,7 @@
 #include "collector/launch.h"
 
+#include "base/path.h"
 #include "collector/channel-windows.h"
-#include "journal/path.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>

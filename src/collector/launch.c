@@ -1,9 +1,9 @@
 /* What is the same on every system. */
 #include "collector/launch.h"
 
+#include "base/path.h"
 #include "collector/text.h"
 #include "collector/words.h"
-#include "journal/path.h"
 
 void tn_launch_explain(const char *program, const char *cause, TnFailure *failure) {
   if (tn_text_has_suffix(program, ".dll"))

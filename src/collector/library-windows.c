@@ -1,7 +1,7 @@
 #include "collector/library.h"
 
-#include "journal/path.h"
-#include "journal/system-windows.h"
+#include "base/path.h"
+#include "base/system-windows.h"
 
 #include <stdio.h>
 

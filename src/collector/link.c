@@ -18,7 +18,7 @@ void tn_message_clear(TnMessage *self) {
 
 uint64_t tn_message_code_number(TnMessage *self, uint64_t value, uint64_t most) {
   if (self->is_received) {
-    value = tn_journal_get_number(&self->cursor);
+    value = tn_payload_varint(&self->cursor);
     self->cursor.overrun |= value > most;
     return value > most ? 0 : value;
   }
@@ -29,7 +29,7 @@ uint64_t tn_message_code_number(TnMessage *self, uint64_t value, uint64_t most) 
 /* With its zero byte, so that it can be used where it lies. */
 const char *tn_message_code_text(TnMessage *self, const char *text) {
   if (self->is_received) {
-    TnJournalCursor bytes = tn_journal_get_bytes(&self->cursor);
+    TnPayload bytes = tn_journal_get_bytes(&self->cursor);
     return bytes.end > bytes.next && bytes.end[-1] == '\0' ? (const char *)bytes.next : NULL;
   }
   tn_bytes_append(&self->bytes, text,

@@ -56,7 +56,7 @@ typedef struct {
   uint32_t id;
   TnBytes bytes;
   bool is_received;
-  TnJournalCursor cursor;
+  TnPayload cursor;
 } TnMessage;
 
 void tn_message_clear(TnMessage *self);

@@ -1,4 +1,5 @@
 /* A collector of processes on this machine. */
+#include "base/time-units.h"
 #include "collector/attach.h"
 #include "collector/collector-private.h"
 #include "collector/environment.h"
@@ -36,7 +37,7 @@ typedef struct {
 static uint64_t get_time_ms(void) {
   struct timespec now;
   clock_gettime(CLOCK_MONOTONIC, &now);
-  return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
+  return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / TN_NS_PER_MS;
 }
 
 static void release(TnCollector *base) {
@@ -294,7 +295,7 @@ static bool take_snapshot(TnCollector *base, const TnTarget *target, TnSnapshotT
   if (!tn_attachment_dump_heap(&self->attachment, cancel, failure))
     return false;
   *taken = (TnSnapshotTaken){.number = ++self->dumps,
-                             .pause_ns = (get_time_ms() + 1 - start_ms) * 1000000};
+                             .pause_ns = (get_time_ms() + 1 - start_ms) * TN_NS_PER_MS};
   return true;
 }
 

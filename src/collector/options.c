@@ -1,5 +1,6 @@
 #include "collector/options.h"
 
+#include "base/time-units.h"
 #include "collector/providers.h"
 #include "collector/settings-file.h"
 #include "collector/text.h"
@@ -137,7 +138,7 @@ static bool is_choice(const char *choices, const char *text) {
 static bool parse_milliseconds(const char *text, uint64_t *milliseconds) {
   uint64_t nanoseconds = 0;
   tn_text_parse_duration(text, &nanoseconds);
-  *milliseconds = (nanoseconds + 999999) / 1000000;
+  *milliseconds = (nanoseconds + TN_NS_PER_MS - 1) / TN_NS_PER_MS;
   return nanoseconds > 0;
 }
 

@@ -1,5 +1,5 @@
 /* What tenure-collect.exe does before main runs. */
-#include "journal/system-windows.h"
+#include "base/system-windows.h"
 
 #include <fcntl.h>
 #include <io.h>

@@ -1,5 +1,7 @@
 #include "collector/streams.h"
 
+#include "base/time-units.h"
+
 #include <stdlib.h>
 #include <time.h>
 
@@ -79,9 +81,9 @@ void tn_streams_cut(TnStreams *self, uint32_t pid) {
 void tn_streams_wait(TnStreams *self, uint64_t milliseconds) {
   struct timespec until;
   clock_gettime(CLOCK_REALTIME, &until);
-  uint64_t nanoseconds = (uint64_t)until.tv_nsec + milliseconds * 1000000;
-  until.tv_sec += (time_t)(nanoseconds / 1000000000);
-  until.tv_nsec = (long)(nanoseconds % 1000000000);
+  uint64_t nanoseconds = (uint64_t)until.tv_nsec + milliseconds * TN_NS_PER_MS;
+  until.tv_sec += (time_t)(nanoseconds / TN_NS_PER_S);
+  until.tv_nsec = (long)(nanoseconds % TN_NS_PER_S);
   pthread_cond_timedwait(&self->changed, &self->lock, &until);
 }
 

@@ -1,4 +1,5 @@
 /* Describes processes from what Windows tells of them, and from their own memory. */
+#include "base/order.h"
 #include "collector/channel-windows.h"
 #include "collector/environment.h"
 #include "collector/target.h"
@@ -156,7 +157,7 @@ static bool describe(const PROCESSENTRY32 *entry, TnTarget *target, bool only_do
 static int compare_pids(const void *first, const void *second) {
   uint32_t a = ((const TnTarget *)first)->pid;
   uint32_t b = ((const TnTarget *)second)->pid;
-  return (a > b) - (a < b);
+  return TN_COMPARE(a, b);
 }
 
 /* The process with this pid or, for 0, all that are .NET. */

@@ -5,7 +5,7 @@
 #include <glib/gi18n.h>
 
 #include "config.h"
-#include "store/output-file.h"
+#include "util/output-file.h"
 
 #define DECLARE(name) extern const TnExport tn_export_##name;
 #define LIST(name) &tn_export_##name,

@@ -19,17 +19,17 @@ void tn_bytes_append(TnBytes *self, const void *data, size_t size) {
   self->size += size;
 }
 
-static size_t encode(uint64_t value, uint8_t out[TN_JOURNAL_MAX_NUMBER_SIZE]) {
-  return (size_t)(tn_journal_put_number(out, value) - out);
+static size_t encode(uint64_t value, uint8_t out[TN_MAX_VARINT_SIZE]) {
+  return (size_t)(tn_put_varint(out, value) - out);
 }
 
 void tn_bytes_put_number(TnBytes *self, uint64_t value) {
-  uint8_t bytes[TN_JOURNAL_MAX_NUMBER_SIZE];
+  uint8_t bytes[TN_MAX_VARINT_SIZE];
   tn_bytes_append(self, bytes, encode(value, bytes));
 }
 
 void tn_bytes_put_record(TnBytes *self, TnRecordKind kind, const uint64_t *numbers, size_t count) {
-  uint8_t scratch[TN_JOURNAL_MAX_NUMBER_SIZE];
+  uint8_t scratch[TN_MAX_VARINT_SIZE];
   size_t size = 0;
   for (size_t index = 0; index < count; index++)
     size += encode(numbers[index], scratch);

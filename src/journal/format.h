@@ -5,9 +5,7 @@
  * do not know and bytes after the fields that they know, so both can be added within a version. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "base/payload.h"
 
 #define TN_JOURNAL_MAGIC "\x89TenureJ\r\n\x1a"
 #define TN_JOURNAL_EXTENSION ".tjournal"
@@ -17,7 +15,6 @@ enum {
   TN_JOURNAL_HEADER_SIZE = TN_JOURNAL_MAGIC_SIZE + 1,
   TN_JOURNAL_VERSION = 1,
   TN_JOURNAL_MAX_PAYLOAD_SIZE = 1 << 20,
-  TN_JOURNAL_MAX_NUMBER_SIZE = 10,
 };
 
 /* Fields are numbers unless marked. A time is nanoseconds since the recording began. Modules,
@@ -153,48 +150,21 @@ static inline uint64_t tn_journal_round_to_words(uint64_t size_bytes) {
   return (size_bytes + TN_JOURNAL_WORD_SIZE - 1) / TN_JOURNAL_WORD_SIZE;
 }
 
-/* Reads fields from a payload. Reading past the end gives zeros and sets `overrun`. */
-typedef struct {
-  const uint8_t *next;
-  const uint8_t *end;
-  bool overrun;
-} TnJournalCursor;
-
-static inline uint8_t *tn_journal_put_number(uint8_t *out, uint64_t value) {
-  for (; value >= 0x80; value >>= 7)
-    *out++ = (uint8_t)(value | 0x80);
-  *out++ = (uint8_t)value;
-  return out;
-}
-
-static inline uint64_t tn_journal_get_number(TnJournalCursor *cursor) {
-  uint64_t value = 0;
-  for (unsigned shift = 0; shift < 64 && cursor->next < cursor->end; shift += 7) {
-    uint8_t byte = *cursor->next++;
-    value |= (uint64_t)(byte & 0x7f) << shift;
-    if (byte < 0x80)
-      return value;
-  }
-  cursor->overrun = true;
-  return 0;
-}
-
 /* Reads a text or a run of bytes, and returns a cursor over it. */
-static inline TnJournalCursor tn_journal_get_bytes(TnJournalCursor *cursor) {
-  uint64_t size = tn_journal_get_number(cursor);
+static inline TnPayload tn_journal_get_bytes(TnPayload *cursor) {
+  uint64_t size = tn_payload_varint(cursor);
   if (size > (uint64_t)(cursor->end - cursor->next)) {
     cursor->overrun = true;
     size = 0;
   }
   cursor->next += size;
-  return (TnJournalCursor){cursor->next - size, cursor->next, false};
+  return (TnPayload){cursor->next - size, cursor->next, false};
 }
 
 /* Reads one record. If it is not all there, returns false and leaves `stream` as it was. */
-static inline bool tn_journal_get_record(TnJournalCursor *stream, uint64_t *kind,
-                                         TnJournalCursor *payload) {
-  TnJournalCursor ahead = *stream;
-  *kind = tn_journal_get_number(&ahead);
+static inline bool tn_journal_get_record(TnPayload *stream, uint64_t *kind, TnPayload *payload) {
+  TnPayload ahead = *stream;
+  *kind = tn_payload_varint(&ahead);
   *payload = tn_journal_get_bytes(&ahead);
   if (!ahead.overrun)
     *stream = ahead;

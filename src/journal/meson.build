@@ -1,5 +1,3 @@
-for_windows = host_machine.system() == 'windows'
-
 journal_dep = declare_dependency(
   link_with: static_library('tenure-journal',
     'bytes.c',
@@ -8,11 +6,9 @@ journal_dep = declare_dependency(
     'recap.c',
     'segments.c',
     'settings.c',
-    for_windows ? ['pipe-windows.c', 'system-windows.c'] : [],
-    include_directories: src_include,
+    for_windows ? 'pipe-windows.c' : [],
+    dependencies: base_dep,
     gnu_symbol_visibility: 'hidden',
   ),
-  include_directories: src_include,
-  # MinGW's own libraries go inside, so that the two files need nothing but Windows.
-  link_args: for_windows ? ['-static', '-lntdll'] : [],
+  dependencies: base_dep,
 )

@@ -2,7 +2,7 @@
  * and none is inherited. Failures are in GetLastError(). */
 #pragma once
 
-#include "journal/system-windows.h"
+#include "base/system-windows.h"
 
 #define TN_PIPE_PREFIX "\\\\.\\pipe\\"
 

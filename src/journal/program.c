@@ -1,6 +1,6 @@
 #include "journal/program.h"
 
-#include "journal/path.h"
+#include "base/path.h"
 
 static const char EXTENSION[] = ".dll";
 

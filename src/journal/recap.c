@@ -78,17 +78,17 @@ static Entry *get_entry(TnRecap *self, Entry **table, uint64_t id) {
   return entry;
 }
 
-static Entry *get_thread(TnRecap *self, TnJournalCursor *payload) {
-  return get_entry(self, self->threads, tn_journal_get_number(payload));
+static Entry *get_thread(TnRecap *self, TnPayload *payload) {
+  return get_entry(self, self->threads, tn_payload_varint(payload));
 }
 
-static void keep(TnBytes *out, TnJournalCursor record) {
+static void keep(TnBytes *out, TnPayload record) {
   tn_bytes_append(out, record.next, (size_t)(record.end - record.next));
 }
 
-static void follow_thread(TnRecap *self, TnJournalCursor *payload) {
+static void follow_thread(TnRecap *self, TnPayload *payload) {
   Entry *thread = get_thread(self, payload);
-  thread->other_id = tn_journal_get_number(payload);
+  thread->other_id = tn_payload_varint(payload);
   thread->site = thread->address = thread->time_us = thread->end = 0;
   thread->has_begun = true;
   Entry *name = get_entry(self, self->names, thread->other_id);
@@ -97,10 +97,10 @@ static void follow_thread(TnRecap *self, TnJournalCursor *payload) {
 }
 
 /* A thread's last allocations may come after the news of its end, so it stays for one segment. */
-static void follow_name(TnRecap *self, TnJournalCursor record, TnJournalCursor *payload) {
-  Entry *name = get_entry(self, self->names, tn_journal_get_number(payload));
+static void follow_name(TnRecap *self, TnPayload record, TnPayload *payload) {
+  Entry *name = get_entry(self, self->names, tn_payload_varint(payload));
   name->records.size = 0;
-  name->end = tn_journal_get_number(payload) == 0 ? self->segment + 1 : 0;
+  name->end = tn_payload_varint(payload) == 0 ? self->segment + 1 : 0;
   if (name->end == 0)
     keep(&name->records, record);
   Entry *thread = get_entry(self, self->threads, name->other_id);
@@ -108,38 +108,36 @@ static void follow_name(TnRecap *self, TnJournalCursor record, TnJournalCursor *
     thread->end = name->end;
 }
 
-static void follow_allocations(TnRecap *self, TnJournalCursor *payload) {
+static void follow_allocations(TnRecap *self, TnPayload *payload) {
   Entry *thread = get_thread(self, payload);
   const uint64_t *sizes = (const uint64_t *)self->site_sizes.data;
   uint64_t site_count = self->site_sizes.size / sizeof *sizes;
   uint64_t site = thread->site;
   uint64_t address = thread->address;
-  for (TnJournalCursor entries = tn_journal_get_bytes(payload); entries.next < entries.end;) {
-    uint64_t step = tn_journal_get_number(&entries);
+  for (TnPayload entries = tn_journal_get_bytes(payload); entries.next < entries.end;) {
+    uint64_t step = tn_payload_varint(&entries);
     site += (uint64_t)tn_journal_unfold_sign(step >> 1);
     if (site - 1 >= site_count)
       break;
     if (step & 1) {
-      address = tn_journal_unfold_address(tn_journal_get_number(&entries) >> 1, address);
-      thread->time_us += tn_journal_get_number(&entries);
+      address = tn_journal_unfold_address(tn_payload_varint(&entries) >> 1, address);
+      thread->time_us += tn_payload_varint(&entries);
     }
     uint64_t words = sizes[site - 1];
-    address +=
-        (words != SIZE_VARIES ? words : tn_journal_get_number(&entries)) * TN_JOURNAL_WORD_SIZE;
+    address += (words != SIZE_VARIES ? words : tn_payload_varint(&entries)) * TN_JOURNAL_WORD_SIZE;
   }
   thread->site = site;
   thread->address = address;
   thread->end = thread->end != 0 ? self->segment + 1 : 0;
 }
 
-static uint64_t get_field(TnJournalCursor payload, int index) {
+static uint64_t get_field(TnPayload payload, int index) {
   for (; index > 0; index--)
-    tn_journal_get_number(&payload);
-  return tn_journal_get_number(&payload);
+    tn_payload_varint(&payload);
+  return tn_payload_varint(&payload);
 }
 
-void tn_recap_follow(TnRecap *self, uint64_t kind, TnJournalCursor record,
-                     TnJournalCursor payload) {
+void tn_recap_follow(TnRecap *self, uint64_t kind, TnPayload record, TnPayload payload) {
   switch (kind) {
   case TN_RECORD_PROCESS:
     keep(&self->process, record);

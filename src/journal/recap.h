@@ -10,7 +10,7 @@ TnRecap *tn_recap_new(void);
 void tn_recap_free(TnRecap *self);
 
 /* `record` is the whole of it, and `payload` the part after its kind and length. */
-void tn_recap_follow(TnRecap *self, uint64_t kind, TnJournalCursor record, TnJournalCursor payload);
+void tn_recap_follow(TnRecap *self, uint64_t kind, TnPayload record, TnPayload payload);
 
 /* That of the last time record. */
 uint64_t tn_recap_get_time_ns(const TnRecap *self);

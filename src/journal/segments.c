@@ -1,6 +1,6 @@
 #include "journal/segments.h"
 
-#include "journal/path.h"
+#include "base/path.h"
 #include "journal/recap.h"
 
 #include <inttypes.h>
@@ -169,12 +169,12 @@ static bool is_segment_due(const TnSegments *self) {
          !self->in_snapshot;
 }
 
-static void follow_event(TnSegments *self, TnJournalCursor payload) {
-  tn_journal_get_number(&payload);
-  tn_journal_get_number(&payload);
-  if (tn_journal_get_number(&payload) != TN_JOURNAL_PROVIDER_RUNTIME)
+static void follow_event(TnSegments *self, TnPayload payload) {
+  tn_payload_varint(&payload);
+  tn_payload_varint(&payload);
+  if (tn_payload_varint(&payload) != TN_JOURNAL_PROVIDER_RUNTIME)
     return;
-  uint64_t id = tn_journal_get_number(&payload);
+  uint64_t id = tn_payload_varint(&payload);
   self->suspensions += id == SUSPEND_BEGIN;
   self->suspensions -= id == RESTART_END && self->suspensions > 0;
   self->collections += id == GC_START;
@@ -199,8 +199,7 @@ static bool omits(TnSegments *self, uint64_t kind, size_t size) {
   return self->omits_snapshot;
 }
 
-static bool add_record(TnSegments *self, uint64_t kind, TnJournalCursor record,
-                       TnJournalCursor payload) {
+static bool add_record(TnSegments *self, uint64_t kind, TnPayload record, TnPayload payload) {
   size_t size = (size_t)(record.end - record.next);
   if (kind != TN_RECORD_END && is_segment_due(self) && !begin_segment(self))
     return false;
@@ -221,17 +220,17 @@ bool tn_segments_write(TnSegments *self, const void *data, size_t size) {
   if (self->input.is_spoilt || (!self->has_header && self->input.size < TN_JOURNAL_HEADER_SIZE) ||
       size == 0)
     return !self->input.is_spoilt;
-  TnJournalCursor stream = {self->input.data, self->input.data + self->input.size, false};
+  TnPayload stream = {self->input.data, self->input.data + self->input.size, false};
   if (!self->has_header) {
     tn_bytes_append(&self->output, stream.next, TN_JOURNAL_HEADER_SIZE);
     stream.next += TN_JOURNAL_HEADER_SIZE;
     self->has_header = true;
   }
   uint64_t kind;
-  TnJournalCursor payload;
+  TnPayload payload;
   for (const uint8_t *start = stream.next; tn_journal_get_record(&stream, &kind, &payload);
        start = stream.next)
-    if (!add_record(self, kind, (TnJournalCursor){start, stream.next, false}, payload))
+    if (!add_record(self, kind, (TnPayload){start, stream.next, false}, payload))
       return false;
   self->input.size = (size_t)(stream.end - stream.next);
   memmove(self->input.data, stream.next, self->input.size);

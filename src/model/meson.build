@@ -3,7 +3,6 @@ model_sources = files(
   'census.c',
   'collections.c',
   'handles.c',
-  'interner.c',
   'live-table.c',
   'model.c',
   'names.c',

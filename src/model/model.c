@@ -2,7 +2,7 @@
 #include <glib/gi18n.h>
 
 #include "model/model-private.h"
-#include "store/input-limits.h"
+#include "util/input-limits.h"
 
 #define MAX_LOSSES 20
 #define FIRST_TICK_NS 1000000

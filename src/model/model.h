@@ -9,7 +9,7 @@
 
 typedef struct TnModel TnModel;
 
-/* Readers get theirs from tn_import_add_process. `pid` may be TN_UNKNOWN. */
+/* Readers get theirs from tn_source_add_process. `pid` may be TN_UNKNOWN. */
 TnModel *tn_model_new(TnStoreWriter *store, gint64 pid, const char *name);
 /* Writes all that is known so far, and commits it. */
 gboolean tn_model_checkpoint(TnModel *self, GError **error);

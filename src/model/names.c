@@ -1,7 +1,7 @@
 /* Types, functions, stacks, sites and threads get their ids here. */
 #include "model/model-private.h"
 
-#include "store/input-limits.h"
+#include "util/input-limits.h"
 
 char *tn_dup_valid_text(const char *text) {
   return text != NULL ? g_utf8_make_valid(text, -1) : NULL;

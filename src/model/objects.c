@@ -1,7 +1,6 @@
 /* The birth and death of followed objects. */
 #include "model/model-private.h"
 
-#define LARGE_OBJECT_BYTES 85000
 #define FIRST_SAMPLE_STRIDE 1024
 #define SAMPLES_PER_DOUBLING 131072
 #define ADOPTING_THREAD G_MAXUINT32
@@ -161,7 +160,7 @@ TnGeneration tn_model_get_generation_by_age(TnModel *self, const TnCohort *cohor
     return TN_GENERATION_FROZEN;
   if (cohort->adopted)
     return TN_GENERATION_UNKNOWN;
-  if (self->site_states[cohort->site].size_bytes >= LARGE_OBJECT_BYTES)
+  if (self->site_states[cohort->site].size_bytes >= TN_LARGE_OBJECT_BYTES)
     return TN_GENERATION_LARGE;
   return survived + (cohort->tick < self->promoted_before[1]);
 }

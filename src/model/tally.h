@@ -1,8 +1,8 @@
 /* Adds up facts that agree in all but their count and amount, on their way to a fact table. */
 #pragma once
 
-#include "model/interner.h"
 #include "store/core-tables.h"
+#include "util/interner.h"
 
 typedef struct {
   TnSiteId site;

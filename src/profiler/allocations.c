@@ -9,7 +9,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-enum { MAX_ENTRY_SIZE = 4 * TN_JOURNAL_MAX_NUMBER_SIZE };
+enum { MAX_ENTRY_SIZE = 4 * TN_MAX_VARINT_SIZE };
 
 static atomic_uint active_recording;
 static atomic_bool is_checking;
@@ -70,9 +70,9 @@ __attribute__((noinline)) static uint8_t *put_jump(TnThread *thread, uint8_t *ou
   int32_t frozen = 0;
   TN_CALL(tn_clr, is_frozen_object, object, &frozen);
   uint64_t distance = tn_journal_fold_address((uintptr_t)object, thread->next_address);
-  out = tn_journal_put_number(out, distance << 1 | (frozen != 0));
+  out = tn_put_varint(out, distance << 1 | (frozen != 0));
   uint64_t time_us = tn_output_get_time_ns() / 1000;
-  out = tn_journal_put_number(out, time_us - thread->last_time_us);
+  out = tn_put_varint(out, time_us - thread->last_time_us);
   thread->last_time_us = time_us;
   return out;
 }
@@ -81,13 +81,13 @@ static inline void add_entry(TnThread *thread, TnCachedSite site, TnObject objec
   uint8_t *out = thread->buffer + atomic_load_explicit(&thread->length, memory_order_relaxed);
   bool jumps = (uintptr_t)object != thread->next_address;
   uint64_t step = tn_journal_fold_sign((int64_t)site.id - thread->last_site);
-  out = tn_journal_put_number(out, step << 1 | jumps);
+  out = tn_put_varint(out, step << 1 | jumps);
   if (jumps)
     out = put_jump(thread, out, object);
   uint64_t size_words = site.size_words;
   if (size_words == 0) {
     size_words = tn_object_measure_words(object);
-    out = tn_journal_put_number(out, size_words);
+    out = tn_put_varint(out, size_words);
   }
   thread->last_site = site.id;
   thread->next_address = (uintptr_t)object + size_words * TN_JOURNAL_WORD_SIZE;

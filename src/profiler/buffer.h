@@ -31,8 +31,8 @@ bool tn_buffer_equals(const TnBuffer *self, const char *string);
 
 /* Fields of a record. */
 static inline void tn_buffer_put_number(TnBuffer *self, uint64_t value) {
-  if (tn_buffer_reserve(self, TN_JOURNAL_MAX_NUMBER_SIZE))
-    self->length = (size_t)(tn_journal_put_number(self->data + self->length, value) - self->data);
+  if (tn_buffer_reserve(self, TN_MAX_VARINT_SIZE))
+    self->length = (size_t)(tn_put_varint(self->data + self->length, value) - self->data);
 }
 
 void tn_buffer_put_string(TnBuffer *self, const char *string);

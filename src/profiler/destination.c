@@ -1,6 +1,6 @@
 #include "profiler/destination.h"
 
-#include "journal/path.h"
+#include "base/path.h"
 #include "journal/program.h"
 #include "profiler/output.h"
 #include "profiler/thread.h"

@@ -1,5 +1,6 @@
 #include "profiler/os.h"
 
+#include "base/time-units.h"
 #include "journal/control.h"
 
 #include <dlfcn.h>
@@ -34,7 +35,7 @@
 _Static_assert(sizeof(pthread_mutex_t) <= sizeof(TnLock), "TnLock is too small");
 _Static_assert(sizeof(pthread_cond_t) <= sizeof(TnCondition), "TnCondition is too small");
 
-enum { NS_PER_S = 1000000000, CLIENT_TIMEOUT_MS = 2000, SEND_BUFFER_SIZE = 4 << 20 };
+enum { CLIENT_TIMEOUT_MS = 2000, SEND_BUFFER_SIZE = 4 << 20 };
 
 static struct {
   int listener, waker;
@@ -58,8 +59,8 @@ void tn_condition_init(TnCondition *condition) {
 }
 
 void tn_condition_wait(TnCondition *condition, TnLock *lock, unsigned timeout_ms) {
-  uint64_t end_ns = tn_os_get_monotonic_ns() + (uint64_t)timeout_ms * 1000000;
-  struct timespec end = {(time_t)(end_ns / NS_PER_S), (long)(end_ns % NS_PER_S)};
+  uint64_t end_ns = tn_os_get_monotonic_ns() + (uint64_t)timeout_ms * TN_NS_PER_MS;
+  struct timespec end = {(time_t)(end_ns / TN_NS_PER_S), (long)(end_ns % TN_NS_PER_S)};
   pthread_cond_timedwait((pthread_cond_t *)condition, (pthread_mutex_t *)lock, &end);
 }
 
@@ -142,7 +143,7 @@ uint64_t tn_os_get_pid(void) {
 static uint64_t read_clock_ns(clockid_t clock) {
   struct timespec now = {0};
   clock_gettime(clock, &now);
-  return (uint64_t)now.tv_sec * NS_PER_S + (uint64_t)now.tv_nsec;
+  return (uint64_t)now.tv_sec * TN_NS_PER_S + (uint64_t)now.tv_nsec;
 }
 
 uint64_t tn_os_get_monotonic_ns(void) {

@@ -1,13 +1,14 @@
 #include "profiler/os.h"
 
-#include "journal/system-windows.h"
+#include "base/system-windows.h"
+#include "base/time-units.h"
 #include "profiler/calls/clock.h"
 
 #include <psapi.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { NS_PER_S = 1000000000, PAGE_SIZE = 4096, STACK_SIZE = 2 << 20 };
+enum { PAGE_SIZE = 4096, STACK_SIZE = 2 << 20 };
 
 /* In ntdll, and in none of MinGW's headers. */
 BOOLEAN NTAPI RtlDllShutdownInProgress(void);
@@ -111,8 +112,8 @@ uint64_t tn_os_get_monotonic_ns(void) {
   LARGE_INTEGER rate;
   QueryPerformanceCounter(&now);
   QueryPerformanceFrequency(&rate);
-  return (uint64_t)(now.QuadPart / rate.QuadPart * NS_PER_S +
-                    now.QuadPart % rate.QuadPart * NS_PER_S / rate.QuadPart);
+  return (uint64_t)(now.QuadPart / rate.QuadPart * TN_NS_PER_S +
+                    now.QuadPart % rate.QuadPart * TN_NS_PER_S / rate.QuadPart);
 }
 
 uint64_t tn_os_get_wall_clock_us(void) {

@@ -1,5 +1,7 @@
 #include "profiler/output.h"
 
+#include "base/time-units.h"
+
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,7 +12,6 @@ enum {
   MAX_SPARE_BLOCKS = 4,
   SEND_INTERVAL_MS = 25,
   LONG_SEND_INTERVAL_MS = 200,
-  NS_PER_MS = 1000000,
   MAX_NUMBERS = 10,
 };
 
@@ -75,8 +76,8 @@ static void append(const void *bytes, size_t size) {
 }
 
 static void append_header(TnRecordKind kind, size_t size) {
-  uint8_t header[2 * TN_JOURNAL_MAX_NUMBER_SIZE];
-  uint8_t *end = tn_journal_put_number(tn_journal_put_number(header, kind), size);
+  uint8_t header[2 * TN_MAX_VARINT_SIZE];
+  uint8_t *end = tn_put_varint(tn_put_varint(header, kind), size);
   append(header, (size_t)(end - header));
 }
 
@@ -126,7 +127,7 @@ static void *run_sender(void *unused) {
       tn_condition_wait(&output.has_work, &output.lock, output.send_interval_ms);
     output.is_hurried &= output.first != output.last;
     if (tn_output_get_time_ns() >= gather_ns) {
-      gather_ns = tn_output_get_time_ns() + (uint64_t)output.send_interval_ms * NS_PER_MS;
+      gather_ns = tn_output_get_time_ns() + (uint64_t)output.send_interval_ms * TN_NS_PER_MS;
       gather();
     }
     if (output.first != NULL)
@@ -184,7 +185,7 @@ void tn_output_close(bool complete) {
 }
 
 void tn_output_wait_until_sent(unsigned timeout_ms) {
-  uint64_t end_ns = tn_os_get_monotonic_ns() + (uint64_t)timeout_ms * NS_PER_MS;
+  uint64_t end_ns = tn_os_get_monotonic_ns() + (uint64_t)timeout_ms * TN_NS_PER_MS;
   tn_lock(&output.lock);
   while (output.state != STATE_GONE && tn_os_get_monotonic_ns() < end_ns)
     tn_condition_wait(&output.has_room, &output.lock, SEND_INTERVAL_MS);
@@ -244,12 +245,12 @@ void tn_output_gather(void) {
 
 void tn_output_write_locked(TnRecordKind kind, const uint64_t *numbers, size_t count,
                             const void *bytes, size_t size) {
-  uint8_t fields[(MAX_NUMBERS + 1) * TN_JOURNAL_MAX_NUMBER_SIZE];
+  uint8_t fields[(MAX_NUMBERS + 1) * TN_MAX_VARINT_SIZE];
   uint8_t *end = fields;
   for (size_t i = 0; i < count && i < MAX_NUMBERS; i++)
-    end = tn_journal_put_number(end, numbers[i]);
+    end = tn_put_varint(end, numbers[i]);
   if (bytes != NULL)
-    end = tn_journal_put_number(end, size);
+    end = tn_put_varint(end, size);
   append_header(kind, (size_t)(end - fields) + size);
   append(fields, (size_t)(end - fields));
   if (bytes != NULL)

@@ -1,5 +1,6 @@
 #include "profiler/recorder.h"
 
+#include "base/time-units.h"
 #include "profiler/allocations.h"
 #include "profiler/calls/calls.h"
 #include "profiler/calls/gather.h"
@@ -16,7 +17,7 @@
 #include <limits.h>
 #include <stdio.h>
 
-enum { NS_PER_MS = 1000000, MAX_EXIT_WAIT_MS = 60000, REFUSAL_WAIT_MS = 1000 };
+enum { MAX_EXIT_WAIT_MS = 60000, REFUSAL_WAIT_MS = 1000 };
 
 static struct {
   atomic_uint current;
@@ -189,7 +190,7 @@ static int get_timer_ms(void) {
   uint64_t interval_ms = recorder.settings.snapshot_interval_ms;
   if (recorder.current == 0 || interval_ms == 0)
     return -1;
-  uint64_t elapsed_ms = tn_output_get_time_ns() / NS_PER_MS - recorder.last_timed_snapshot_ms;
+  uint64_t elapsed_ms = tn_output_get_time_ns() / TN_NS_PER_MS - recorder.last_timed_snapshot_ms;
   uint64_t left_ms = elapsed_ms < interval_ms ? interval_ms - elapsed_ms : 0;
   return left_ms < INT_MAX ? (int)left_ms : INT_MAX;
 }
@@ -206,7 +207,7 @@ int tn_recorder_catch_up(void) {
       recorder.current != 0)
     tn_recorder_take_snapshot(&result);
   if (timed)
-    recorder.last_timed_snapshot_ms = tn_output_get_time_ns() / NS_PER_MS;
+    recorder.last_timed_snapshot_ms = tn_output_get_time_ns() / TN_NS_PER_MS;
   if (at_exit) {
     recorder.settings.snapshot_interval_ms = 0;
     recorder.wants_exit_snapshot = false;

@@ -1,7 +1,7 @@
 /* Reads UNWIND_INFO, which Microsoft's "x64 exception handling" specifies. */
 #include "profiler/unwind-windows.h"
 
-#include "journal/system-windows.h"
+#include "base/system-windows.h"
 
 enum { REGISTER_RBP = 5, MAX_CHAINED = 32 };
 enum {

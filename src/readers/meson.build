@@ -1,5 +1,5 @@
 readers_sources = files('import.c', 'registry.c', 'source.c')
-readers_deps = [model_dep, journal_dep]
+readers_deps = [model_dep]
 subdir('clr-events')
 subdir('symbols')
 subdir('journal')

@@ -5,7 +5,7 @@
 #include "readers/etl/visual-studio.h"
 #include "readers/registry.h"
 #include "readers/source-private.h"
-#include "store/input-limits.h"
+#include "util/input-limits.h"
 
 #define WINDOW_BYTES ((gsize)1 << 20)
 #define LIVE_HEAD_BYTES 8

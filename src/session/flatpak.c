@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "collector/library.h"
-#include "store/error.h"
+#include "util/error.h"
 
 static const char INFO_PATH[] = "/.flatpak-info";
 static const char APP_FOLDER[] = "/app/";

@@ -9,7 +9,7 @@
 #include "collector/link.h"
 #include "config.h"
 #include "session/flatpak.h"
-#include "store/error.h"
+#include "util/error.h"
 
 enum {
   KEPT_TEXT_SIZE = 4096,

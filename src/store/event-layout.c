@@ -1,6 +1,7 @@
 #include "store/event-layout.h"
 
-#include "store/json-text.h"
+#include "util/json-text.h"
+#include "util/payload-text.h"
 
 #include <math.h>
 

@@ -6,7 +6,9 @@
  * its layout does, as those of an event's older versions do. Files keep these words. */
 #pragma once
 
-#include "store/payload.h"
+#include <glib.h>
+
+#include "base/payload.h"
 
 #define TN_LAYOUT_MAX_DEPTH 8
 #define TN_LAYOUT_MAX_FIELDS 256

@@ -1,7 +1,7 @@
 /* The table `events`: a row for each logged event, whose `fields` is a JSON object. */
 #include "store/event-log.h"
 
-#include "store/input-limits.h"
+#include "util/input-limits.h"
 
 enum { PROCESS, NUMBER, TIME_NS, THREAD, STACK, KIND, PROVIDER, EVENT, FIELDS };
 

@@ -1,24 +1,18 @@
 store_sources = files(
   'block.c',
   'block-encoder.c',
-  'bounded-file.c',
   'bulk-scan.c',
   'bulk-share.c',
   'bulk-unpack.c',
   'bulk-writer.c',
   'core-tables.c',
-  'error.c',
   'event-layout.c',
   'event-log.c',
   'event-tables.c',
   'event-vtab.c',
   'heap-tables.c',
-  'input-limits.c',
-  'json-text.c',
   'name-blocks.c',
   'name-tables.c',
-  'output-file.c',
-  'payload.c',
   'recording.c',
   'recording-copy.c',
   'recording-derived.c',
@@ -34,13 +28,7 @@ store_sources += gnome.compile_resources('store-resources', 'schema/store.gresou
   source_dir: 'schema',
   c_name: 'tn_store',
 )
-store_deps = [
-  collector_dep,
-  gio_dep,
-  math_dep,
-  sqlite_dep,
-  zstd_dep,
-]
+store_deps = [util_dep, sqlite_dep, zstd_dep]
 
 store_dep = declare_dependency(
   link_with: static_library('tenure-store', store_sources,

@@ -4,9 +4,9 @@
 #include <glib/gstdio.h>
 #include <zstd.h>
 
-#include "store/input-limits.h"
-#include "store/payload.h"
+#include "base/payload.h"
 #include "store/recording-private.h"
+#include "util/input-limits.h"
 
 #define BLOCK_BYTES ((gsize)1 << 20)
 #define COMPRESSION_LEVEL 3
@@ -31,7 +31,7 @@ static void put_text(GString *block, const char *text) {
 }
 
 void tn_name_writer_add(TnNameWriter *self, const TnStoredName *name) {
-  guint8 numbers[2 * TN_MAX_VARINT_BYTES];
+  guint8 numbers[2 * TN_MAX_VARINT_SIZE];
   const guint8 *end = tn_put_varint(tn_put_varint(numbers, name->renames), name->number);
   g_string_append_len(self->block, (const char *)numbers, end - numbers);
   put_text(self->block, name->name);

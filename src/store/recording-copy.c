@@ -1,6 +1,6 @@
 /* A recording whose writer was killed lies partly in its log, so SQLite does the copying. */
-#include "store/output-file.h"
 #include "store/recording-private.h"
+#include "util/output-file.h"
 
 #define PAGES_PER_STEP 1024
 

@@ -1,9 +1,10 @@
 #include <glib/gi18n.h>
 #include <glib/gstdio.h>
 
-#include "store/input-limits.h"
+#include "base/order.h"
 #include "store/recording-private.h"
 #include "store/statement.h"
+#include "util/input-limits.h"
 
 static void clear_block(gpointer block) {
   g_free(((TnProvisionalBlock *)block)->bytes);
@@ -100,15 +101,7 @@ const char *tn_recording_get_property(TnRecording *self, const char *key) {
 }
 
 TnTick tn_recording_find_tick(TnRecording *self, gint64 time_ns) {
-  TnTick low = 0, high = self->outline.n_ticks;
-  while (low < high) {
-    TnTick middle = low + (high - low) / 2;
-    if (self->outline.ticks[middle].time_ns < time_ns)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return low;
+  return TN_BISECT(i, 0, self->outline.n_ticks, self->outline.ticks[i].time_ns < time_ns);
 }
 
 gboolean tn_recording_require(TnRecording *self, TnContents contents, GError **error) {
@@ -118,7 +111,7 @@ gboolean tn_recording_require(TnRecording *self, TnContents contents, GError **e
   } remedies[] = {
       {TN_CONTENTS_SURVIVAL, N_("This recording does not follow objects through collections. "
                                 "Record the program from its start with “tenure run”.")},
-      {TN_CONTENTS_ALLOCATIONS | TN_CONTENTS_SAMPLED_ALLOCATIONS,
+      {TN_CONTENTS_ANY_ALLOCATIONS,
        N_("This recording does not have every allocation. Record the program from its start with "
           "“tenure run”.")},
       {TN_CONTENTS_SNAPSHOTS,

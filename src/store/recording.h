@@ -4,8 +4,8 @@
 
 #include <sqlite3.h>
 
-#include "store/error.h"
 #include "store/vocabulary.h"
+#include "util/error.h"
 
 typedef struct TnRecording TnRecording;
 
@@ -70,6 +70,11 @@ typedef struct {
   const TnSite *sites;
   guint32 n_types, n_functions, n_frames, n_sites;
 } TnNames;
+
+/* The innermost function of a stack. */
+static inline const TnFunction *tn_names_get_function(const TnNames *self, TnStackId stack) {
+  return &self->functions[self->frames[stack].function];
+}
 
 typedef struct {
   TnProcess process;

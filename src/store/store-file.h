@@ -3,7 +3,7 @@
 
 #include <sqlite3.h>
 
-#include "store/output-file.h"
+#include "util/output-file.h"
 
 typedef struct {
   char *path;

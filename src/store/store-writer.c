@@ -2,9 +2,9 @@
 
 #include "store-resources.h"
 #include "store/format.h"
-#include "store/output-file.h"
 #include "store/statement.h"
 #include "store/store-file.h"
+#include "util/output-file.h"
 
 #define SCHEMA_FOLDER "/io/github/tenure_profiler/Tenure/schema/"
 #define BUSY_TIMEOUT_MS 10000

@@ -2,7 +2,7 @@
  * no-ops, and is returned by commit and finish. The tables are in the files of schema/. */
 #pragma once
 
-#include "store/error.h"
+#include "util/error.h"
 
 typedef struct TnStoreWriter TnStoreWriter;
 

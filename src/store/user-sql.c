@@ -160,7 +160,7 @@ static void get_stack_text(sqlite3_context *context, int argc, sqlite3_value **a
   GString *text = g_string_new(NULL);
   for (; stack != 0; stack = names->frames[stack].parent)
     g_string_append_printf(text, "%s%s", text->len > 0 ? " < " : "",
-                           names->functions[names->frames[stack].function].name);
+                           tn_names_get_function(names, stack)->name);
   sqlite3_result_text(context, g_string_free(text, FALSE), -1, g_free);
 }
 

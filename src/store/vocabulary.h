@@ -44,6 +44,9 @@ typedef enum {
 
 #define TN_N_COLLECTED_GENERATIONS 5
 
+/* From this size on, the runtime by default puts an object among the large ones. */
+#define TN_LARGE_OBJECT_BYTES 85000
+
 typedef struct {
   guint64 address;
   guint64 used_bytes;
@@ -78,6 +81,8 @@ typedef enum {
   TN_CONTENTS_BLOCKED_TIMES = 1 << 14,
   TN_CONTENTS_FILTERED_CALLS = 1 << 15, /* call paths have only the methods that a filter chose */
 } TnContents;
+
+#define TN_CONTENTS_ANY_ALLOCATIONS (TN_CONTENTS_ALLOCATIONS | TN_CONTENTS_SAMPLED_ALLOCATIONS)
 
 /* Why a module's functions have no lines. */
 typedef enum {

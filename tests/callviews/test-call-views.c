@@ -1,11 +1,10 @@
 /* Source names, and timed calls beside allocations, on a recording that can be added up by eye. */
+#include "base/time-units.h"
 #include "stacks/shop.h"
 #include "store/source-name.h"
 
 #define BUILDER "System.Runtime.CompilerServices.AsyncTaskMethodBuilder.Start"
 #define MACHINE "A.<Load>d__1.MoveNext"
-#define NS_PER_MS G_GUINT64_CONSTANT(1000000)
-
 static void test_source_names(void) {
   /* The class and the method, then the class and the name that the source has. */
   static const char *const cases[][4] = {
@@ -41,9 +40,9 @@ static void test_source_names(void) {
 
 static void call(TnModel *model, const char *path, guint count, guint own_ms, guint blocked_ms) {
   TnSiteId site = tn_model_intern_site(model, 0, 0, scratch_stack(model, path));
-  tn_model_add_fact(model, TN_FACT_CALL, 0, site, count, own_ms * NS_PER_MS);
+  tn_model_add_fact(model, TN_FACT_CALL, 0, site, count, own_ms * TN_NS_PER_MS);
   if (blocked_ms > 0)
-    tn_model_add_fact(model, TN_FACT_BLOCKED, 0, site, 1, blocked_ms * NS_PER_MS);
+    tn_model_add_fact(model, TN_FACT_BLOCKED, 0, site, 1, blocked_ms * TN_NS_PER_MS);
 }
 
 /* Only A's methods pass the filter. */

@@ -1,11 +1,11 @@
 /* What the collector reads: options and their files, and what comes over its sockets and links. */
 #include <stdlib.h>
 
+#include "base/payload.h"
 #include "collector/collector-private.h"
 #include "collector/diagnostics.h"
 #include "collector/link.h"
 #include "collector/options.h"
-#include "store/payload.h"
 #include "target.h"
 
 /* What every file and socket holds while a target runs. None of those named is ever opened. */
@@ -125,7 +125,7 @@ static void run_link(const guint8 *data, gsize size, gconstpointer unused) {
   for (TnMessage first; tn_link_receive(read_link, &link, &first); tn_message_clear(&first)) {
     TnMessage second = pass_on(&first, first.id);
     second.is_received = true;
-    second.cursor = (TnJournalCursor){second.bytes.data, second.bytes.data + second.bytes.size};
+    second.cursor = (TnPayload){second.bytes.data, second.bytes.data + second.bytes.size};
     TnMessage third = pass_on(&second, first.id);
     g_assert_cmpmem(second.bytes.data, second.bytes.size, third.bytes.data, third.bytes.size);
     tn_message_clear(&second);

@@ -68,12 +68,12 @@ static void run_clr_events(const guint8 *data, gsize size, gconstpointer unused)
   for (guint64 i = 0; i < 8 && (flags & TN_CLR_FOLLOW_OBJECTS); i++)
     tn_model_allocate(model, 0, tn_model_intern_site(model, 0, 32, 0), 0x10000 + 32 * i);
   TnClrEvent event = {.pointer_size = flags & IS_32_BIT ? 4 : 8};
-  TnJournalCursor rest = {data + TN_JOURNAL_HEADER_SIZE, data + size}, record;
+  TnPayload rest = {data + TN_JOURNAL_HEADER_SIZE, data + size}, record;
   for (guint64 id; tn_journal_get_record(&rest, &id, &record);) {
     event.id = (guint16)id;
-    event.version = (guint8)tn_journal_get_number(&record);
-    event.thread = tn_model_intern_thread(model, tn_journal_get_number(&record));
-    event.time_ns += 1000 * (gint64)(guint32)tn_journal_get_number(&record);
+    event.version = (guint8)tn_payload_varint(&record);
+    event.thread = tn_model_intern_thread(model, tn_payload_varint(&record));
+    event.time_ns += 1000 * (gint64)(guint32)tn_payload_varint(&record);
     event.size = record.end - record.next;
     g_autofree guint8 *payload = memcpy(g_malloc(MAX(event.size, 1)), record.next, event.size);
     event.payload = payload;

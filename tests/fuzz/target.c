@@ -64,12 +64,12 @@ guint64 fuzz_choose_number(GRand *chance) {
 typedef struct {
   gsize start, end;
   guint64 kind;
-  TnJournalCursor payload;
+  TnPayload payload;
 } Record;
 
 static Record choose_record(const guint8 *data, gsize size, GRand *chance) {
   Record chosen = {0}, next = {.end = MIN(size, TN_JOURNAL_HEADER_SIZE)};
-  TnJournalCursor rest = {data + next.end, data + size};
+  TnPayload rest = {data + next.end, data + size};
   for (int count = 1; tn_journal_get_record(&rest, &next.kind, &next.payload); count++) {
     next.start = next.end;
     next.end = rest.next - data;
@@ -79,14 +79,14 @@ static Record choose_record(const guint8 *data, gsize size, GRand *chance) {
   return chosen;
 }
 
-static void put_changed_payload(TnBytes *out, TnJournalCursor payload, GRand *chance) {
+static void put_changed_payload(TnBytes *out, TnPayload payload, GRand *chance) {
   enum { ROOM = 64 };
   gsize size = payload.end - payload.next;
   TnBytes changed = {0};
   if (size > 0 && g_rand_boolean(chance)) {
     tn_bytes_append(&changed, payload.next, g_rand_int(chance) % size);
     payload.next += changed.size;
-    tn_journal_get_number(&payload);
+    tn_payload_varint(&payload);
     tn_bytes_put_number(&changed, fuzz_choose_number(chance));
     tn_bytes_append(&changed, payload.next, payload.end - payload.next);
   } else {

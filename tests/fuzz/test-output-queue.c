@@ -47,15 +47,15 @@ static GByteArray *receive(gsize max_bytes) {
 
 static void test_records_arrive_whole_and_in_order(void) {
   g_autoptr(GByteArray) journal = receive(G_MAXSIZE);
-  TnJournalCursor rest = {journal->data + TN_JOURNAL_HEADER_SIZE, journal->data + journal->len};
-  TnJournalCursor payload;
+  TnPayload rest = {journal->data + TN_JOURNAL_HEADER_SIZE, journal->data + journal->len};
+  TnPayload payload;
   guint64 kind = 0, counts[N_WRITERS] = {0};
   while (kind != TN_RECORD_END && tn_journal_get_record(&rest, &kind, &payload)) {
     if (kind != TN_RECORD_MARK)
       continue;
-    guint64 writer = tn_journal_get_number(&payload);
+    guint64 writer = tn_payload_varint(&payload);
     g_assert_cmpuint(writer, <, N_WRITERS);
-    g_assert_cmpuint(tn_journal_get_number(&payload), ==, counts[writer]++);
+    g_assert_cmpuint(tn_payload_varint(&payload), ==, counts[writer]++);
   }
   g_assert_true(kind == TN_RECORD_END && rest.next == rest.end);
   for (guint i = 0; i < N_WRITERS; i++)

@@ -9,7 +9,6 @@
 
 #define MS G_GINT64_CONSTANT(1000000)
 #define MB G_GINT64_CONSTANT(1000000)
-#define LARGE_OBJECT_BYTES 85000
 
 enum { KIND, TITLE, DETAIL, COLLECTIONS, PAUSE };
 
@@ -136,7 +135,7 @@ static gboolean is_induced(const TnGc *gc) {
 /* The innermost method that is not the runtime's own. */
 static const char *find_caller(const Findings *self, guint64 stack) {
   for (; stack != 0 && stack < self->names->n_frames; stack = self->names->frames[stack].parent) {
-    const char *name = self->names->functions[self->names->frames[stack].function].name;
+    const char *name = tn_names_get_function(self->names, stack)->name;
     if (!g_str_has_prefix(name, "System.GC.") && !g_str_has_prefix(name, "0x") && *name != '[' &&
         strstr(name, "IL_STUB") == NULL)
       return name;
@@ -166,7 +165,7 @@ static const char *find_largest_large_type(const Findings *self) {
   g_autoptr(TnSelection) selection = tn_selection_new();
   tn_selection_set(selection, TN_FACET_START_NS, self->list->start_ns);
   tn_selection_set(selection, TN_FACET_END_NS, self->list->end_ns);
-  tn_selection_set(selection, TN_FACET_MIN_SIZE, LARGE_OBJECT_BYTES);
+  tn_selection_set(selection, TN_FACET_MIN_SIZE, TN_LARGE_OBJECT_BYTES);
   TnQuery query = *self->query;
   query.selection = selection;
   g_autoptr(TnWeights) weights = tn_weights_new(&query, TN_MEASURE_ALLOCATED, NULL);

@@ -4,6 +4,7 @@
 
 #include "analysis/facts.h"
 #include "analysis/gc/gc-list.h"
+#include "base/order.h"
 
 #define TABLE_KEY "lanes"
 #define SLICE_NS 1000000
@@ -88,9 +89,8 @@ static void mark_facts(const TnFact *facts, gsize n_facts, gpointer data) {
     if (kind == TN_SPAN_ALLOCATING) {
       lane->allocated_bytes += fact->weight.amount;
       self->estimated |= fact->weight.samples > 0;
-    } else if (g_str_equal(
-                   names->functions[names->frames[names->sites[fact->site].stack].function].name,
-                   TN_WAITING_FRAME)) {
+    } else if (g_str_equal(tn_names_get_function(names, names->sites[fact->site].stack)->name,
+                           TN_WAITING_FRAME)) {
       kind = TN_SPAN_WAITING;
     }
     lane->counts[kind] += fact->weight.count;
@@ -128,8 +128,7 @@ static gboolean load_facts(Loading *self, const TnQuery *query, GError **error) 
   self->slices = g_new0(guint8 *, n_slots);
   self->slice_ns = MAX(SLICE_NS, (self->lanes->end_ns - self->lanes->start_ns) / MAX_SLICES + 1);
   gboolean *has_kind = self->lanes->has_kind;
-  has_kind[TN_SPAN_ALLOCATING] =
-      (contents & (TN_CONTENTS_ALLOCATIONS | TN_CONTENTS_SAMPLED_ALLOCATIONS)) != 0;
+  has_kind[TN_SPAN_ALLOCATING] = (contents & TN_CONTENTS_ANY_ALLOCATIONS) != 0;
   has_kind[TN_SPAN_RUNNING] = (contents & TN_CONTENTS_CPU_SAMPLES) != 0;
   self->kind = TN_SPAN_ALLOCATING;
   gboolean done =
@@ -163,7 +162,7 @@ static double get_busy_ns(const TnLane *lane) {
 static int compare_lanes(gconstpointer a, gconstpointer b, gpointer busy_ns) {
   double first = ((double *)busy_ns)[((const TnLane *)a)->thread];
   double second = ((double *)busy_ns)[((const TnLane *)b)->thread];
-  return (first < second) - (first > second);
+  return TN_COMPARE(second, first);
 }
 
 static void put_busiest_first(GArray *lanes) {

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "analysis/units.h"
+#include "base/order.h"
 
 enum { GROUP, COUNT, TOTAL, SHARE, MEAN, MEDIAN, P90, P99, LONGEST, PROMOTED, ALLOCATED, RATE };
 
@@ -24,10 +25,6 @@ static const TnColumn group_columns[] = {
 
 /* Gives the time that a collection adds to a group, or FALSE if it is not in it. */
 typedef gboolean (*Measure)(const TnGc *gc, gconstpointer group, gint64 *out_ns);
-
-static int compare_times(gconstpointer a, gconstpointer b) {
-  return (*(const gint64 *)a > *(const gint64 *)b) - (*(const gint64 *)a < *(const gint64 *)b);
-}
 
 /* By nearest rank, so that it is a pause that happened. */
 static gint64 get_percentile(const GArray *sorted, guint percent) {
@@ -56,7 +53,7 @@ static void add_group(TnTable *table, const TnGcList *list, const char *title, M
   }
   if (count == 0 && measure != NULL)
     return;
-  g_array_sort(times, compare_times);
+  g_array_sort(times, tn_compare_int64);
   total_ns = count > 0 ? total_ns : 0;
   double span_ns = (double)MAX(list->end_ns - list->start_ns, 1);
   double rate = fmin((double)allocated * 1e9 / (double)MAX(allocating_ns, 1), 1e18);

@@ -1,7 +1,7 @@
 #include "analysis/heap/allocators.h"
 
 #include "analysis/stacks/label.h"
-#include "analysis/stacks/pair-map.h"
+#include "util/pair-map.h"
 
 typedef struct {
   TnFunctionId function;
@@ -49,7 +49,7 @@ static TnFunctionId find_method(TnAllocators *self, TnStackId stack) {
   self->methods[stack] = names->frames[stack].function;
   Rating best = NOT_OWN;
   for (TnStackId at = stack; at != 0 && best != OWN_METHOD; at = names->frames[at].parent) {
-    Rating rating = rate(&names->functions[names->frames[at].function]);
+    Rating rating = rate(tn_names_get_function(names, at));
     if (rating > best)
       self->methods[stack] = names->frames[at].function;
     best = MAX(best, rating);

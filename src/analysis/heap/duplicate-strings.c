@@ -4,8 +4,9 @@
 
 #include "analysis/heap/allocators.h"
 #include "analysis/heap/object-details.h"
-#include "analysis/stacks/pair-map.h"
 #include "analysis/units.h"
+#include "base/order.h"
+#include "util/pair-map.h"
 
 typedef struct {
   TnDuplicates *result;
@@ -49,7 +50,7 @@ static gboolean visit_strings(const TnBulkBlock *block, gpointer data, GError **
 
 static int compare_duplicates(gconstpointer a, gconstpointer b) {
   const TnDuplicate *left = a, *right = b;
-  return (left->wasted_bytes < right->wasted_bytes) - (left->wasted_bytes > right->wasted_bytes);
+  return TN_COMPARE(right->wasted_bytes, left->wasted_bytes);
 }
 
 gboolean tn_duplicates_find(TnDuplicates *self, const TnHeap *heap, GError **error) {

@@ -3,7 +3,7 @@
 #include <glib/gi18n.h>
 #include <sys/mman.h>
 
-#include "store/input-limits.h"
+#include "util/input-limits.h"
 
 #define HUGE_PAGE_BYTES ((guintptr)2 << 20)
 

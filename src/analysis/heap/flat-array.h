@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/order.h"
-#include "store/error.h"
+#include "util/error.h"
 
 #define TN_NO_NODE G_MAXUINT32
 

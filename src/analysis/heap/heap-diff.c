@@ -4,6 +4,7 @@
 
 #include "analysis/heap/routes.h"
 #include "analysis/units.h"
+#include "base/order.h"
 
 enum { OLDER, NEWER, N_SIDES };
 
@@ -182,7 +183,7 @@ static int compare_changes(gconstpointer a, gconstpointer b, gpointer data) {
   gboolean by_object = ((const Diff *)data)->kind == TN_DIFF_BY_OBJECT;
   gint64 first = by_object ? (gint64)left->added.amount : get_bytes_delta(left);
   gint64 second = by_object ? (gint64)right->added.amount : get_bytes_delta(right);
-  return (first < second) - (first > second);
+  return TN_COMPARE(second, first);
 }
 
 static gboolean has_changed(const Diff *self, const Change *change) {

@@ -4,8 +4,9 @@
 
 #include <glib/gi18n.h>
 
+#include "base/order.h"
 #include "store/core-tables.h"
-#include "store/input-limits.h"
+#include "util/input-limits.h"
 
 /* Leaves room for the roots and for TN_NO_NODE in 32 bits. */
 #define MAX_ITEMS G_GUINT64_CONSTANT(2000000000)
@@ -262,7 +263,7 @@ static gboolean visit_dependent_handles(const TnBulkBlock *block, gpointer data,
 
 static int compare_edges(gconstpointer a, gconstpointer b) {
   const Edge *left = a, *right = b;
-  return (left->source > right->source) - (left->source < right->source);
+  return TN_COMPARE(left->source, right->source);
 }
 
 static gboolean load_roots(Loader *self, GError **error) {

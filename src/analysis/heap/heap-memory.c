@@ -6,7 +6,7 @@
 #include "analysis/heap/object-details.h"
 #include "analysis/units.h"
 #include "store/core-tables.h"
-#include "store/input-limits.h"
+#include "util/input-limits.h"
 
 typedef struct {
   GArray *ranges;

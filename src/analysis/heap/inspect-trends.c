@@ -7,7 +7,6 @@
 #define MIN_SNAPSHOTS 3
 #define MAX_SNAPSHOTS 5
 #define MAX_GROWING_TYPES 5
-#define LARGE_OBJECT_BYTES 85000
 #define MIN_CHURNED_OBJECTS 20
 #define MIN_CHURNED_BYTES 10000000
 
@@ -147,20 +146,19 @@ static void report_churn(TnInspector *self, const char *type, const TnWeight *we
                               tn_inspector_shorten(self, type)),
           _("Objects of 85,000 bytes or more go to the large object heap, which only a full "
             "collection frees. Reuse them, as with ArrayPool, or work in smaller pieces."),
-          weight->amount, NULL, allocated_by, "allocation-graph", type, 0, LARGE_OBJECT_BYTES});
+          weight->amount, NULL, allocated_by, "allocation-graph", type, 0, TN_LARGE_OBJECT_BYTES});
 }
 
 gboolean tn_inspect_large_object_churn(TnInspector *self, GError **error) {
   const TnOutline *outline = tn_recording_get_outline(self->query->recording);
-  if ((outline->contents & (TN_CONTENTS_ALLOCATIONS | TN_CONTENTS_SAMPLED_ALLOCATIONS)) == 0 ||
-      outline->n_collections == 0)
+  if ((outline->contents & TN_CONTENTS_ANY_ALLOCATIONS) == 0 || outline->n_collections == 0)
     return TRUE;
   const TnNames *names = tn_recording_get_names(self->query->recording, error);
   if (names == NULL)
     return FALSE;
   g_autoptr(TnSelection) selection = tn_selection_copy(self->query->selection);
   tn_selection_set(selection, TN_FACET_MIN_SIZE,
-                   MAX(tn_selection_get(selection, TN_FACET_MIN_SIZE, 0), LARGE_OBJECT_BYTES));
+                   MAX(tn_selection_get(selection, TN_FACET_MIN_SIZE, 0), TN_LARGE_OBJECT_BYTES));
   TnQuery query = {self->query->recording, NULL, selection, self->query->cancellable};
   /* The totals are far quicker than the facts, and most often leave nothing to look for. */
   g_autoptr(TnWeights) large = tn_weights_new(&query, TN_MEASURE_ALLOCATED, error);

@@ -273,7 +273,7 @@ static void add_stack_rows(Family *self) {
   for (TnStackId stack = tn_heap_graph_get_site(self->heap->graph, self->object)->stack, at = stack;
        at != 0; at = names->frames[at].parent)
     add_text_row(self->table, "frame", at == stack ? _("Allocated by") : _("Called from"),
-                 names->functions[names->frames[at].function].name);
+                 tn_names_get_function(names, at)->name);
 }
 
 static gboolean describe_family(Family *self, guint max_rows, GError **error) {

@@ -5,7 +5,7 @@
 
 #include "analysis/heap/allocators.h"
 #include "analysis/heap/heap.h"
-#include "analysis/stacks/pair-map.h"
+#include "util/pair-map.h"
 
 #define TN_N_EARLIER_SNAPSHOTS 3
 

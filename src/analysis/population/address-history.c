@@ -4,8 +4,9 @@
 #include <math.h>
 
 #include "analysis/population/population.h"
+#include "base/order.h"
 #include "store/core-tables.h"
-#include "store/input-limits.h"
+#include "util/input-limits.h"
 
 #define DATA_KEY "address-history"
 #define CHUNK_LOG2 18
@@ -120,15 +121,8 @@ static gboolean read_ranges(const TnBulkBlock *block, gpointer data, GError **er
   return TRUE;
 }
 
-/* For anything whose first field is an address. */
-static int compare_addresses(gconstpointer first, gconstpointer second) {
-  const guint64 *a = first;
-  const guint64 *b = second;
-  return (*a > *b) - (*a < *b);
-}
-
 static gboolean place_stays(TnAddressHistory *self, GHashTable *covers, GError **error) {
-  g_autoptr(GList) sorted = g_list_sort(g_hash_table_get_keys(covers), compare_addresses);
+  g_autoptr(GList) sorted = g_list_sort(g_hash_table_get_keys(covers), tn_compare_uint64);
   for (const GList *link = sorted; link != NULL; link = link->next) {
     const Cover *found = link->data;
     tn_address_map_add(self->map, found->start, found->end - found->start, 1 << CHUNK_LOG2);
@@ -164,7 +158,7 @@ static gboolean read_history(TnAddressHistory *self, const TnQuery *query, gbool
                       read_ranges, &reader, query->cancellable, error))
       return FALSE;
   }
-  g_array_sort(self->ranges, compare_addresses);
+  g_array_sort(self->ranges, tn_compare_uint64);
   return place_stays(self, covers, error);
 }
 

@@ -5,6 +5,7 @@
 
 #include "analysis/population/population.h"
 #include "analysis/units.h"
+#include "base/order.h"
 
 #define MAX_CLASSES 100000
 #define AUTOMATIC_CLASSES 40
@@ -75,8 +76,8 @@ static int compare_cells(gconstpointer first, gconstpointer second) {
   const TnHistogramCell *a = first;
   const TnHistogramCell *b = second;
   if (a->class != b->class)
-    return a->class < b->class ? -1 : 1;
-  return (a->weight.amount < b->weight.amount) - (a->weight.amount > b->weight.amount);
+    return TN_COMPARE(a->class, b->class);
+  return TN_COMPARE(b->weight.amount, a->weight.amount);
 }
 
 static void finish_counting(Counter *self) {

@@ -6,6 +6,7 @@
 #include "analysis/gc/gc-list.h"
 #include "analysis/population/population.h"
 #include "analysis/population/tick-changes.h"
+#include "base/order.h"
 
 #define DATA_KEY "timeline"
 #define MAX_SLICES 25
@@ -24,7 +25,7 @@ static void add_point(GArray *points, gint64 time_ns, gint64 value) {
 static int compare_points(gconstpointer first, gconstpointer second) {
   const TnCurvePoint *a = first;
   const TnCurvePoint *b = second;
-  return (a->time_ns > b->time_ns) - (a->time_ns < b->time_ns);
+  return TN_COMPARE(a->time_ns, b->time_ns);
 }
 
 /* Collections overlap when one is in the background. The sort is stable. */
@@ -196,7 +197,7 @@ static TnTimeline *new_timeline(const TnQuery *query, TnTimelineFlags flags, GEr
   self->recording = query->recording;
   self->outline = outline;
   self->end_ns = tn_population_get_end_ns(outline);
-  if (!(outline->contents & (TN_CONTENTS_ALLOCATIONS | TN_CONTENTS_SAMPLED_ALLOCATIONS))) {
+  if (!(outline->contents & TN_CONTENTS_ANY_ALLOCATIONS)) {
     self->allocated = infer_allocations(outline);
     self->allocated_is_estimated = TRUE;
   } else if (!add_allocations(self, query, flags, error)) {
@@ -212,7 +213,7 @@ static TnTimeline *new_timeline(const TnQuery *query, TnTimelineFlags flags, GEr
 }
 
 static double get_allocated_before(const TnTimeline *self, gint64 time_ns) {
-  if (self->outline->contents & (TN_CONTENTS_ALLOCATIONS | TN_CONTENTS_SAMPLED_ALLOCATIONS)) {
+  if (self->outline->contents & TN_CONTENTS_ANY_ALLOCATIONS) {
     TnTick tick = tn_recording_find_tick(self->recording, time_ns);
     time_ns = tick < self->outline->n_ticks ? self->outline->ticks[tick].time_ns : self->end_ns;
   }

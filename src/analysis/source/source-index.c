@@ -2,7 +2,7 @@
 
 #include <glib/gi18n.h>
 
-#include "store/bounded-file.h"
+#include "base/path.h"
 
 #define MAX_EXPLAINED_MODULES 3
 

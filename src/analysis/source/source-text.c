@@ -2,7 +2,7 @@
 
 #include <glib/gi18n.h>
 
-#include "store/bounded-file.h"
+#include "util/bounded-file.h"
 
 #define MAX_ENDINGS 32
 

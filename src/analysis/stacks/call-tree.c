@@ -8,6 +8,7 @@
 #include "analysis/stacks/counted-functions.h"
 #include "analysis/stacks/figures.h"
 #include "analysis/units.h"
+#include "base/order.h"
 
 /* What reading stacks backwards may cost for each row that is asked for. */
 #define STEPS_PER_ROW 500
@@ -153,9 +154,9 @@ static int compare_pending(const void *a, const void *b) {
   const Pending *one = a;
   const Pending *other = b;
   if (one->weight != other->weight)
-    return one->weight < other->weight ? -1 : 1;
+    return TN_COMPARE(one->weight, other->weight);
   if (one->last_weight != other->last_weight)
-    return one->last_weight < other->last_weight ? -1 : 1;
+    return TN_COMPARE(one->last_weight, other->last_weight);
   return one->node > other->node ? -1 : 1;
 }
 

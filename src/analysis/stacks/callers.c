@@ -5,6 +5,7 @@
 #include "analysis/stacks/counted-functions.h"
 #include "analysis/stacks/figures.h"
 #include "analysis/stacks/stack-graph.h"
+#include "base/order.h"
 
 typedef enum { FUNCTION, CALLER, CALLEE } Role;
 
@@ -38,10 +39,10 @@ static int compare_entries(gconstpointer a, gconstpointer b) {
   const Entry *one = a;
   const Entry *other = b;
   if (one->rank != other->rank)
-    return one->rank < other->rank ? -1 : 1;
+    return TN_COMPARE(one->rank, other->rank);
   if (one->role != other->role)
-    return one->role < other->role ? -1 : 1;
-  return (one->weight < other->weight) - (one->weight > other->weight);
+    return TN_COMPARE(one->role, other->role);
+  return TN_COMPARE(other->weight, one->weight);
 }
 
 static guint32 find_busiest(const TnFigures *figures) {

@@ -7,7 +7,6 @@ analysis_sources += files(
   'graph-table.c',
   'graph.c',
   'label.c',
-  'pair-map.c',
   'path-ranking.c',
   'path-tree.c',
   'profile-keys.c',

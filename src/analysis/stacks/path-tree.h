@@ -2,7 +2,7 @@
  * Nothing here recurses, or takes time in proportion to the paths' summed lengths. */
 #pragma once
 
-#include "analysis/stacks/pair-map.h"
+#include "util/pair-map.h"
 
 #define TN_MAX_LAYERS 12
 #define TN_NO_KEY G_MAXUINT32

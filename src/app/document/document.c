@@ -174,8 +174,7 @@ gboolean tn_document_is_live(TnDocument *self) {
 }
 
 gboolean tn_outline_is_heap_only(const TnOutline *outline) {
-  TnContents of_a_run = TN_CONTENTS_ALLOCATIONS | TN_CONTENTS_SAMPLED_ALLOCATIONS |
-                        TN_CONTENTS_CALLS | TN_CONTENTS_CPU_SAMPLES;
+  TnContents of_a_run = TN_CONTENTS_ANY_ALLOCATIONS | TN_CONTENTS_CALLS | TN_CONTENTS_CPU_SAMPLES;
   return outline->n_snapshots == 1 && outline->n_collections <= 1 &&
          !(outline->contents & of_a_run);
 }

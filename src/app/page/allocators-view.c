@@ -31,8 +31,8 @@ typedef struct {
 } Search;
 
 gboolean tn_recording_has_allocators(TnRecording *recording) {
-  return recording != NULL && (tn_recording_get_outline(recording)->contents &
-                               (TN_CONTENTS_ALLOCATIONS | TN_CONTENTS_SAMPLED_ALLOCATIONS));
+  return recording != NULL &&
+         (tn_recording_get_outline(recording)->contents & (TN_CONTENTS_ANY_ALLOCATIONS));
 }
 
 static int compare_allocators(gconstpointer a, gconstpointer b) {
@@ -68,7 +68,7 @@ static gboolean find_allocators(gpointer data, GCancellable *cancellable, GError
 }
 
 static const char *get_function_name(const TnNames *names, TnStackId stack) {
-  return names->functions[names->frames[stack].function].name;
+  return tn_names_get_function(names, stack)->name;
 }
 
 static char *dup_callers(const TnNames *names, TnStackId stack, gboolean wide) {

@@ -6,7 +6,7 @@
 #include "analysis/table-output.h"
 #include "app/base/activity.h"
 #include "app/base/dialogs.h"
-#include "store/output-file.h"
+#include "util/output-file.h"
 
 enum { MAX_COPIED_ROWS = 1000 };
 

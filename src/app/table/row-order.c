@@ -125,10 +125,7 @@ static double get_raw_weight(const TnRowOrder *self, guint row) {
 }
 
 static void find_weights(TnRowOrder *self) {
-  self->weight_column = -1;
-  for (guint column = tn_table_get_n_columns(self->table); column-- > 0;)
-    if (tn_table_get_column(self->table, column)->flags & TN_COLUMN_WEIGHT)
-      self->weight_column = column;
+  self->weight_column = tn_table_find_weight_column(self->table);
   for (guint row = 0; self->weight_column >= 0 && row < tn_table_get_n_rows(self->table); row++)
     self->max_weight = fmax(self->max_weight, fabs(get_raw_weight(self, row)));
 }

@@ -3,7 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "charts/base/chart-ops.h"
-#include "store/output-file.h"
+#include "util/output-file.h"
 
 #define MAX_SIDE 16384
 

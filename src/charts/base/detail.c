@@ -27,5 +27,5 @@ void tn_detail_add_object(GString *detail, const TnNames *names, TnSiteId site, 
   TnStackId stack = names->sites[site].stack;
   if (stack != 0)
     tn_detail_add(detail, _("Allocated by"),
-                  tn_shorten_function_name(names->functions[names->frames[stack].function].name));
+                  tn_shorten_function_name(tn_names_get_function(names, stack)->name));
 }

@@ -277,13 +277,8 @@ static const TnChartOps ranking_ops = {
 };
 
 static gboolean find_columns(Ranking *self) {
-  self->name_column = self->weight_column = -1;
-  for (int i = (int)tn_table_get_n_columns(self->table) - 1; i >= 0; i--) {
-    if (get_column(self, i)->kind == TN_CELL_TEXT)
-      self->name_column = i;
-    if (get_column(self, i)->flags & TN_COLUMN_WEIGHT)
-      self->weight_column = i;
-  }
+  self->name_column = tn_table_find_text_column(self->table);
+  self->weight_column = tn_table_find_weight_column(self->table);
   if (self->name_column < 0 || self->weight_column < 0)
     return FALSE;
   TnCellKind kind = get_column(self, self->weight_column)->kind;

@@ -227,8 +227,7 @@ static char *dup_span_detail(const LanesChart *self, const TnThreadSpan *span) {
     g_string_printf(text, _("At %s"), start);
   TnStackId stack = span->stack;
   for (int i = 0; i < MAX_FRAMES_SHOWN && stack != 0; i++, stack = names->frames[stack].parent) {
-    g_autofree char *name =
-        tn_shorten_function_name(names->functions[names->frames[stack].function].name);
+    g_autofree char *name = tn_shorten_function_name(tn_names_get_function(names, stack)->name);
     g_string_append_printf(text, "\n%s", name);
   }
   return g_string_free(text, FALSE);

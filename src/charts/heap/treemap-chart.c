@@ -293,10 +293,8 @@ TnChart *tn_treemap_chart_new(const TnQuery *query, TnTable *table, GError **err
   Treemap *self = tn_chart_new(&ops, sizeof *self);
   self->table = tn_table_ref(table);
   self->chart.n_items = self->n_rows = tn_table_get_n_rows(table);
-  while (tn_table_get_column(table, self->name_column)->kind != TN_CELL_TEXT)
-    self->name_column++;
-  while ((tn_table_get_column(table, self->weight_column)->flags & TN_COLUMN_WEIGHT) == 0)
-    self->weight_column++;
+  self->name_column = tn_table_find_text_column(table);
+  self->weight_column = tn_table_find_weight_column(table);
   self->chart.x = self->chart.y = tn_span_new(0, 1, MIN_ZOOM_SPAN);
   self->chart.zooms_both = TRUE;
   build_boxes(self);

@@ -38,7 +38,7 @@ TnSelection *tn_time_range_new_link(const TnOutline *outline, gint64 start_ns, g
   TnSelection *link = tn_selection_new();
   tn_selection_set(link, TN_FACET_START_NS, start_ns);
   tn_selection_set(link, TN_FACET_END_NS, end_ns);
-  if (outline->contents & (TN_CONTENTS_ALLOCATIONS | TN_CONTENTS_SAMPLED_ALLOCATIONS))
+  if (outline->contents & TN_CONTENTS_ANY_ALLOCATIONS)
     tn_selection_set(link, TN_FACET_MEASURE, TN_MEASURE_ALLOCATED);
   return link;
 }

@@ -198,7 +198,7 @@ static void draw_unknown(const Timeline *self, const TnPainter *painter, const L
 static void draw_rate(const Timeline *self, const TnPainter *painter) {
   const TnOutline *outline = self->timeline->outline;
   tn_axis_draw_y(painter, self->rate.rect, &self->rate.scale, TN_UNIT_BYTES_PER_SECOND);
-  if (!(outline->contents & (TN_CONTENTS_ALLOCATIONS | TN_CONTENTS_SAMPLED_ALLOCATIONS))) {
+  if (!(outline->contents & TN_CONTENTS_ANY_ALLOCATIONS)) {
     draw_unknown(self, painter, &self->rate, 0,
                  (double)tn_curve_get_start_ns(self->timeline->allocated));
     draw_unknown(self, painter, &self->rate,

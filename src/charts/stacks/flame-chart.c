@@ -49,18 +49,13 @@ static const char *get_name(TnChart *chart, gint64 row) {
 }
 
 static void find_columns(Flame *self) {
-  self->name_column = -1;
+  self->name_column = tn_table_find_text_column(self->table);
   self->width_column = tn_table_find_column(self->table, "width");
   self->kind_column = tn_table_find_column(self->table, "kind");
   self->module_column = tn_table_find_column(self->table, "module");
   self->change_column = tn_table_find_column(self->table, "change");
-  for (guint i = 0; i < tn_table_get_n_columns(self->table); i++) {
-    const TnColumn *column = tn_table_get_column(self->table, i);
-    if (self->name_column < 0 && column->kind == TN_CELL_TEXT)
-      self->name_column = i;
-    if (self->width_column < 0 && (column->flags & TN_COLUMN_WEIGHT) != 0)
-      self->width_column = i;
-  }
+  if (self->width_column < 0)
+    self->width_column = tn_table_find_weight_column(self->table);
 }
 
 /* Returns the whole weight. */

@@ -7,7 +7,7 @@
 #include "cli/clr-profiler/actions.h"
 #include "cli/command.h"
 #include "exports/clr-log/log-spelling.h"
-#include "store/output-file.h"
+#include "util/output-file.h"
 
 /* CLR Profiler prints the difference in times called twice, and scripts count columns. */
 static const struct {

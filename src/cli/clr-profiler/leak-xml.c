@@ -34,7 +34,7 @@ static void print_example(const TnCell *cells, const TnNames *names) {
   puts("      </RootPath>\n      <AllocationStack>");
   for (TnStackId stack = cells[TN_LEAK_EXAMPLE_FRAMES].integer; stack != 0;
        stack = names->frames[stack].parent) {
-    g_autofree char *name = tn_log_spell_function(&names->functions[names->frames[stack].function]);
+    g_autofree char *name = tn_log_spell_function(tn_names_get_function(names, stack));
     print_named("        <Frame", name, "/>");
   }
   puts("      </AllocationStack>\n    </Object>");

@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "analysis/table-output.h"
+#include "base/time-units.h"
 #include "cli/clr-profiler/actions.h"
 #include "cli/command.h"
 #include "exports/clr-log/log-spelling.h"
@@ -12,7 +13,6 @@
 
 #define START_MARKER "Start of Application"
 #define SHUTDOWN_MARKER "Shutdown of Application"
-#define NS_PER_SECOND 1e9
 
 typedef struct {
   const TnSwitches *switches;
@@ -27,7 +27,7 @@ typedef struct {
 static TnTick find_nearest_tick(const Report *self, double seconds) {
   TnRecording *recording = self->query.recording;
   const TnTickInfo *ticks = self->outline->ticks;
-  gint64 time_ns = llround(CLAMP(seconds * NS_PER_SECOND, 0, (double)(G_MAXINT64 / 2)));
+  gint64 time_ns = llround(CLAMP(seconds * TN_NS_PER_S, 0, (double)(G_MAXINT64 / 2)));
   TnTick after = tn_recording_find_tick(recording, time_ns);
   if (after == 0 || after == self->outline->n_ticks ||
       ticks[after].time_ns - time_ns <= time_ns - ticks[after - 1].time_ns)
@@ -60,7 +60,7 @@ static gint64 get_time_ns(const Report *self, TnTick tick) {
 
 static void print_seconds(gint64 time_ns) {
   char text[G_ASCII_DTOSTR_BUF_SIZE];
-  fputs(g_ascii_formatd(text, sizeof text, "%.3f", (double)time_ns / NS_PER_SECOND), stdout);
+  fputs(g_ascii_formatd(text, sizeof text, "%.3f", (double)time_ns / TN_NS_PER_S), stdout);
 }
 
 static void print_title(const Report *self, const char *title) {

@@ -5,10 +5,9 @@
 #include "analysis/population/histogram.h"
 #include "analysis/table-output.h"
 #include "base/order.h"
+#include "base/time-units.h"
 #include "exports/clr-log/log-spelling.h"
 #include "exports/export.h"
-
-#define NS_PER_SECOND 1e9
 
 typedef struct {
   GOutputStream *out;
@@ -42,7 +41,7 @@ static void write_title(FILE *csv, const TnQuery *query, const char *view, TnMea
 
 static void write_seconds(FILE *csv, gint64 time_ns) {
   char text[G_ASCII_DTOSTR_BUF_SIZE];
-  fputs(g_ascii_formatd(text, sizeof text, "%.6f", (double)time_ns / NS_PER_SECOND), csv);
+  fputs(g_ascii_formatd(text, sizeof text, "%.6f", (double)time_ns / TN_NS_PER_S), csv);
 }
 
 static void write_type(FILE *csv, const TnNames *names, TnTypeId type) {
@@ -177,8 +176,7 @@ static void write_address(FILE *csv, guint64 address) {
 static void write_frames(FILE *csv, const TnNames *names, TnStackId stack) {
   g_autoptr(GPtrArray) frames = g_ptr_array_new_with_free_func(g_free);
   for (; stack != 0; stack = names->frames[stack].parent)
-    g_ptr_array_add(frames,
-                    tn_log_spell_function(&names->functions[names->frames[stack].function]));
+    g_ptr_array_add(frames, tn_log_spell_function(tn_names_get_function(names, stack)));
   for (guint i = frames->len; i-- > 0;) {
     fputc(',', csv);
     tn_csv_write_text(frames->pdata[i], csv);

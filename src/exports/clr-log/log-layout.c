@@ -3,7 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "base/order.h"
-#include "store/input-limits.h"
+#include "util/input-limits.h"
 
 #define FIRST_ADDRESS 0x10000000
 #define MAX_BYTES ((guint64)1 << 44)

@@ -4,7 +4,7 @@
 
 #include "base/order.h"
 #include "store/core-tables.h"
-#include "store/input-limits.h"
+#include "util/input-limits.h"
 
 /* Each stretch reads the blocks of long-lived objects again, so there are only so many. */
 #define MIN_STRETCH_FACTS 262144

@@ -2,6 +2,7 @@
  * which share the frame's number plus one as their id. */
 #include <glib/gi18n.h>
 
+#include "base/payload.h"
 #include "exports/export.h"
 #include "exports/stacks/weighted-stacks.h"
 
@@ -18,9 +19,8 @@ typedef struct {
 } Writer;
 
 static void put_varint(GString *out, guint64 value) {
-  for (; value >= 0x80; value >>= 7)
-    g_string_append_c(out, (char)(value | 0x80));
-  g_string_append_c(out, (char)value);
+  guint8 bytes[TN_MAX_VARINT_SIZE];
+  g_string_append_len(out, (const char *)bytes, tn_put_varint(bytes, value) - bytes);
 }
 
 static void put_number(GString *out, guint field, guint64 value) {

@@ -4,8 +4,8 @@
 #include "analysis/facts.h"
 
 #define TN_STACK_CONTENTS                                                                          \
-  (TN_CONTENTS_ALLOCATIONS | TN_CONTENTS_SAMPLED_ALLOCATIONS | TN_CONTENTS_SNAPSHOTS |             \
-   TN_CONTENTS_CALLS | TN_CONTENTS_CPU_SAMPLES)
+  (TN_CONTENTS_ANY_ALLOCATIONS | TN_CONTENTS_SNAPSHOTS | TN_CONTENTS_CALLS |                       \
+   TN_CONTENTS_CPU_SAMPLES)
 
 typedef enum { TN_UNIT_BYTES, TN_UNIT_COUNT, TN_UNIT_NANOSECONDS } TnUnit;
 

@@ -24,18 +24,18 @@ enum {
   MAX_LOCALS = 0xfffe,
 };
 
-static uint8_t peek(TnJournalCursor *cursor) {
+static uint8_t peek(TnPayload *cursor) {
   cursor->overrun |= cursor->next == cursor->end;
   return cursor->overrun ? 0 : *cursor->next;
 }
 
-static uint8_t get_byte(TnJournalCursor *cursor) {
+static uint8_t get_byte(TnPayload *cursor) {
   uint8_t byte = peek(cursor);
   cursor->next += !cursor->overrun;
   return byte;
 }
 
-static uint32_t get_number(TnJournalCursor *cursor) {
+static uint32_t get_number(TnPayload *cursor) {
   uint8_t first = get_byte(cursor);
   uint32_t value = first < 0x80 ? first : first & 0x3f;
   for (int more = first < 0x80 ? 0 : first < 0xc0 ? 1 : 3; more > 0; more--)
@@ -50,25 +50,25 @@ static void put_number(TnBuffer *out, uint32_t value) {
     tn_buffer_append(out, &(uint8_t){(uint8_t)(value >> 8 * size)}, 1);
 }
 
-static void skip_modifiers(TnJournalCursor *cursor) {
+static void skip_modifiers(TnPayload *cursor) {
   while (peek(cursor) == ELEMENT_REQUIRED_MODIFIER || peek(cursor) == ELEMENT_OPTIONAL_MODIFIER) {
     get_byte(cursor);
     get_number(cursor);
   }
 }
 
-static void skip_list_of_numbers(TnJournalCursor *cursor) {
+static void skip_list_of_numbers(TnPayload *cursor) {
   for (uint32_t count = get_number(cursor); count > 0 && !cursor->overrun; count--)
     get_number(cursor);
 }
 
-static uint32_t get_parameter_count(TnJournalCursor *cursor) {
+static uint32_t get_parameter_count(TnPayload *cursor) {
   if (get_byte(cursor) & CONVENTION_GENERIC)
     get_number(cursor);
   return get_number(cursor);
 }
 
-static void skip_types(TnJournalCursor *cursor, uint32_t count, unsigned depth) {
+static void skip_types(TnPayload *cursor, uint32_t count, unsigned depth) {
   cursor->overrun |= depth > MAX_DEPTH;
   for (; count > 0 && !cursor->overrun; count--) {
     skip_modifiers(cursor);
@@ -105,7 +105,7 @@ static void skip_types(TnJournalCursor *cursor, uint32_t count, unsigned depth) 
 }
 
 bool tn_signature_parse(TnSignature *self, const uint8_t *bytes, size_t size) {
-  TnJournalCursor cursor = {bytes, bytes + size};
+  TnPayload cursor = {bytes, bytes + size};
   self->has_this =
       (peek(&cursor) & (CONVENTION_HAS_THIS | CONVENTION_EXPLICIT_THIS)) == CONVENTION_HAS_THIS;
   uint32_t count = get_parameter_count(&cursor);
@@ -124,7 +124,7 @@ bool tn_signature_parse(TnSignature *self, const uint8_t *bytes, size_t size) {
 
 bool tn_signature_extend_locals(const TnSignature *self, const uint8_t *locals, size_t size,
                                 TnBuffer *out, uint16_t *first_added) {
-  TnJournalCursor cursor = {locals, locals + size};
+  TnPayload cursor = {locals, locals + size};
   uint32_t count = size > 0 && get_byte(&cursor) == CONVENTION_LOCALS ? get_number(&cursor) : 0;
   *first_added = (uint16_t)count;
   tn_buffer_append(out, &(uint8_t){CONVENTION_LOCALS}, 1);

@@ -9,7 +9,7 @@
 #include "readers/etl/session.h"
 #include "readers/registry.h"
 #include "readers/trace/spool.h"
-#include "store/input-limits.h"
+#include "util/input-limits.h"
 
 #define MAX_MEMBERS 256
 #define CHUNK_BYTES (256 << 10)

@@ -5,7 +5,7 @@
 #include "base/order.h"
 #include "readers/clr-events/event-ids.h"
 #include "readers/clr-events/type-names.h"
-#include "store/payload.h"
+#include "util/payload-text.h"
 
 #define CACHE_SIZE 4096
 /* Addresses are used again once code is unloaded; so many earlier bodies are searched. */

@@ -1,9 +1,9 @@
 /* One collection's statistics, gathered from its events. */
 #pragma once
 
+#include "base/payload.h"
 #include "readers/clr-events/decoder.h"
 #include "store/event-tables.h"
-#include "store/payload.h"
 
 typedef struct {
   TnCollection collection;

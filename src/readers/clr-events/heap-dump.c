@@ -4,6 +4,7 @@
 
 #include "model/heap/snapshot-builder.h"
 #include "readers/clr-events/event-ids.h"
+#include "util/payload-text.h"
 
 typedef struct {
   guint16 id;

@@ -1,7 +1,7 @@
 #include "readers/clr-events/range-follower.h"
 
 #include "readers/clr-events/event-ids.h"
-#include "store/input-limits.h"
+#include "util/input-limits.h"
 
 /* Far more than the regions of the largest heap that the runtime can reserve. */
 

@@ -5,8 +5,8 @@
  * the whole heap as it is then; so to the model it is a full collection within that pause. */
 #pragma once
 
+#include "base/payload.h"
 #include "readers/clr-events/decoder.h"
-#include "store/payload.h"
 
 typedef struct {
   TnModel *model;

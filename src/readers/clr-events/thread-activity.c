@@ -2,6 +2,7 @@
 
 #include "readers/clr-events/event-ids.h"
 #include "readers/clr-events/type-names.h"
+#include "util/payload-text.h"
 
 /* Compiling a method can run a static constructor, which compiles more. */
 #define MAX_NESTED_COMPILATIONS 8

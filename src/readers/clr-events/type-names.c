@@ -1,6 +1,6 @@
 #include "readers/clr-events/type-names.h"
 
-#include "store/bounded-file.h"
+#include "base/path.h"
 
 #include <string.h>
 

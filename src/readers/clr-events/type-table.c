@@ -1,6 +1,7 @@
 #include "readers/clr-events/type-table.h"
 
 #include "readers/clr-events/type-names.h"
+#include "util/payload-text.h"
 
 #define MAX_NAME_BYTES 16384
 

@@ -1,8 +1,8 @@
 /* The types that events speak of, by the runtime's id or by name. */
 #pragma once
 
+#include "base/payload.h"
 #include "readers/clr-events/code-map.h"
-#include "store/payload.h"
 
 typedef struct {
   TnModel *model;

@@ -2,11 +2,11 @@
 
 #include <glib/gi18n.h>
 
+#include "base/time-units.h"
 #include "readers/clr-log/log-extension.h"
 
-#define NS_PER_MS 1000000
 #define CLOCK_PERIOD_MS ((gint64)1 << 32)
-#define MAX_TIME_MS (G_MAXINT64 / NS_PER_MS / 2)
+#define MAX_TIME_MS (G_MAXINT64 / TN_NS_PER_MS / 2)
 #define MAX_RANGE_BYTES ((guint64)1 << 48)
 #define MAX_UNLOGGED_COLLECTIONS 1000000
 
@@ -41,7 +41,7 @@ void tn_log_heap_clear(TnLogHeap *self) {
 }
 
 static gint64 get_time_ns(const TnLogHeap *self) {
-  return self->time_ms * NS_PER_MS;
+  return self->time_ms * TN_NS_PER_MS;
 }
 
 static void set_clock(TnLogHeap *self, guint64 clock_ms) {

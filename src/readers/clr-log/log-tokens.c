@@ -1,6 +1,6 @@
 #include "readers/clr-log/log-tokens.h"
 
-#include "store/payload.h"
+#include "base/payload.h"
 
 #define TEXT 0xff
 

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "store/input-limits.h"
+#include "util/input-limits.h"
 
 #define MIN_DENSE 1024
 

@@ -1,5 +1,7 @@
 #include "readers/etl/descriptions.h"
 
+#include "util/payload-text.h"
+
 /* By TDH_IN_TYPE, which TraceLogging shares up to 21. */
 static const struct {
   const char *manifest_name, *word;

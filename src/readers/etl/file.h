@@ -1,9 +1,9 @@
 /* One .etl file: its header, and its buffers, which may be compressed. */
 #pragma once
 
+#include "base/payload.h"
 #include "readers/trace/clock.h"
-#include "store/error.h"
-#include "store/payload.h"
+#include "util/error.h"
 
 typedef struct {
   int descriptor;

@@ -1,5 +1,7 @@
 #include "readers/etl/kernel.h"
 
+#include "util/payload-text.h"
+
 enum { GROUP_PROCESS = 3, GROUP_THREAD = 5, GROUP_IMAGE = 0x14 };
 enum { START = 1, STOP, RUNDOWN_START, RUNDOWN_STOP, LOAD = 10, DEFUNCT = 39, SET_NAME = 72 };
 

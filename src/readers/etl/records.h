@@ -1,7 +1,9 @@
 /* The records of an ETL buffer, whichever of the headers each has. */
 #pragma once
 
-#include "store/payload.h"
+#include <glib.h>
+
+#include "base/payload.h"
 
 typedef enum {
   TN_ETL_KERNEL,   /* `id` is the group and the type */

@@ -2,6 +2,7 @@
 
 #include "readers/etl/descriptions.h"
 #include "readers/etl/kernel.h"
+#include "util/payload-text.h"
 
 #define MANIFEST_EVENT 0xfffe
 #define MAX_MANIFEST_BYTES (16 << 20)

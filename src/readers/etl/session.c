@@ -10,7 +10,7 @@
 #include "readers/etl/schemas.h"
 #include "readers/etl/stacks.h"
 #include "readers/trace/sorter.h"
-#include "store/input-limits.h"
+#include "util/input-limits.h"
 
 #define SKIMMING_SHARE 0.35
 #define BUFFERS_AT_ONCE 2048

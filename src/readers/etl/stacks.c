@@ -1,9 +1,9 @@
 #include "readers/etl/stacks.h"
 
 #include "base/order.h"
-#include "model/interner.h"
 #include "readers/clr-events/event-ids.h"
 #include "readers/etl/kernel.h"
+#include "util/interner.h"
 
 /* The runtime writes a stack straight after its event, if at all. */
 #define MAX_WALK_NS 50000000

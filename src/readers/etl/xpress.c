@@ -1,6 +1,6 @@
 #include "readers/etl/xpress.h"
 
-#include "store/payload.h"
+#include "base/payload.h"
 
 /* Short copies are made at this fixed size wherever there is room, and the excess overwritten. */
 #define STRIDE 16

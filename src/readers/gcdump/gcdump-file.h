@@ -2,8 +2,8 @@
  * microsoft/perfview in src/HeapDump/GCHeapDump.cs, src/MemoryGraph and src/FastSerialization. */
 #pragma once
 
-#include "store/error.h"
 #include "store/vocabulary.h"
+#include "util/error.h"
 
 #define TN_GCDUMP_SIGNATURE "!FastSerialization.1"
 #define TN_GCDUMP_DOTNET_ROOT "[.NET Roots]"

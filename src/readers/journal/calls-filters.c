@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "base/order.h"
 #include "journal/settings.h"
 
 enum { MAX_SUGGESTIONS = 3, MAX_PATTERNS = 4096, MAX_COMPARED_BYTES = 256, MAX_EXPLAINED = 20 };
@@ -86,9 +87,9 @@ static int compare_candidates(gconstpointer a, gconstpointer b) {
   const Candidate *first = a;
   const Candidate *second = b;
   if (first->distance != second->distance)
-    return first->distance < second->distance ? -1 : 1;
+    return TN_COMPARE(first->distance, second->distance);
   if (first->length != second->length)
-    return first->length < second->length ? -1 : 1;
+    return TN_COMPARE(first->length, second->length);
   return strcmp(first->name, second->name);
 }
 

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "readers/journal/journal.h"
-#include "store/json-text.h"
+#include "util/json-text.h"
 
 enum { FLUSH_BYTES = 64 << 10 };
 
@@ -88,14 +88,14 @@ static const char *quote(TnCallLines *self, const char *name, const char *suffix
   return g_string_chunk_insert_const(self->texts, g_string_append(quoted, suffix)->str);
 }
 
-void tn_call_lines_read_signature(TnCallLines *self, guint64 method, TnJournalCursor *payload) {
+void tn_call_lines_read_signature(TnCallLines *self, guint64 method, TnPayload *payload) {
   Method *known = get_method(self, method);
   clear_method(known);
-  known->result = (TnElement)tn_journal_get_number(payload);
+  known->result = (TnElement)tn_payload_varint(payload);
   known->parameters = g_array_new(FALSE, FALSE, sizeof(Parameter));
-  TnJournalCursor entries = tn_journal_get_bytes(payload);
+  TnPayload entries = tn_journal_get_bytes(payload);
   for (guint position = 0; tn_journal_has_more(&entries); position++) {
-    Parameter parameter = {(TnElement)tn_journal_get_number(&entries)};
+    Parameter parameter = {(TnElement)tn_payload_varint(&entries)};
     g_autofree char *name = tn_journal_dup_label(&entries);
     g_autofree char *number = g_strdup_printf("%u", position);
     parameter.key = quote(self, *name != '\0' ? name : number, ":");
@@ -130,16 +130,16 @@ static void append_character(GString *text, gunichar character) {
 }
 
 /* Zero bytes are valid here, though not to GLib. */
-static void append_string(GString *text, TnJournalCursor *values) {
-  TnJournalCursor bytes = tn_journal_get_bytes(values);
+static void append_string(GString *text, TnPayload *values) {
+  TnPayload bytes = tn_journal_get_bytes(values);
   const char *end = (const char *)bytes.end;
   for (const char *at = (const char *)bytes.next; !g_utf8_validate_len(at, end - at, &at); at++)
     values->overrun |= *at != '\0';
   tn_json_append_bytes(text, (const char *)bytes.next, bytes.end - bytes.next);
 }
 
-static void append_value(GString *text, TnElement type, TnJournalCursor *values) {
-  gint64 value = tn_journal_unfold_sign(tn_journal_get_number(values));
+static void append_value(GString *text, TnElement type, TnPayload *values) {
+  gint64 value = tn_journal_unfold_sign(tn_payload_varint(values));
   if (type == TN_ELEMENT_STRING && value >= 0)
     append_string(text, values);
   else if (type == TN_ELEMENT_STRING)
@@ -158,7 +158,7 @@ static void append_value(GString *text, TnElement type, TnJournalCursor *values)
     append_number(text, "-", 0 - (guint64)value);
 }
 
-static void append_arguments(GString *text, const GArray *parameters, TnJournalCursor *values) {
+static void append_arguments(GString *text, const GArray *parameters, TnPayload *values) {
   g_string_append(text, ",\"arguments\":{");
   for (guint i = 0; i < parameters->len && !values->overrun; i++) {
     const Parameter *parameter = &g_array_index(parameters, Parameter, i);
@@ -169,7 +169,7 @@ static void append_arguments(GString *text, const GArray *parameters, TnJournalC
   g_string_append_c(text, '}');
 }
 
-void tn_call_lines_add_call(TnCallLines *self, const TnTracedCall *call, TnJournalCursor *values) {
+void tn_call_lines_add_call(TnCallLines *self, const TnTracedCall *call, TnPayload *values) {
   static const char *const events[TN_N_CALL_EVENTS] = {"enter", "leave", "unwind", "leave"};
   if (!self->is_heard)
     return;

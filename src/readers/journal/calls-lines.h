@@ -20,7 +20,7 @@ TnCallLines *tn_call_lines_new(TnCallTrace *trace, gint64 pid);
 void tn_call_lines_finish(TnCallLines *self, gboolean complete);
 
 /* `payload` is the rest of a TN_RECORD_SIGNATURE. */
-void tn_call_lines_read_signature(TnCallLines *self, guint64 method, TnJournalCursor *payload);
-void tn_call_lines_add_call(TnCallLines *self, const TnTracedCall *call, TnJournalCursor *values);
+void tn_call_lines_read_signature(TnCallLines *self, guint64 method, TnPayload *payload);
+void tn_call_lines_add_call(TnCallLines *self, const TnTracedCall *call, TnPayload *values);
 void tn_call_lines_add_switch(TnCallLines *self, gint64 time_ns, gboolean on);
 void tn_call_lines_flush(TnCallLines *self);

@@ -7,7 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "store/output-file.h"
+#include "util/output-file.h"
 
 struct TnCallTrace {
   GMutex lock;

@@ -11,33 +11,33 @@ typedef struct {
   TnSiteId site;
 } Path;
 
-void tn_journal_read_call_mode(TnJournal *self, TnJournalCursor *payload) {
+void tn_journal_read_call_mode(TnJournal *self, TnPayload *payload) {
   tn_model_declare(self->model,
                    TN_CONTENTS_CALLS | TN_CONTENTS_FILTERED_CALLS | TN_CONTENTS_CALL_TIMES);
-  if (tn_journal_get_number(payload) != 0 && self->call_trace != NULL && self->call_lines == NULL)
+  if (tn_payload_varint(payload) != 0 && self->call_trace != NULL && self->call_lines == NULL)
     self->call_lines = tn_call_lines_new(self->call_trace, self->pid);
-  if (payload->next == payload->end || tn_journal_get_number(payload) == 0)
+  if (payload->next == payload->end || tn_payload_varint(payload) == 0)
     tn_model_declare(self->model, TN_CONTENTS_BLOCKED_TIMES);
 }
 
-void tn_journal_read_call_switch(TnJournal *self, TnJournalCursor *payload) {
+void tn_journal_read_call_switch(TnJournal *self, TnPayload *payload) {
   gint64 time_ns = tn_journal_get_time(self, payload);
-  gboolean on = tn_journal_get_number(payload) != 0;
+  gboolean on = tn_payload_varint(payload) != 0;
   tn_model_set_time(self->model, time_ns);
   tn_model_add_mark(self->model, on ? _("Calls switched on") : _("Calls switched off"));
   if (self->call_lines != NULL)
     tn_call_lines_add_switch(self->call_lines, time_ns, on);
 }
 
-void tn_journal_read_call_pattern(TnJournal *self, TnJournalCursor *payload) {
-  gboolean excludes = tn_journal_get_number(payload) != 0;
-  gboolean matched = tn_journal_get_number(payload) != 0;
+void tn_journal_read_call_pattern(TnJournal *self, TnPayload *payload) {
+  gboolean excludes = tn_payload_varint(payload) != 0;
+  gboolean matched = tn_payload_varint(payload) != 0;
   g_autofree char *pattern = tn_journal_dup_text(payload);
   tn_call_filters_note_pattern(self->call_filters, pattern, excludes, matched);
 }
 
-void tn_journal_read_call_names(TnJournal *self, TnJournalCursor *payload) {
-  TnJournalCursor entries = tn_journal_get_bytes(payload);
+void tn_journal_read_call_names(TnJournal *self, TnPayload *payload) {
+  TnPayload entries = tn_journal_get_bytes(payload);
   while (tn_journal_has_more(&entries)) {
     g_autofree char *name = tn_journal_dup_text(&entries);
     tn_call_filters_offer(self->call_filters, "", name);
@@ -45,7 +45,7 @@ void tn_journal_read_call_names(TnJournal *self, TnJournalCursor *payload) {
   payload->overrun |= entries.overrun;
 }
 
-void tn_journal_read_uncounted_method(TnJournal *self, TnJournalCursor *payload) {
+void tn_journal_read_uncounted_method(TnJournal *self, TnPayload *payload) {
   const char *name = TN_JOURNAL_GET(TnJournalMethod, self->methods, payload)->full_name;
   if (name != NULL)
     tn_model_note_loss(self->model, _("The calls of %s could not be counted."), name);
@@ -66,9 +66,9 @@ static TnFunctionId get_overflow_function(TnJournal *self) {
   return tn_model_intern_function(self->model, NULL, _("[more paths]"), NULL, NULL);
 }
 
-void tn_journal_read_call_paths(TnJournal *self, TnJournalCursor *payload) {
+void tn_journal_read_call_paths(TnJournal *self, TnPayload *payload) {
   GArray *paths = get_paths(tn_journal_get_thread(self, payload));
-  TnJournalCursor entries = tn_journal_get_bytes(payload);
+  TnPayload entries = tn_journal_get_bytes(payload);
   while (tn_journal_has_more(&entries)) {
     guint64 distance = tn_journal_get_below(&entries, (guint64)paths->len + 1);
     TnFunctionId function = TN_JOURNAL_GET(TnJournalMethod, self->methods, &entries)->id;
@@ -84,10 +84,10 @@ void tn_journal_read_call_paths(TnJournal *self, TnJournalCursor *payload) {
   payload->overrun |= entries.overrun;
 }
 
-void tn_journal_read_calls(TnJournal *self, TnJournalCursor *payload) {
+void tn_journal_read_calls(TnJournal *self, TnPayload *payload) {
   TnJournalThread *thread = tn_journal_get_thread(self, payload);
   const GArray *paths = get_paths(thread);
-  TnJournalCursor entries = tn_journal_get_bytes(payload);
+  TnPayload entries = tn_journal_get_bytes(payload);
   for (guint64 index = 0; tn_journal_has_more(&entries);) {
     guint64 step = tn_journal_get_below(&entries, 2 * (paths->len - index));
     guint64 count = tn_journal_get_below(&entries, MAX_AMOUNT);
@@ -105,27 +105,27 @@ void tn_journal_read_calls(TnJournal *self, TnJournalCursor *payload) {
   payload->overrun |= entries.overrun;
 }
 
-void tn_journal_read_call_thread_end(TnJournal *self, TnJournalCursor *payload) {
+void tn_journal_read_call_thread_end(TnJournal *self, TnPayload *payload) {
   TnJournalThread *thread = tn_journal_get_thread(self, payload);
   g_clear_pointer(&thread->call_paths, g_array_unref);
 }
 
-void tn_journal_read_signature(TnJournal *self, TnJournalCursor *payload) {
+void tn_journal_read_signature(TnJournal *self, TnPayload *payload) {
   guint64 method = tn_journal_get_below(payload, self->methods->len);
   if (self->call_lines != NULL && !payload->overrun)
     tn_call_lines_read_signature(self->call_lines, method, payload);
 }
 
-void tn_journal_read_call_event(TnJournal *self, TnJournalCursor *payload) {
+void tn_journal_read_call_event(TnJournal *self, TnPayload *payload) {
   if (self->call_lines == NULL)
     return;
   TnTracedCall call = {tn_journal_get_time(self, payload)};
-  call.thread = tn_journal_get_number(payload);
+  call.thread = tn_payload_varint(payload);
   call.event = (TnCallEvent)tn_journal_get_below(payload, TN_N_CALL_EVENTS);
-  call.depth = tn_journal_get_number(payload);
+  call.depth = tn_payload_varint(payload);
   call.method = tn_journal_get_below(payload, self->methods->len);
   call.name = g_array_index(self->methods, TnJournalMethod, call.method).full_name;
-  TnJournalCursor values = tn_journal_get_bytes(payload);
+  TnPayload values = tn_journal_get_bytes(payload);
   payload->overrun |= call.name == NULL;
   if (!payload->overrun)
     tn_call_lines_add_call(self->call_lines, &call, &values);

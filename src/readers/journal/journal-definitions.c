@@ -5,12 +5,12 @@
 /* As the name of a root or of a traced call. */
 enum { MAX_METHOD_NAME_BYTES = 4096 };
 
-char *tn_journal_dup_text(TnJournalCursor *payload) {
-  TnJournalCursor text = tn_journal_get_bytes(payload);
+char *tn_journal_dup_text(TnPayload *payload) {
+  TnPayload text = tn_journal_get_bytes(payload);
   return g_utf8_make_valid((const char *)text.next, text.end - text.next);
 }
 
-char *tn_journal_dup_label(TnJournalCursor *payload) {
+char *tn_journal_dup_label(TnPayload *payload) {
   return tn_text_cut(tn_journal_dup_text(payload), TN_MAX_LABEL_BYTES);
 }
 
@@ -59,8 +59,8 @@ void tn_journal_clear_definitions(TnJournal *self) {
   g_hash_table_unref(self->thread_names);
 }
 
-void tn_journal_read_module(TnJournal *self, TnJournalCursor *payload) {
-  tn_journal_get_number(payload);
+void tn_journal_read_module(TnJournal *self, TnPayload *payload) {
+  tn_payload_varint(payload);
   g_autofree char *name = tn_journal_dup_label(payload);
   const char *kept = *name != '\0' ? g_string_chunk_insert_const(self->texts, name) : NULL;
   tn_call_filters_offer(self->call_filters, TN_ASSEMBLY_PREFIX, name);
@@ -70,22 +70,22 @@ void tn_journal_read_module(TnJournal *self, TnJournalCursor *payload) {
                   tn_module_symbols_new(self->model, self->builds, name, path));
 }
 
-void tn_journal_read_module_version(TnJournal *self, TnJournalCursor *payload) {
+void tn_journal_read_module_version(TnJournal *self, TnPayload *payload) {
   guint64 module = tn_journal_get_below(payload, self->modules->len);
-  TnJournalCursor version = tn_journal_get_bytes(payload);
+  TnPayload version = tn_journal_get_bytes(payload);
   tn_module_symbols_set_version(self->module_symbols->pdata[module], version.next,
                                 version.end - version.next);
 }
 
-void tn_journal_read_provider(TnJournal *self, TnJournalCursor *payload) {
+void tn_journal_read_provider(TnJournal *self, TnPayload *payload) {
   g_autofree char *name = tn_journal_dup_label(payload);
   const char *kept = g_string_chunk_insert_const(self->texts, name);
   g_array_append_val(self->providers, kept);
 }
 
-void tn_journal_read_type(TnJournal *self, TnJournalCursor *payload) {
+void tn_journal_read_type(TnJournal *self, TnPayload *payload) {
   const char *module = *TN_JOURNAL_GET(const char *, self->modules, payload);
-  TnJournalType type = {.flags = (TnJournalFlags)tn_journal_get_number(payload)};
+  TnJournalType type = {.flags = (TnJournalFlags)tn_payload_varint(payload)};
   g_autofree char *name = tn_journal_dup_text(payload);
   type.id = tn_model_add_type(self->model, name, module,
                               (type.flags & TN_JOURNAL_ARRAY ? TN_TYPE_ARRAY : 0) |
@@ -101,10 +101,10 @@ static gboolean is_allocator(const char *name) {
           strstr(name, "InternalAllocNoChecks") != NULL);
 }
 
-void tn_journal_read_method(TnJournal *self, TnJournalCursor *payload) {
+void tn_journal_read_method(TnJournal *self, TnPayload *payload) {
   guint64 module_id = tn_journal_get_below(payload, self->modules->len);
   const char *module = g_array_index(self->modules, const char *, module_id);
-  guint32 token = (guint32)tn_journal_get_number(payload);
+  guint32 token = (guint32)tn_payload_varint(payload);
   g_autofree char *class_name = tn_journal_dup_text(payload);
   g_autofree char *name = tn_journal_dup_text(payload);
   gboolean has_class = *class_name != '\0';
@@ -118,7 +118,7 @@ void tn_journal_read_method(TnJournal *self, TnJournalCursor *payload) {
     tn_module_symbols_add_method(self->module_symbols->pdata[module_id], token, method.id);
 }
 
-void tn_journal_read_stack(TnJournal *self, TnJournalCursor *payload) {
+void tn_journal_read_stack(TnJournal *self, TnPayload *payload) {
   guint64 distance = tn_journal_get_below(payload, (guint64)self->stacks->len + 1);
   const TnJournalMethod *method = TN_JOURNAL_GET(TnJournalMethod, self->methods, payload);
   payload->overrun |= distance == 0;
@@ -130,7 +130,7 @@ void tn_journal_read_stack(TnJournal *self, TnJournalCursor *payload) {
   g_array_append_val(self->stacks, stack);
 }
 
-void tn_journal_read_site(TnJournal *self, TnJournalCursor *payload) {
+void tn_journal_read_site(TnJournal *self, TnPayload *payload) {
   TnJournalSite site = {.type = TN_JOURNAL_GET(TnJournalType, self->types, payload)->id};
   site.stack = *TN_JOURNAL_GET(TnStackId, self->stacks, payload);
   site.size_words = tn_journal_get_below(payload, TN_JOURNAL_MAX_WORDS);
@@ -141,8 +141,8 @@ void tn_journal_read_site(TnJournal *self, TnJournalCursor *payload) {
   g_array_append_val(self->sites, site);
 }
 
-TnJournalThread *tn_journal_get_thread(TnJournal *self, TnJournalCursor *payload) {
-  guint64 os_id = tn_journal_get_number(payload);
+TnJournalThread *tn_journal_get_thread(TnJournal *self, TnPayload *payload) {
+  guint64 os_id = tn_payload_varint(payload);
   TnJournalThread *thread = g_hash_table_lookup(self->threads, GSIZE_TO_POINTER(os_id));
   if (thread == NULL) {
     thread = g_new0(TnJournalThread, 1);
@@ -160,12 +160,12 @@ static void apply_thread_name(TnJournal *self, gpointer managed_id) {
     tn_model_name_thread(self->model, thread, name);
 }
 
-void tn_journal_read_thread(TnJournal *self, TnJournalCursor *payload) {
+void tn_journal_read_thread(TnJournal *self, TnPayload *payload) {
   TnJournalThread *thread = tn_journal_get_thread(self, payload);
   *thread = (TnJournalThread){.id = thread->id, .call_paths = thread->call_paths};
-  gpointer managed_id = GSIZE_TO_POINTER(tn_journal_get_number(payload));
+  gpointer managed_id = GSIZE_TO_POINTER(tn_payload_varint(payload));
   if (tn_journal_has_more(payload)) {
-    thread->last_site = tn_journal_get_number(payload);
+    thread->last_site = tn_payload_varint(payload);
     thread->next_address = tn_journal_get_below(payload, G_MAXINT64);
     thread->time_us = tn_journal_get_below(payload, G_MAXINT64 / 2000);
   }
@@ -173,13 +173,13 @@ void tn_journal_read_thread(TnJournal *self, TnJournalCursor *payload) {
   apply_thread_name(self, managed_id);
 }
 
-void tn_journal_read_thread_end(TnJournal *self, TnJournalCursor *payload) {
-  g_hash_table_remove(self->threads, GSIZE_TO_POINTER(tn_journal_get_number(payload)));
+void tn_journal_read_thread_end(TnJournal *self, TnPayload *payload) {
+  g_hash_table_remove(self->threads, GSIZE_TO_POINTER(tn_payload_varint(payload)));
 }
 
 /* An empty name also says that the thread has ended, and its id may be used again. */
-void tn_journal_read_thread_name(TnJournal *self, TnJournalCursor *payload) {
-  gpointer managed_id = GSIZE_TO_POINTER(tn_journal_get_number(payload));
+void tn_journal_read_thread_name(TnJournal *self, TnPayload *payload) {
+  gpointer managed_id = GSIZE_TO_POINTER(tn_payload_varint(payload));
   g_autofree char *name = tn_journal_dup_label(payload);
   if (*name == '\0') {
     g_hash_table_remove(self->thread_names, managed_id);

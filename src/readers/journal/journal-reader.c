@@ -3,11 +3,11 @@
 #include "journal/settings.h"
 #include "readers/journal/journal.h"
 #include "readers/reader.h"
-#include "store/error.h"
+#include "util/error.h"
 
 #include <glib/gi18n.h>
 
-enum { MAX_RECORD_SIZE = TN_JOURNAL_MAX_PAYLOAD_SIZE + 2 * TN_JOURNAL_MAX_NUMBER_SIZE };
+enum { MAX_RECORD_SIZE = TN_JOURNAL_MAX_PAYLOAD_SIZE + 2 * TN_MAX_VARINT_SIZE };
 
 typedef enum {
   STATE_READING,
@@ -35,25 +35,25 @@ static gboolean recognize(const guint8 *head, gsize length) {
   return length >= 8 && memcmp(head, TN_JOURNAL_MAGIC, MIN(length, TN_JOURNAL_MAGIC_SIZE)) == 0;
 }
 
-static void read_property(TnJournal *self, TnJournalCursor *payload) {
+static void read_property(TnJournal *self, TnPayload *payload) {
   g_autofree char *key = tn_journal_dup_text(payload);
   g_autofree char *value = tn_journal_dup_text(payload);
   tn_model_set_property(self->model, key, value);
 }
 
-static void read_time(TnJournal *self, TnJournalCursor *payload) {
+static void read_time(TnJournal *self, TnPayload *payload) {
   tn_model_set_time(self->model, tn_journal_get_time(self, payload));
 }
 
-static void read_mark(TnJournal *self, TnJournalCursor *payload) {
+static void read_mark(TnJournal *self, TnPayload *payload) {
   read_time(self, payload);
   g_autofree char *text = tn_journal_dup_text(payload);
   tn_model_add_mark(self->model, text);
 }
 
-static void read_pause(TnJournal *self, TnJournalCursor *payload) {
+static void read_pause(TnJournal *self, TnPayload *payload) {
   read_time(self, payload);
-  gboolean paused = tn_journal_get_number(payload) != 0;
+  gboolean paused = tn_payload_varint(payload) != 0;
   self->follows_every_object = FALSE;
   tn_model_set_paused(self->model, paused, paused ? _("Recording paused") : _("Recording resumed"));
 }
@@ -101,11 +101,11 @@ static TnJournalRecordReader *const record_readers[] = {
     [TN_RECORD_UNCOUNTED_METHOD] = tn_journal_read_uncounted_method,
 };
 
-static void read_process(Reader *self, TnJournalCursor *payload) {
+static void read_process(Reader *self, TnPayload *payload) {
   self->journal.pid = (gint64)tn_journal_get_below(payload, G_MAXINT64);
   self->name = tn_journal_dup_text(payload);
   self->command = tn_journal_dup_text(payload);
-  self->start_us = tn_journal_has_more(payload) ? tn_journal_get_number(payload) : 0;
+  self->start_us = tn_journal_has_more(payload) ? tn_payload_varint(payload) : 0;
 }
 
 static void add_process(Reader *self) {
@@ -122,9 +122,9 @@ static TnTypeId find_event_type(guint64 class_id, gpointer data) {
   return ((TnJournal *)data)->event_type;
 }
 
-static void read_segment_start(Reader *self, TnJournalCursor *payload) {
+static void read_segment_start(Reader *self, TnPayload *payload) {
   TnJournal *journal = &self->journal;
-  self->segment = tn_journal_get_number(payload);
+  self->segment = tn_payload_varint(payload);
   journal->origin_ns = tn_journal_get_duration(payload);
   journal->lacks_start = TRUE;
   tn_model_set_property(journal->model, TN_PROPERTY_JOINED_LATE, "1");
@@ -135,12 +135,12 @@ static void read_segment_start(Reader *self, TnJournalCursor *payload) {
       (unsigned long long)self->segment, (double)journal->origin_ns / 1e9);
 }
 
-static void read_mode(Reader *self, TnJournalCursor *payload) {
+static void read_mode(Reader *self, TnPayload *payload) {
   TnJournal *journal = &self->journal;
-  guint64 allocations = tn_journal_get_number(payload);
+  guint64 allocations = tn_payload_varint(payload);
   gboolean exact = allocations == TN_RECORD_ALLOCATIONS_EXACT;
   gboolean sampled = allocations == TN_RECORD_ALLOCATIONS_SAMPLED;
-  gboolean at_launch = tn_journal_has_more(payload) && tn_journal_get_number(payload) != 0;
+  gboolean at_launch = tn_journal_has_more(payload) && tn_payload_varint(payload) != 0;
   add_process(self);
   if (tn_journal_has_more(payload))
     read_segment_start(self, payload);
@@ -161,7 +161,7 @@ static void read_mode(Reader *self, TnJournalCursor *payload) {
 }
 
 /* A process that could not be recorded is not added. */
-static void read_opening_record(Reader *self, guint64 kind, TnJournalCursor *payload) {
+static void read_opening_record(Reader *self, guint64 kind, TnPayload *payload) {
   if (kind == TN_RECORD_PROCESS && self->name == NULL) {
     read_process(self, payload);
   } else if (kind == TN_RECORD_MODE) {
@@ -173,17 +173,17 @@ static void read_opening_record(Reader *self, guint64 kind, TnJournalCursor *pay
 }
 
 /* Makes sure that this is the next segment of the same journal. */
-static void check_recap(Reader *self, guint64 kind, TnJournalCursor *payload) {
+static void check_recap(Reader *self, guint64 kind, TnPayload *payload) {
   gboolean fits = TRUE;
   if (kind == TN_RECORD_PROCESS) {
-    fits = tn_journal_get_number(payload) == (guint64)self->journal.pid;
+    fits = tn_payload_varint(payload) == (guint64)self->journal.pid;
     tn_journal_get_bytes(payload);
     tn_journal_get_bytes(payload);
-    fits &= tn_journal_get_number(payload) == self->start_us;
+    fits &= tn_payload_varint(payload) == self->start_us;
   } else if (kind == TN_RECORD_MODE) {
-    tn_journal_get_number(payload);
-    tn_journal_get_number(payload);
-    fits = tn_journal_get_number(payload) == self->segment + 1;
+    tn_payload_varint(payload);
+    tn_payload_varint(payload);
+    fits = tn_payload_varint(payload) == self->segment + 1;
   }
   self->in_recap = kind != TN_RECORD_TIME;
   self->segment += kind == TN_RECORD_TIME;
@@ -191,8 +191,8 @@ static void check_recap(Reader *self, guint64 kind, TnJournalCursor *payload) {
     self->state = STATE_STRAY_SEGMENT;
 }
 
-static void read_omission(Reader *self, TnJournalCursor *payload) {
-  if (tn_journal_get_number(payload) != TN_OMITTED_SNAPSHOT) {
+static void read_omission(Reader *self, TnPayload *payload) {
+  if (tn_payload_varint(payload) != TN_OMITTED_SNAPSHOT) {
     self->state = STATE_OUT_OF_ROOM;
     return;
   }
@@ -202,7 +202,7 @@ static void read_omission(Reader *self, TnJournalCursor *payload) {
                      _("A snapshot was too large for the size cap, and is left out."));
 }
 
-static void read_record(Reader *self, guint64 kind, TnJournalCursor *payload) {
+static void read_record(Reader *self, guint64 kind, TnPayload *payload) {
   if (self->in_recap) {
     check_recap(self, kind, payload);
     return;
@@ -231,8 +231,8 @@ static gboolean read_records(Reader *self, GError **error) {
       return FALSE;
     if (length < wanted)
       break;
-    TnJournalCursor stream = {bytes, bytes + length};
-    TnJournalCursor payload;
+    TnPayload stream = {bytes, bytes + length};
+    TnPayload payload;
     guint64 kind = 0;
     while (self->state == STATE_READING && tn_journal_get_record(&stream, &kind, &payload))
       read_record(self, kind, &payload);

@@ -1,4 +1,5 @@
 /* The records of a heap snapshot. */
+#include "base/order.h"
 #include "model/heap/snapshot-builder.h"
 #include "readers/clr-events/event-ids.h"
 #include "readers/journal/journal.h"
@@ -34,18 +35,18 @@ typedef struct {
 
 typedef struct {
   guint64 offset;
-  TnJournalCursor name;
+  TnPayload name;
 } Field;
 
 static gint compare_offsets(gconstpointer first, gconstpointer second) {
   guint64 a = ((const Field *)first)->offset;
   guint64 b = ((const Field *)second)->offset;
-  return (a > b) - (a < b);
+  return TN_COMPARE(a, b);
 }
 
 /* A field of a value type may hold references anywhere up to the next field. Of two at one offset
  * the later is inside the earlier, and the sort is stable. */
-static void add_fields(TnJournal *self, const TnJournalType *type, TnJournalCursor *entries) {
+static void add_fields(TnJournal *self, const TnJournalType *type, TnPayload *entries) {
   g_autoptr(GArray) fields = g_array_new(FALSE, FALSE, sizeof(Field));
   while (tn_journal_has_more(entries)) {
     Field field = {.offset = tn_journal_get_below(entries, G_MAXINT32), .name = *entries};
@@ -65,11 +66,11 @@ static void add_fields(TnJournal *self, const TnJournalType *type, TnJournalCurs
   }
 }
 
-void tn_journal_read_layout(TnJournal *self, TnJournalCursor *payload) {
+void tn_journal_read_layout(TnJournal *self, TnPayload *payload) {
   TnJournalType *type = TN_JOURNAL_GET(TnJournalType, self->types, payload);
   TnLayoutKind kind = (TnLayoutKind)tn_journal_get_below(payload, TN_LAYOUT_STRING + 1);
   guint64 size_bytes = tn_journal_get_below(payload, G_MAXINT32);
-  TnJournalCursor entries = tn_journal_get_bytes(payload);
+  TnPayload entries = tn_journal_get_bytes(payload);
   payload->overrun |= size_bytes < sizeof(guint64);
   if (type->has_layout || payload->overrun)
     return;
@@ -100,24 +101,24 @@ static void finish_object(Replay *replay) {
 }
 
 /* An object's size counts the header that lies before its address. */
-static guint64 read_array(Object *object, TnJournalCursor *entries) {
+static guint64 read_array(Object *object, TnPayload *entries) {
   guint64 data_bytes = tn_journal_get_below(entries, TN_JOURNAL_MAX_WORDS);
-  object->length = tn_journal_get_number(entries);
+  object->length = tn_payload_varint(entries);
   guint64 used_bytes = data_bytes - tn_journal_get_below(entries, data_bytes + 1);
   object->element_size = MAX(data_bytes / MAX(object->length, 1), 1);
   object->n_used = (used_bytes + object->element_size - 1) / object->element_size;
   return sizeof(guint64) + object->type->layout_size_bytes + data_bytes;
 }
 
-static guint64 read_string(Object *object, TnJournalCursor *entries) {
+static guint64 read_string(Object *object, TnPayload *entries) {
   guint64 size_words = tn_journal_get_below(entries, TN_JOURNAL_MAX_WORDS);
-  object->hash = tn_journal_get_number(entries);
-  if (tn_journal_get_number(entries) != 0)
+  object->hash = tn_payload_varint(entries);
+  if (tn_payload_varint(entries) != 0)
     object->value = tn_journal_dup_text(entries);
   return size_words * TN_JOURNAL_WORD_SIZE;
 }
 
-static void read_object(Replay *replay, guint64 head, TnJournalCursor *entries) {
+static void read_object(Replay *replay, guint64 head, TnPayload *entries) {
   finish_object(replay);
   Object *object = &replay->object;
   GArray *types = replay->journal->types;
@@ -129,7 +130,7 @@ static void read_object(Replay *replay, guint64 head, TnJournalCursor *entries) 
   object->type = &g_array_index(types, TnJournalType, index);
   object->address += object->size_bytes;
   if (head & TN_OBJECTS_HAS_GAP)
-    object->address = tn_journal_unfold_address(tn_journal_get_number(entries), object->address);
+    object->address = tn_journal_unfold_address(tn_payload_varint(entries), object->address);
   guint64 size_bytes = object->type->layout_size_bytes;
   if (object->type->layout_kind == TN_LAYOUT_ARRAY)
     size_bytes = read_array(object, entries);
@@ -140,11 +141,10 @@ static void read_object(Replay *replay, guint64 head, TnJournalCursor *entries) 
   object->last_target = object->address;
 }
 
-static void read_reference(Replay *replay, guint64 head, TnJournalCursor *entries) {
+static void read_reference(Replay *replay, guint64 head, TnPayload *entries) {
   Object *object = &replay->object;
   object->last_word += (guint64)tn_journal_unfold_sign(head >> 1);
-  object->last_target =
-      tn_journal_unfold_address(tn_journal_get_number(entries), object->last_target);
+  object->last_target = tn_journal_unfold_address(tn_payload_varint(entries), object->last_target);
   entries->overrun |= object->type == NULL;
   if (entries->overrun)
     return;
@@ -158,8 +158,8 @@ static void read_reference(Replay *replay, guint64 head, TnJournalCursor *entrie
   object->n_references++;
 }
 
-static void read_objects_entry(Replay *replay, TnJournalCursor *entries) {
-  guint64 head = tn_journal_get_number(entries);
+static void read_objects_entry(Replay *replay, TnPayload *entries) {
+  guint64 head = tn_payload_varint(entries);
   if (head & TN_OBJECTS_IS_OBJECT)
     read_object(replay, head, entries);
   else
@@ -167,11 +167,11 @@ static void read_objects_entry(Replay *replay, TnJournalCursor *entries) {
 }
 
 /* Kinds and flags are the runtime's, and its flags are the same as ours. */
-static void read_root(Replay *replay, TnJournalCursor *entries) {
+static void read_root(Replay *replay, TnPayload *entries) {
   static const TnRootKind kinds[] = {TN_ROOT_STACK, TN_ROOT_FINALIZER_QUEUE, TN_ROOT_HANDLE};
-  guint64 address = tn_journal_get_number(entries);
-  guint64 kind = tn_journal_get_number(entries);
-  TnRootFlags flags = tn_journal_get_number(entries) &
+  guint64 address = tn_payload_varint(entries);
+  guint64 kind = tn_payload_varint(entries);
+  TnRootFlags flags = tn_payload_varint(entries) &
                       (TN_ROOT_PINNING | TN_ROOT_WEAK | TN_ROOT_INTERIOR | TN_ROOT_REF_COUNTED);
   const char *name = TN_JOURNAL_GET(TnJournalMethod, replay->journal->methods, entries)->full_name;
   tn_snapshot_builder_add_root(replay->builder, address,
@@ -179,23 +179,23 @@ static void read_root(Replay *replay, TnJournalCursor *entries) {
                                name);
 }
 
-static void read_static(Replay *replay, TnJournalCursor *entries) {
-  guint64 address = tn_journal_get_number(entries);
+static void read_static(Replay *replay, TnPayload *entries) {
+  guint64 address = tn_payload_varint(entries);
   g_autofree char *class_name = tn_journal_dup_text(entries);
   g_autofree char *field = tn_journal_dup_text(entries);
   g_autofree char *name = g_strconcat(class_name, *class_name != '\0' ? "." : "", field, NULL);
   tn_snapshot_builder_add_root(replay->builder, address, TN_ROOT_STATIC, 0, name);
 }
 
-static void read_dependent_handle(Replay *replay, TnJournalCursor *entries) {
-  guint64 key = tn_journal_get_number(entries);
-  guint64 value = tn_journal_get_number(entries);
+static void read_dependent_handle(Replay *replay, TnPayload *entries) {
+  guint64 key = tn_payload_varint(entries);
+  guint64 value = tn_payload_varint(entries);
   if (key != 0 && value != 0)
     tn_snapshot_builder_add_dependent_handle(replay->builder, key, value);
 }
 
 static gboolean replay_record(Replay *replay, const KeptRecord *record) {
-  TnJournalCursor entries = {record->entries, record->entries + record->size};
+  TnPayload entries = {record->entries, record->entries + record->size};
   while (tn_journal_has_more(&entries)) {
     if (record->kind == TN_RECORD_OBJECTS)
       read_objects_entry(replay, &entries);
@@ -209,8 +209,8 @@ static gboolean replay_record(Replay *replay, const KeptRecord *record) {
   return !entries.overrun;
 }
 
-void tn_journal_keep_snapshot_record(TnJournal *self, TnRecordKind kind, TnJournalCursor *payload) {
-  TnJournalCursor entries = tn_journal_get_bytes(payload);
+void tn_journal_keep_snapshot_record(TnJournal *self, TnRecordKind kind, TnPayload *payload) {
+  TnPayload entries = tn_journal_get_bytes(payload);
   payload->overrun |= !self->in_snapshot;
   gsize size = (gsize)(entries.end - entries.next);
   KeptRecord *record = g_malloc(sizeof *record + size);
@@ -236,9 +236,9 @@ void tn_journal_watch_snapshot_event(TnJournal *self, const TnClrEvent *event) {
                                 GUINT64_FROM_LE(fields[2]), event->payload[0]});
 }
 
-void tn_journal_read_frozen_range(TnJournal *self, TnJournalCursor *payload) {
-  guint64 address = tn_journal_get_number(payload);
-  guint64 length = tn_journal_get_number(payload);
+void tn_journal_read_frozen_range(TnJournal *self, TnPayload *payload) {
+  guint64 address = tn_payload_varint(payload);
+  guint64 length = tn_payload_varint(payload);
   add_range(self, (TnHeapRange){address, length, length, TN_GENERATION_FROZEN});
 }
 
@@ -248,18 +248,18 @@ void tn_journal_drop_snapshot(TnJournal *self) {
   self->in_snapshot = FALSE;
 }
 
-void tn_journal_read_snapshot_begin(TnJournal *self, TnJournalCursor *payload) {
+void tn_journal_read_snapshot_begin(TnJournal *self, TnPayload *payload) {
   tn_journal_drop_snapshot(self);
   self->in_snapshot = TRUE;
   tn_clr_decoder_set_forcing(self->decoder, TRUE);
 }
 
-static gint64 get_size_if_known(TnJournalCursor *payload) {
+static gint64 get_size_if_known(TnPayload *payload) {
   gint64 size_bytes = (gint64)tn_journal_get_below(payload, G_MAXINT64);
   return size_bytes != 0 ? size_bytes : TN_UNKNOWN;
 }
 
-void tn_journal_read_snapshot_end(TnJournal *self, TnJournalCursor *payload) {
+void tn_journal_read_snapshot_end(TnJournal *self, TnPayload *payload) {
   tn_model_set_time(self->model, tn_journal_get_time(self, payload));
   gint64 pause_ns = tn_journal_get_duration(payload);
   gint64 resident_bytes = get_size_if_known(payload);

@@ -8,7 +8,7 @@
 #include "readers/journal/calls-lines.h"
 #include "readers/symbols/symbols.h"
 #include "readers/trace/event-recorder.h"
-#include "store/input-limits.h"
+#include "util/input-limits.h"
 
 /* No object or range is this large, so sums of addresses and sizes cannot overflow. */
 #define TN_JOURNAL_MAX_WORDS (G_GUINT64_CONSTANT(1) << 40)
@@ -83,34 +83,34 @@ typedef struct {
   guint64 n_inner_words;   /* that have been named after the field that they lie in */
 } TnJournal;
 
-typedef void TnJournalRecordReader(TnJournal *self, TnJournalCursor *payload);
+typedef void TnJournalRecordReader(TnJournal *self, TnPayload *payload);
 
 /* Reads an id, and gives that element of one of the journal's arrays. */
 #define TN_JOURNAL_GET(type, array, payload)                                                       \
   (&g_array_index(array, type, tn_journal_get_below(payload, (array)->len)))
 
-static inline guint64 tn_journal_get_below(TnJournalCursor *payload, guint64 limit) {
-  guint64 value = tn_journal_get_number(payload);
+static inline guint64 tn_journal_get_below(TnPayload *payload, guint64 limit) {
+  guint64 value = tn_payload_varint(payload);
   payload->overrun |= value >= limit;
   return value < limit ? value : 0;
 }
 
-static inline gint64 tn_journal_get_duration(TnJournalCursor *payload) {
+static inline gint64 tn_journal_get_duration(TnPayload *payload) {
   return (gint64)tn_journal_get_below(payload, G_MAXINT64 / 2);
 }
 
-static inline gint64 tn_journal_get_time(const TnJournal *self, TnJournalCursor *payload) {
+static inline gint64 tn_journal_get_time(const TnJournal *self, TnPayload *payload) {
   gint64 time_ns = tn_journal_get_duration(payload) - self->origin_ns;
   return MAX(time_ns, 0);
 }
 
-static inline gboolean tn_journal_has_more(const TnJournalCursor *entries) {
+static inline gboolean tn_journal_has_more(const TnPayload *entries) {
   return entries->next < entries->end && !entries->overrun;
 }
 
-char *tn_journal_dup_text(TnJournalCursor *payload);
+char *tn_journal_dup_text(TnPayload *payload);
 /* The same, cut to TN_MAX_LABEL_BYTES. */
-char *tn_journal_dup_label(TnJournalCursor *payload);
+char *tn_journal_dup_label(TnPayload *payload);
 
 /* journal-definitions.c */
 void tn_journal_init_definitions(TnJournal *self);
@@ -118,7 +118,7 @@ void tn_journal_clear_definitions(TnJournal *self);
 TnJournalRecordReader tn_journal_read_module, tn_journal_read_module_version, tn_journal_read_type,
     tn_journal_read_method, tn_journal_read_stack, tn_journal_read_site, tn_journal_read_thread,
     tn_journal_read_thread_name, tn_journal_read_thread_end, tn_journal_read_provider;
-TnJournalThread *tn_journal_get_thread(TnJournal *self, TnJournalCursor *payload);
+TnJournalThread *tn_journal_get_thread(TnJournal *self, TnPayload *payload);
 
 /* journal-activity.c */
 TnJournalRecordReader tn_journal_read_allocations, tn_journal_read_event,
@@ -135,6 +135,6 @@ TnJournalRecordReader tn_journal_read_call_mode, tn_journal_read_call_switch,
 /* journal-snapshot.c */
 TnJournalRecordReader tn_journal_read_snapshot_begin, tn_journal_read_snapshot_end,
     tn_journal_read_layout, tn_journal_read_frozen_range;
-void tn_journal_keep_snapshot_record(TnJournal *self, TnRecordKind kind, TnJournalCursor *payload);
+void tn_journal_keep_snapshot_record(TnJournal *self, TnRecordKind kind, TnPayload *payload);
 void tn_journal_watch_snapshot_event(TnJournal *self, const TnClrEvent *event);
 void tn_journal_drop_snapshot(TnJournal *self);

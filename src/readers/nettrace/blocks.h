@@ -1,8 +1,8 @@
 /* The framing of netperf (version 3) and nettrace (4 to 6), as one series of blocks. */
 #pragma once
 
+#include "base/payload.h"
 #include "readers/reader.h"
-#include "store/payload.h"
 
 /* The numbers are those of version 6. */
 typedef enum {

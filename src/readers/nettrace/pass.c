@@ -3,7 +3,8 @@
 #include "readers/nettrace/metadata.h"
 #include "readers/nettrace/rows.h"
 #include "readers/nettrace/universal.h"
-#include "store/input-limits.h"
+#include "util/input-limits.h"
+#include "util/payload-text.h"
 
 typedef struct {
   guint64 index, os_id;

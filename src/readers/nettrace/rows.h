@@ -1,7 +1,9 @@
 /* The rows of an event block, in each of their three encodings. */
 #pragma once
 
-#include "store/payload.h"
+#include <glib.h>
+
+#include "base/payload.h"
 
 typedef struct {
   guint32 metadata_id, sequence, stack_id, size;

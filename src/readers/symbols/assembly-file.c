@@ -2,7 +2,7 @@
 
 #include <gio/gio.h>
 
-#include "store/bounded-file.h"
+#include "util/bounded-file.h"
 
 enum {
   HEADERS_SIZE = 8192,

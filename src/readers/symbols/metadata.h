@@ -1,7 +1,9 @@
 /* The streams of CLI metadata, which assemblies and portable PDBs share: ECMA-335, II.24.2. */
 #pragma once
 
-#include "store/payload.h"
+#include <glib.h>
+
+#include "base/payload.h"
 
 #define TN_GUID_SIZE 16
 

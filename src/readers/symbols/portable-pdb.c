@@ -1,5 +1,7 @@
 #include "readers/symbols/portable-pdb.h"
 
+#include "util/payload-text.h"
+
 enum { METHOD_TABLE = 0x06, DOCUMENT_TABLE = 0x30, METHOD_LINES_TABLE = 0x31 };
 enum { MAX_LINE = 0x20000000, MAX_PATH_SIZE = 4096, MAX_POINTS = 1 << 16 };
 

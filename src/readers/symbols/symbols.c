@@ -1,7 +1,9 @@
 #include "readers/symbols/symbols.h"
 
+#include "base/path.h"
 #include "readers/symbols/portable-pdb.h"
-#include "store/bounded-file.h"
+#include "util/bounded-file.h"
+#include "util/payload-text.h"
 
 struct TnModuleSymbols {
   TnModel *model;

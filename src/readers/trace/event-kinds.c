@@ -1,7 +1,8 @@
 #include "readers/trace/event-kinds.h"
 
 #include "readers/clr-events/event-ids.h"
-#include "store/input-limits.h"
+#include "util/input-limits.h"
+#include "util/payload-text.h"
 
 /* Past this, further kinds are counted as one. Busy machines have a few thousand. */
 #define MAX_KINDS 65536

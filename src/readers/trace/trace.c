@@ -5,6 +5,7 @@
 #include "readers/clr-events/event-ids.h"
 #include "readers/clr-events/type-names.h"
 #include "store/event-tables.h"
+#include "util/payload-text.h"
 
 #define MAX_PROCESSES 8192
 #define MAX_LOSSES 20

@@ -3,8 +3,8 @@
 #include <glib/gi18n.h>
 
 #include "analysis/heap/root-paths.h"
-#include "analysis/stacks/pair-map.h"
 #include "reports/clr-log/type-series.h"
+#include "util/pair-map.h"
 
 #define MAX_DIVERGENT 5
 /* How far up from an object paths are compared and listed. */

@@ -13,7 +13,7 @@ const TnReport tn_report_threads = {
     .section = TN_SECTION_RUNTIME,
     .position = 40,
     .flags = TN_REPORT_CHART_FIRST,
-    .needs = TN_CONTENTS_EVENTS | TN_CONTENTS_ALLOCATIONS | TN_CONTENTS_SAMPLED_ALLOCATIONS,
+    .needs = TN_CONTENTS_EVENTS | TN_CONTENTS_ANY_ALLOCATIONS,
     .new_table = tn_lanes_new_table,
     .new_chart = tn_lanes_chart_new,
 };

@@ -37,7 +37,7 @@ const TnReport tn_report_inspections = {
     .section = TN_SECTION_HEAP,
     .position = 10,
     .flags = TN_REPORT_BY_SNAPSHOT,
-    .needs = TN_CONTENTS_SNAPSHOTS | TN_CONTENTS_ALLOCATIONS | TN_CONTENTS_SAMPLED_ALLOCATIONS,
+    .needs = TN_CONTENTS_SNAPSHOTS | TN_CONTENTS_ANY_ALLOCATIONS,
     .opens = "roots",
     .new_table = tn_inspection_table_new,
 };

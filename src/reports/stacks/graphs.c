@@ -115,7 +115,7 @@ const TnReport tn_report_allocation_graph = {
     TN_SECTION_STACKS,
     10,
     TN_REPORT_BY_OBJECTS | TN_REPORT_CHART_FIRST,
-    TN_CONTENTS_ALLOCATIONS | TN_CONTENTS_SAMPLED_ALLOCATIONS,
+    TN_CONTENTS_ANY_ALLOCATIONS,
     GRAPH_OPTIONS(),
     .new_table = new_allocation_table,
     .new_chart = tn_graph_view_new_chart,

@@ -4,8 +4,7 @@
 
 /* What a view of stacks can show, and what a comparison can. */
 #define TN_CONTENTS_TO_COMPARE                                                                     \
-  (TN_CONTENTS_ALLOCATIONS | TN_CONTENTS_SAMPLED_ALLOCATIONS | TN_CONTENTS_CALLS |                 \
-   TN_CONTENTS_CPU_SAMPLES)
+  (TN_CONTENTS_ANY_ALLOCATIONS | TN_CONTENTS_CALLS | TN_CONTENTS_CPU_SAMPLES)
 #define TN_CONTENTS_WITH_STACKS                                                                    \
   (TN_CONTENTS_TO_COMPARE | TN_CONTENTS_HANDLES | TN_CONTENTS_COMPILATIONS | TN_CONTENTS_ASSEMBLIES)
 

@@ -1,4 +1,4 @@
-#include "store/json-text.h"
+#include "util/json-text.h"
 
 void tn_json_append_text(GString *text, const char *value) {
   tn_json_append_bytes(text, value, strlen(value));

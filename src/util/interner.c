@@ -1,4 +1,4 @@
-#include "model/interner.h"
+#include "util/interner.h"
 
 #define MIN_SLOTS 64
 

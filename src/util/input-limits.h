@@ -1,7 +1,7 @@
 /* What keeps a small input from costing much. The figures are in docs/limits.md. */
 #pragma once
 
-#include "store/error.h"
+#include "util/error.h"
 
 /* Of a name that an input gives once and may then use with every record: that of a module, a
  * provider, a thread or a field. */

@@ -1,8 +1,7 @@
-#include "store/bounded-file.h"
+#include "util/bounded-file.h"
 
 #include <fcntl.h>
 #include <gio/gunixinputstream.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -22,11 +21,4 @@ GBytes *tn_bounded_file_read(const char *path, gsize max_file_size, guint64 offs
       !g_input_stream_read_all(stream, bytes, size, &size, NULL, NULL))
     return NULL;
   return g_bytes_new_take(g_steal_pointer(&bytes), size);
-}
-
-const char *tn_path_find_name(const char *path) {
-  const char *name = path + strlen(path);
-  while (name > path && name[-1] != '/' && name[-1] != '\\')
-    name--;
-  return name;
 }

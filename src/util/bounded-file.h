@@ -7,6 +7,3 @@
 /* At most `size` bytes from `offset`. NULL unless it is an ordinary, readable file of at most
  * `max_file_size` bytes. */
 GBytes *tn_bounded_file_read(const char *path, gsize max_file_size, guint64 offset, gsize size);
-
-/* The last part of a path from any system. */
-const char *tn_path_find_name(const char *path);

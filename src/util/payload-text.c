@@ -1,4 +1,4 @@
-#include "store/payload.h"
+#include "util/payload-text.h"
 
 void tn_append_utf16(GString *out, TnPayload text) {
   while (tn_payload_left(&text) >= 2) {

@@ -1,4 +1,4 @@
-#include "store/input-limits.h"
+#include "util/input-limits.h"
 
 #include <glib/gi18n.h>
 #include <sys/resource.h>

@@ -1,4 +1,4 @@
-#include "store/error.h"
+#include "util/error.h"
 
 GQuark tn_error_quark(void) {
   return g_quark_from_static_string("tenure-error");

@@ -1,4 +1,4 @@
-#include "journal/system-windows.h"
+#include "base/system-windows.h"
 
 #include <psapi.h>
 #include <sddl.h>

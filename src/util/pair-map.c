@@ -1,4 +1,4 @@
-#include "analysis/stacks/pair-map.h"
+#include "util/pair-map.h"
 
 typedef struct TnPairSlot {
   guint32 first, second;

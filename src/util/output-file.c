@@ -1,4 +1,4 @@
-#include "store/output-file.h"
+#include "util/output-file.h"
 
 #include <errno.h>
 #include <glib/gi18n.h>

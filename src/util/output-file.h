@@ -2,7 +2,7 @@
 #pragma once
 
 #include "collector/draft.h"
-#include "store/error.h"
+#include "util/error.h"
 
 /* Its `path` is an empty file, to be written. */
 typedef TnDraft TnOutputFile;

@@ -1,4 +1,4 @@
-/* Paths as the system that we run on writes them. */
+/* Paths, as the system that we run on writes them unless said otherwise. */
 #pragma once
 
 #include <stdbool.h>
@@ -28,4 +28,12 @@ static inline const char *tn_path_get_base_name(const char *path) {
 static inline const char *tn_path_find_extension(const char *path) {
   const char *dot = strrchr(tn_path_get_base_name(path), '.');
   return dot != NULL ? dot : path + strlen(path);
+}
+
+/* The last part of a path from any system. */
+static inline const char *tn_path_find_name(const char *path) {
+  const char *name = path + strlen(path);
+  while (name > path && name[-1] != '/' && name[-1] != '\\')
+    name--;
+  return name;
 }
