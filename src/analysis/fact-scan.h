@@ -22,7 +22,7 @@ typedef struct {
 TnTickRange tn_scan_get_range(const TnScan *self);
 
 /* Visits the selected rows of these parts of the table of its kind. */
-gboolean tn_scan_fact_rows(const TnScan *self, guint first_part, guint last_part, GError **error);
+gboolean tn_scan_fact_rows(const TnScan *scan, guint first_part, guint last_part, GError **error);
 
 /* Rounds down or up, as `seed` decides, so that the errors of many rows cancel. */
 guint64 tn_estimate_count(guint64 bytes, guint64 size_bytes, guint64 seed);

@@ -39,10 +39,10 @@ guint tn_block_get_n_rows(const TnBlockDecoder *self);
 gboolean tn_block_is_zero(const TnBlockDecoder *self, guint column);
 
 /* Readies a column for tn_block_get_rows. FALSE if damaged. */
-gboolean tn_block_read_column(TnBlockDecoder *self, guint column);
+gboolean tn_block_read_column(TnBlockDecoder *self, guint number);
 /* The values last until the next call for this column. A few at a time stay in the nearest cache.
  */
-const guint64 *tn_block_get_rows(TnBlockDecoder *self, guint column, guint first, guint n_rows);
+const guint64 *tn_block_get_rows(TnBlockDecoder *self, guint number, guint first, guint n_rows);
 
 /* Run i has `values[i]`, and stops before row `ends[i]`. The ends rise, to the number of rows. */
 typedef struct {
@@ -51,7 +51,7 @@ typedef struct {
 } TnColumnRuns;
 
 /* In place of tn_block_read_column. FALSE if damaged. */
-gboolean tn_block_read_runs(TnBlockDecoder *self, guint column, TnColumnRuns *out_runs);
+gboolean tn_block_read_runs(TnBlockDecoder *self, guint number, TnColumnRuns *out_runs);
 
 /* Gives the first run's value, and drops that run if it stops before row `end`. */
 static inline guint64 tn_column_runs_take(TnColumnRuns *self, guint end) {
