@@ -4,8 +4,8 @@
 
 #include "store/block.h"
 #include "store/core-tables.h"
-#include "store/input-limits.h"
 #include "store/recording-private.h"
+#include "util/input-limits.h"
 
 #define MAX_BYTES ((gsize)384 << 20)
 #define USUAL_ROW_BYTES 3
