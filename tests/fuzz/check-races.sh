@@ -21,7 +21,7 @@ ninja -C "$build"
 rm -f "$build"/race.*
 status=0
 TSAN_OPTIONS="ignore_noninstrumented_modules=1 log_path=$build/race" G_SLICE=always-malloc \
-  meson test -C "$build" --no-rebuild -j 1 -t 5 "$@" || status=1
+  meson test -C "$build" --no-rebuild --num-processes 1 -t 5 "$@" || status=1
 for report in "$build"/race.*; do
   [[ ! -f $report ]] || { cat "$report" && status=1; }
 done
