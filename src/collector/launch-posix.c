@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/eventfd.h>
@@ -17,11 +18,11 @@ enum { OBEYED_INTERRUPT = 3, INTERRUPT_SIGNALS = 3 };
 static const int FORWARDED_SIGNALS[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2};
 #define FORWARDED_COUNT (sizeof FORWARDED_SIGNALS / sizeof *FORWARDED_SIGNALS)
 
-static volatile sig_atomic_t launched_pid;
-static volatile sig_atomic_t early_signal; /* One that came before there was a program. */
-static volatile sig_atomic_t interrupts;
-static volatile sig_atomic_t interrupt_event = -1;
-static volatile sig_atomic_t diversion = -1;
+static atomic_int launched_pid;
+static atomic_int early_signal; /* One that came before there was a program. */
+static atomic_int interrupts;
+static atomic_int interrupt_event = -1;
+static atomic_int diversion = -1;
 
 /* If a standard stream is closed, an output could get its number, and then our messages. What takes
  * its place fails as a closed one does, and is not inherited. */

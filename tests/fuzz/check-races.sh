@@ -20,7 +20,8 @@ ninja -C "$build"
 
 rm -f "$build"/race.*
 status=0
-TSAN_OPTIONS="ignore_noninstrumented_modules=1 log_path=$build/race" G_SLICE=always-malloc \
+export TSAN_OPTIONS="ignore_noninstrumented_modules=1 atexit_sleep_ms=0 log_path=$build/race"
+G_SLICE=always-malloc \
   meson test -C "$build" --no-rebuild --num-processes 1 -t 5 "$@" || status=1
 for report in "$build"/race.*; do
   [[ ! -f $report ]] || { cat "$report" && status=1; }
