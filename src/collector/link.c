@@ -8,7 +8,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#define CODE(field, most) ((field) = tn_message_code_number(self, (field), (most)))
+/* Sending leaves the field alone, since other threads may be reading it. */
+#define CODE(field, most)                                                                          \
+  (self->is_received ? (field) = tn_message_code_number(self, 0, (most))                           \
+                     : tn_message_code_number(self, (field), (most)))
 #define CODE_LINE(field) code_line(self, (field), sizeof(field))
 
 void tn_message_clear(TnMessage *self) {

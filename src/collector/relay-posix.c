@@ -14,8 +14,8 @@ static const int TRANSPORT_SIGNALS[] = {SIGINT, SIGQUIT, SIGHUP, SIGPIPE};
 
 /* The keeper is a child that holds the program's pipes too. A byte on the lifeline tells it to let
  * go of the input; the lifeline's end, that we are gone, in whatever way. */
-static pid_t keeper;
-static int lifeline = -1;
+static _Atomic pid_t keeper;
+static _Atomic int lifeline = -1;
 
 int tn_relay_duplicate(int descriptor) {
   return fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);

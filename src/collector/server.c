@@ -180,12 +180,15 @@ static void answer_about_process(TnMessage *request, TnMessage *reply) {
     tn_message_code_snapshot(reply, &taken);
 }
 
-/* Tenure sends the next only after the reply, so these come one at a time. */
+/* Tenure sends the next only after the reply, so these come in order. */
 static void answer_input(const TnMessage *request, TnMessage *reply) {
+  static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+  pthread_mutex_lock(&lock);
   if (request->bytes.size == 0)
     tn_relay_end_input(&server.relay);
   else
     tn_link_write_all(server.relay.input, request->bytes.data, request->bytes.size);
+  pthread_mutex_unlock(&lock);
   tn_message_code_outcome(reply, true, NULL);
 }
 

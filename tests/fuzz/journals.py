@@ -126,6 +126,7 @@ def snapshot(number, time_ms, n_strings):
 def objects():
     return b"".join([
         opening(), record(26, 1, 5, 1, 1), record(25, 2, 5, 1, 2, 100, 50), allocations(1),
+        record(28, 1), record(29, 2, 1), record(29, 1, 0),
         record(23, 3 * MS, 5, 1, 0x80), record(23, 3 * MS, 5, 2, 0x88),
         record(7, 4 * MS, "warm"), events(5, collection(1, 0)), record(24, 6 * MS, 5, 1, 0x80),
         record(22, 7 * MS, 5, 1, 4, HEAP), record(8, 8 * MS, 1), record(8, 9 * MS, 0),

@@ -16,6 +16,7 @@ profiler_parts_dep = declare_dependency(
 # Sources, dependencies, and the functions that the sources stand in for.
 foreach name, parts : {
   'readers': [['readers.c', 'null-store.c'], [readers_dep], [
+    'ZSTD_decompressDCtx',
     'tn_source_peek', 'tn_bounded_file_read', 'tn_store_write', 'tn_store_writer_new',
     'tn_store_writer_finish', 'tn_store_writer_free', 'tn_bulk_writer_new',
     'tn_bulk_writer_set_provisional', 'tn_bulk_writer_append', 'tn_bulk_writer_flush',

@@ -1,14 +1,14 @@
 /* The readers with the model behind them, and the parsers that they lean on. */
+#include "journal/format.h"
 #include "journal/segments.h"
 #include "readers/clr-events/decoder.h"
 #include "readers/etl/xpress.h"
 #include "readers/import.h"
 #include "readers/registry.h"
 #include "readers/symbols/portable-pdb.h"
+#include "store/block.h"
 #include "store/event-layout.h"
 #include "target.h"
-
-#include "journal/format.h"
 
 #define INPUT_NAME "input"
 
@@ -113,6 +113,36 @@ static void run_xpress(const guint8 *data, gsize size, gconstpointer unused) {
                    room);
 }
 
+/* A frame is its bytes, again and again. */
+FUZZ_WRAP(size_t, ZSTD_decompressDCtx, void *context, guint8 *out, size_t room, const guint8 *frame,
+          size_t size) {
+  for (gsize done = 0; size > 0 && done < room; done += size)
+    memcpy(out + done, frame, MIN(size, room - done));
+  return size > 0 ? room : 0;
+}
+
+/* The number of rows, in two bytes, and a block. Its runs must agree with its rows. */
+static void run_block(const guint8 *data, gsize size, gconstpointer unused) {
+  static TnBlockDecoder *by_rows, *by_runs;
+  if (by_rows == NULL) {
+    by_rows = tn_block_decoder_new();
+    by_runs = tn_block_decoder_new();
+  }
+  TnPayload bytes = tn_payload_over(data, size);
+  guint n_rows = tn_payload_u16(&bytes);
+  TnBulkBlock block;
+  if (!tn_block_decode(by_rows, bytes.next, tn_payload_left(&bytes), n_rows, TN_BULK_ALL_COLUMNS,
+                       &block))
+    return;
+  g_assert_true(tn_block_open(by_runs, bytes.next, tn_payload_left(&bytes), n_rows));
+  for (guint column = 0; column < TN_BULK_MAX_COLUMNS; column++) {
+    TnColumnRuns runs;
+    g_assert_true(tn_block_read_runs(by_runs, column, &runs));
+    for (guint row = 0; row < n_rows && !tn_block_is_zero(by_runs, column); row++)
+      g_assert_cmpuint(tn_column_runs_take(&runs, row + 1), ==, block.columns[column][row]);
+  }
+}
+
 static void read_pdb(GBytes *bytes) {
   enum { FIRST_METHOD = 0x06000001, N_METHODS = 8 };
   g_autoptr(TnPortablePdb) pdb = tn_portable_pdb_new(bytes);
@@ -185,6 +215,7 @@ const FuzzTarget fuzz_targets[] = {
     {"clr-events", run_clr_events, NULL, fuzz_mutate_records},
     {"event-payload", run_event_payload},
     {"xpress", run_xpress},
+    {"block", run_block},
     {"pdb", run_pdb},
     {"assembly", run_assembly},
     {"segments", run_segments, NULL, fuzz_mutate_records},

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from clrlog import logs
 from fuzz import binaries, journals
-from fuzz.binaries import tight
+from fuzz.binaries import counted, tight
 from fuzz.journals import fields
 from support.tenure import BUILD, tenure
 from traces import synthetic
@@ -20,7 +20,7 @@ from traces import synthetic
 FOUND = Path(__file__).with_name("found")
 PROGRAMS = {
     "readers": "journal segments clr-log gcdump nettrace etl xpress clr-events event-payload "
-               "tracerpt-xml tracerpt-csv vsperf cvtrace archive pdb assembly",
+               "tracerpt-xml tracerpt-csv vsperf cvtrace archive pdb assembly block",
     "recordings": "store import selection budgets",
     "collector": "options diagnostics control-reply link",
     "profiler": "control-command il signature",
@@ -133,6 +133,8 @@ def for_target(target, folder):
         "event-payload": LAYOUTS,
         "cvtrace": in_both_encodings(INDEX),
         "archive": archives(),
+        "block": [b"\4\0\x81" + counted(b"ab") + b"\x42\2\0\0\0" +
+                  b"".join(map(counted, [b"\1\3", b"\0", b"cd", b"e"]))],
         "pdb": [binaries.pdb()],
         "assembly": [binaries.assembly()],
         "selection": ["Blive\nC1.5ms\nDwarm\nE24\nF85 kB", "G1ms\nH2 s\nKgen2\nL5\nM2\nRfreed",

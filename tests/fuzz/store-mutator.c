@@ -3,7 +3,6 @@
 #include <zstd.h>
 
 #include "store/block.h"
-#include "store/event-log.h"
 #include "store/statement.h"
 #include "store/store-file.h"
 
@@ -111,24 +110,27 @@ static void change_block(const Mutator *self) {
   replace_data(self, "UPDATE bulk_blocks SET data = ? WHERE id = ?", row, bytes->data, bytes->len);
 }
 
-static void change_events(const Mutator *self) {
-  g_autoptr(sqlite3_stmt) row =
-      select_row(self, "SELECT rowid, first_ns, data FROM event_blocks ORDER BY random()");
-  if (row == NULL)
+/* Of events or of names. */
+static void change_frame(const Mutator *self) {
+  const char *table = choose(self, 2) == 0 ? "event_blocks" : "name_blocks";
+  g_autofree char *select = g_strdup_printf("SELECT rowid, data FROM %s ORDER BY random()", table);
+  g_autofree char *update = g_strdup_printf("UPDATE %s SET data = ? WHERE rowid = ?", table);
+  g_autoptr(sqlite3_stmt) row = select_row(self, select);
+  static guint8 content[65536];
+  gsize size = ZSTD_decompress(content, sizeof content, sqlite3_column_blob(row, 1),
+                               sqlite3_column_bytes(row, 1));
+  if (row == NULL || ZSTD_isError(size))
     return;
-  g_auto(TnEventBlock) block = {0};
-  tn_event_block_load(&block, row, 1);
-  gsize size = tn_payload_left(&block.rest);
-  g_autofree guint8 *changed = dup_changed(block.rest.next, &size);
+  g_autofree guint8 *changed = dup_changed(content, &size);
   g_autofree guint8 *packed = g_malloc(ZSTD_compressBound(size));
-  replace_data(self, "UPDATE event_blocks SET data = ? WHERE rowid = ?", row, packed,
+  replace_data(self, update, row, packed,
                ZSTD_compress(packed, ZSTD_compressBound(size), changed, size, 1));
 }
 
 gsize fuzz_mutate_store(guint8 *data, gsize size, gsize max_size, GRand *chance) {
   static void (*const changes[])(const Mutator *) = {change_rows,  change_rows,  change_rows,
                                                      change_block, change_block, change_block,
-                                                     change_block, change_events};
+                                                     change_block, change_frame, change_frame};
   Mutator self = {.chance = chance};
   if (size < FUZZ_CHOICE_OFFSET + sizeof(guint32) || !tn_store_file_recognize(data, size) ||
       choose(&self, 64) == 0)
