@@ -10,7 +10,7 @@
 
 /* Sending leaves the field alone, since other threads may be reading it. */
 #define CODE(field, most)                                                                          \
-  (self->is_received ? (field) = tn_message_code_number(self, 0, (most))                           \
+  (self->is_received ? ((field) = tn_message_code_number(self, 0, (most)))                         \
                      : tn_message_code_number(self, (field), (most)))
 #define CODE_LINE(field) code_line(self, (field), sizeof(field))
 
