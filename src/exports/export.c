@@ -49,7 +49,7 @@ gboolean tn_export_save(const TnExport *self, const TnQuery *query, const char *
 static void release_pages(GOutputStream *out, gsize last_length) {
   GOutputStream *file =
       G_IS_FILTER_OUTPUT_STREAM(out) ? G_FILTER_OUTPUT_STREAM(out)->base_stream : NULL;
-  if (!G_IS_FILE_DESCRIPTOR_BASED(file))
+  if (!G_IS_FILE_DESCRIPTOR_BASED(file) || !G_IS_SEEKABLE(out))
     return;
   gsize n_written = g_seekable_tell(G_SEEKABLE(out));
   if (n_written % BYTES_BETWEEN_RELEASES < last_length)

@@ -2,15 +2,23 @@
 
 #include <fcntl.h>
 #include <locale.h>
+#include <signal.h>
+#include <stdlib.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 #include "journal/bytes.h"
 
+/* GLib stops with this signal, for which libFuzzer would keep no input. */
+static void abort_on_trap(int number) {
+  abort();
+}
+
 static const FuzzTarget *get_target(void) {
   static const FuzzTarget *target;
   if (target != NULL)
     return target;
+  signal(SIGTRAP, abort_on_trap);
   setlocale(LC_ALL, "C.UTF-8");
   g_log_set_always_fatal(G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING);
   for (target = fuzz_targets; target->name != NULL; target++)
