@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/../.."
 build=$PWD/build-races
 export CC=${CC:-clang}
-(($#)) || set -- output-queue store selection session clrlog-reader traces-formats \
+(($#)) || set -- output-queue round-trips store selection fact-sums session clrlog-reader traces-formats \
   traces-runtimes collector-run collector-attach remote-via window-exploring window-recording
 
 if [[ ! -f $build/build.ninja ]]; then

@@ -45,4 +45,5 @@ endforeach
 static_library('glib-order', 'glib-order.c', dependencies: gio_dep)
 
 c_tests += {'name': 'output-queue', 'sources': files('test-output-queue.c'), 'dependencies': [profiler_parts_dep]}
+c_tests += {'name': 'round-trips', 'sources': files('test-round-trips.c'), 'dependencies': []}
 python_tests += files('test_limits.py', 'test_replay.py')

@@ -9,6 +9,7 @@
 #include "readers/import.h"
 #include "reports/report.h"
 #include "store-mutator.h"
+#include "store/bulk.h"
 
 enum { SHOWN_ROWS = 20, CHART_WIDTH = 400, CHART_HEIGHT = 300, QUESTIONS = 3 };
 
@@ -139,8 +140,11 @@ static void open_and_browse(const guint8 *data, gsize size, guint32 choice) {
   g_autoptr(TnSelection) selection = tn_selection_new();
   if (g_rand_int_range(chance, 0, 4) == 0)
     tn_selection_set(selection, TN_FACET_MEASURE, g_rand_int_range(chance, 0, TN_N_MEASURES));
-  if (recording != NULL)
-    browse(recording, selection, chance);
+  if (recording == NULL)
+    return;
+  if (g_rand_int_range(chance, 0, 16) == 0)
+    tn_bulk_unpack_facts(recording, 1, NULL);
+  browse(recording, selection, chance);
 }
 
 static void run_store(const guint8 *data, gsize size, gconstpointer unused) {

@@ -5,6 +5,7 @@
 #include "base/order.h"
 #include "readers/clr-events/event-ids.h"
 #include "readers/clr-events/type-names.h"
+#include "util/input-limits.h"
 #include "util/payload-text.h"
 
 #define CACHE_SIZE 4096
@@ -57,8 +58,8 @@ TnCodeMap *tn_code_map_new(void) {
   TnCodeMap *self = g_new0(TnCodeMap, 1);
   self->methods = g_tree_new_full(compare_code, NULL, g_free, NULL);
   self->images = g_tree_new_full(compare_code, NULL, g_free, NULL);
-  self->methods_by_id = g_hash_table_new(g_int64_hash, g_int64_equal);
-  self->modules = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, g_free);
+  self->methods_by_id = g_hash_table_new(tn_hash_number, g_int64_equal);
+  self->modules = g_hash_table_new_full(tn_hash_number, g_int64_equal, g_free, g_free);
   self->texts = g_string_chunk_new(4096);
   self->revision = 1;
   return self;

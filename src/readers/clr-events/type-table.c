@@ -1,6 +1,7 @@
 #include "readers/clr-events/type-table.h"
 
 #include "readers/clr-events/type-names.h"
+#include "util/input-limits.h"
 #include "util/payload-text.h"
 
 #define MAX_NAME_BYTES 16384
@@ -22,7 +23,7 @@ static void free_entry(gpointer data) {
 void tn_type_table_init(TnTypeTable *self, TnModel *model) {
   *self = (TnTypeTable){
       model,
-      .by_id = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, free_entry),
+      .by_id = g_hash_table_new_full(tn_hash_number, g_int64_equal, NULL, free_entry),
       .by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
   };
 }
