@@ -1,8 +1,8 @@
 /* Resolves a selection's names and times against one recording. */
 #include <glib/gi18n.h>
 
+#include "analysis/counted-functions.h"
 #include "analysis/facts.h"
-#include "analysis/stacks/counted-functions.h"
 #include "base/path.h"
 #include "journal/settings.h"
 

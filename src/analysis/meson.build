@@ -1,4 +1,5 @@
 analysis_sources = files(
+  'counted-functions.c',
   'fact-rows.c',
   'facts.c',
   'filter.c',
@@ -6,7 +7,6 @@ analysis_sources = files(
   'measures.c',
   'selection.c',
   'selection-text.c',
-  'summary.c',
   'table.c',
   'table-cells.c',
   'table-data.c',

@@ -26,7 +26,8 @@ static void name_beside(const TnDraft *self, const char *prefix, const char *inf
            self->final_path, prefix, stem, infix, extension);
 }
 
-bool tn_draft_fail(const TnDraft *self, TnFailure *failure) {
+/* Explains errno. Returns false. */
+static bool fail_to_write(const TnDraft *self, TnFailure *failure) {
   if (errno == EBUSY)
     return tn_failure_set(failure, TN_FAILURE_OTHER,
                           _("%s is being written by another Tenure; choose another name"),
@@ -69,7 +70,7 @@ bool tn_draft_open(TnDraft *self, const char *final_path, TnDraftFlags flags, Tn
                           _("Cannot write %s: it is not an ordinary file"), final_path);
   self->file = create(self, kind);
   self->keep = self->file < 0 || kind == TN_FILE_SPECIAL;
-  return self->file >= 0 || tn_draft_fail(self, failure);
+  return self->file >= 0 || fail_to_write(self, failure);
 }
 
 static bool move(TnDraft *self, const char *path, bool replace) {
@@ -103,7 +104,7 @@ bool tn_draft_commit(TnDraft *self, TnFailure *failure) {
   bool replace =
       (self->flags & TN_DRAFT_REPLACE) != 0 && !tn_draft_is_being_written(self->final_path);
   return move(self, self->final_path, replace) ||
-         (errno == EEXIST ? fail_as_overtaken(self, failure) : tn_draft_fail(self, failure));
+         (errno == EEXIST ? fail_as_overtaken(self, failure) : fail_to_write(self, failure));
 }
 
 void tn_draft_close(TnDraft *self) {

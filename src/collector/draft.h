@@ -30,9 +30,6 @@ bool tn_draft_open(TnDraft *self, const char *final_path, TnDraftFlags flags, Tn
 bool tn_draft_commit(TnDraft *self, TnFailure *failure);
 void tn_draft_close(TnDraft *self);
 
-/* Explains errno. Returns false. */
-bool tn_draft_fail(const TnDraft *self, TnFailure *failure);
-
 /* It opens and closes the file, which drops any lock that SQLite has on it in this process. */
 bool tn_draft_is_being_written(const char *path);
 

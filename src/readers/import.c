@@ -150,10 +150,6 @@ guint tn_import_get_revision(TnImport *self) {
   return tn_store_writer_get_revision(self->group.store);
 }
 
-guint tn_import_get_n_processes(TnImport *self) {
-  return g_atomic_int_get(&self->group.n_processes);
-}
-
 static gboolean have_all_synced(const TnSourceGroup *group, guint request) {
   for (guint i = 0; i < group->live_sources->len; i++)
     if (!tn_source_has_synced(group->live_sources->pdata[i], request))
@@ -173,7 +169,7 @@ gboolean tn_import_sync(TnImport *self, GCancellable *cancellable, GError **erro
 }
 
 static gboolean finish_store(TnImport *self, GError **error) {
-  if (tn_import_get_n_processes(self) == 0)
+  if (g_atomic_int_get(&self->group.n_processes) == 0)
     return tn_fail(error, TN_ERROR_FORMAT, _("the input has nothing about a .NET process"));
   self->is_finished = tn_store_writer_finish(self->group.store, error);
   if (!self->is_finished || self->temporary_path == NULL)

@@ -39,7 +39,6 @@ void tn_import_stop(TnImport *self);
 double tn_import_get_progress(TnImport *self);
 /* Grows whenever a live store has more to show. */
 guint tn_import_get_revision(TnImport *self);
-guint tn_import_get_n_processes(TnImport *self);
 /* Waits until the store holds everything that the inputs have delivered by now. */
 gboolean tn_import_sync(TnImport *self, GCancellable *cancellable, GError **error);
 

@@ -1,4 +1,10 @@
-readers_sources = files('import.c', 'registry.c', 'source.c')
+readers_sources = files(
+  'call-filters.c',
+  'call-trace.c',
+  'import.c',
+  'registry.c',
+  'source.c',
+)
 readers_deps = [model_dep]
 subdir('clr-events')
 subdir('symbols')

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "model/model.h"
-#include "readers/journal/calls-filters.h"
-#include "readers/journal/calls-trace.h"
+#include "readers/call-filters.h"
+#include "readers/call-trace.h"
 
 /* One input on its way into a store. */
 typedef struct TnSource TnSource;

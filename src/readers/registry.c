@@ -29,3 +29,14 @@ const TnReader *tn_reader_recognize(const guint8 *head, gsize length, GError **e
           titles->str);
   return NULL;
 }
+
+const char *tn_explain_unreadable(const char *name) {
+  g_autofree char *lower = g_ascii_strdown(name, -1);
+  if (g_str_has_suffix(lower, ".vsp") || g_str_has_suffix(lower, ".vsps"))
+    return _("The layout of Visual Studio's .vsp files is not published; on Windows, convert it "
+             "with `VSPerfReport FILE.vsp /summary:all` and open the CSV files");
+  if (g_str_has_suffix(lower, ".cvdata"))
+    return _("The layout of .CVData files is not published; open the .CVTrace file, with its .etl "
+             "files beside it (`CVCollectionCmd /launch PROGRAM /outdir DIR` records all of them)");
+  return NULL;
+}

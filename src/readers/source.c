@@ -2,7 +2,6 @@
 #include <gio/gfiledescriptorbased.h>
 #include <glib/gi18n.h>
 
-#include "readers/etl/visual-studio.h"
 #include "readers/registry.h"
 #include "readers/source-private.h"
 #include "util/input-limits.h"

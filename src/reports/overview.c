@@ -2,7 +2,7 @@
 #include <glib/gi18n.h>
 
 #include "analysis/facts.h"
-#include "analysis/summary.h"
+#include "analysis/population/summary.h"
 #include "charts/base/ranking-chart.h"
 #include "reports/report.h"
 

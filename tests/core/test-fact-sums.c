@@ -2,8 +2,8 @@
  * recordings and selections are random, from a fixed seed unless it is run with -m thorough. */
 #include "analysis/population/histogram.h"
 #include "analysis/population/lifetimes.h"
+#include "analysis/population/summary.h"
 #include "analysis/population/tick-changes.h"
-#include "analysis/summary.h"
 #include "store/core-tables.h"
 #include "support/scratch-recording.h"
 

@@ -72,7 +72,7 @@ TnRecording *shop_new(gboolean newer) {
   return scratch_model_finish(model);
 }
 
-TnSelection *select_words(const char *words) {
+static TnSelection *select_words(const char *words) {
   TnSelection *selection = tn_selection_new();
   g_auto(GStrv) pairs = g_strsplit(words, " ", -1);
   for (char **pair = pairs; *pair != NULL; pair++) {

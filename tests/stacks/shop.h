@@ -12,7 +12,6 @@ TnRecording *shop_new(gboolean newer);
 
 /* `words` is a list of KEY=VALUE with a space between: options, or "type", "function" and
  * "measure". */
-TnSelection *select_words(const char *words);
 TnTable *run_report(const char *name, TnRecording *recording, TnRecording *baseline,
                     const char *words);
 TnChart *draw_report(const char *name, TnRecording *recording, const char *words);

@@ -1,19 +1,8 @@
 #include "charts/stacks/graph-chart-private.h"
+#include "population/chart-probe.h"
 #include "stacks/shop.h"
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TnPick, tn_pick_clear)
-
 static TnRecording *shop;
-
-static void paint(TnChart *chart) {
-  cairo_surface_t *surface = cairo_image_surface_create(CAIRO_FORMAT_RGB24, 1000, 600);
-  cairo_t *cr = cairo_create(surface);
-  TnPalette palette = tn_palette_for_style(FALSE);
-  tn_chart_draw(chart, cr, &palette);
-  g_assert_cmpint(cairo_status(cr), ==, CAIRO_STATUS_SUCCESS);
-  cairo_destroy(cr);
-  cairo_surface_destroy(surface);
-}
 
 /* Finds `text`, then picks where that leads. */
 static TnPick find(TnChart *chart, const char *text, guint n_expected, double *out_x) {
@@ -22,7 +11,7 @@ static TnPick find(TnChart *chart, const char *text, guint n_expected, double *o
   g_assert_cmpuint(tn_chart_find(chart, text), ==, n_expected);
   g_assert_true(tn_chart_step(chart, 0, out_x, &y));
   g_assert_true(tn_chart_pick(chart, *out_x, y, &pick));
-  paint(chart);
+  probe_show(chart);
   return pick;
 }
 
@@ -35,17 +24,17 @@ static void assert_flame_box(TnChart *chart, double share, guint depth, const ch
 
 static void test_flame_widths(void) {
   g_autoptr(TnChart) chart = draw_report("flame", shop, "type=Byte[]");
-  paint(chart);
+  probe_show(chart);
   assert_flame_box(chart, 0.71, 0, "App.P.Main"); /* 1,000 of 1,400 bytes */
   assert_flame_box(chart, 0.72, 0, "App.W.Run");
   assert_flame_box(chart, 0.71, 3, "Byte[]");
   assert_flame_box(chart, 0.72, 3, NULL);
   tn_chart_zoom(chart, 10, 1000, 100);
-  paint(chart);
+  probe_show(chart);
   assert_flame_box(chart, 0.01, 0, "App.W.Run");
 
   g_autoptr(TnChart) rising = draw_report("flame", shop, "type=Byte[] direction=bottom-up");
-  paint(rising);
+  probe_show(rising);
   g_assert_cmpfloat(tn_chart_to_y(rising, 0), >, 500);
   assert_flame_box(rising, 0.9, 0, "Byte[]");
   assert_flame_box(rising, 0.9, 2, "App.W.Run");
@@ -85,7 +74,7 @@ static void test_graph_runs_from_callers_to_types(void) {
 static void test_graph_heights_and_ribbons(void) {
   g_autoptr(TnChart) chart = draw_report("allocation-graph", shop, "type=Byte[]");
   const TnGraphChart *graph = (const TnGraphChart *)chart;
-  paint(chart);
+  probe_show(chart);
   double scale = tn_graph_chart_get_bar(graph, 0).height / 1400;
   for (guint i = 0; i < graph->chosen->len; i++)
     g_assert_cmpfloat_with_epsilon(tn_graph_chart_get_bar(graph, i).height,
@@ -160,7 +149,7 @@ static void test_large_graph_is_readable(void) {
   g_autoptr(TnRecording) recording = make_tangle(10000);
   g_autoptr(TnChart) chart = draw_report("allocation-graph", recording, "");
   const TnGraphChart *graph = (const TnGraphChart *)chart;
-  paint(chart);
+  probe_show(chart);
   g_assert_cmpint(chart->n_items, ==, 10040);
   g_assert_cmpuint(graph->chosen->len, >=, 10);
   g_assert_false(tn_span_is_zoomed(&chart->x) || tn_span_is_zoomed(&chart->y));
@@ -178,9 +167,9 @@ static void test_large_graph_is_readable(void) {
 
   g_autoptr(TnChart) most = draw_report("allocation-graph", recording, "detail=most");
   tn_chart_zoom(most, 1e6, 500, 300);
-  paint(most);
+  probe_show(most);
   tn_chart_reset_view(most);
-  paint(most);
+  probe_show(most);
   g_assert_cmpuint(((TnGraphChart *)most)->chosen->len, ==, 200);
   assert_labels_are_apart((TnGraphChart *)most);
 }
@@ -189,7 +178,7 @@ static void test_empty_selection(void) {
   const char *const names[] = {"allocation-graph", "flame", "callers", "functions"};
   for (gsize i = 0; i < G_N_ELEMENTS(names); i++) {
     g_autoptr(TnChart) chart = draw_report(names[i], shop, "type=Order function=App.W.Run");
-    paint(chart);
+    probe_show(chart);
     g_assert_nonnull(chart->empty_message);
   }
 }

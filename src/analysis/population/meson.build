@@ -6,6 +6,7 @@ analysis_sources += files(
   'histogram.c',
   'lifetimes.c',
   'population.c',
+  'summary.c',
   'tick-changes.c',
   'timeline.c',
   'type-curves.c',

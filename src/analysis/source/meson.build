@@ -1,1 +1,1 @@
-analysis_sources += files('source-index.c', 'source-listing.c', 'source-text.c')
+analysis_sources += files('source-index.c', 'source-text.c')

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/counted-functions.h"
 #include "analysis/source/source-index.h"
-#include "analysis/stacks/counted-functions.h"
 #include "analysis/stacks/figures.h"
 #include "analysis/units.h"
 #include "base/order.h"

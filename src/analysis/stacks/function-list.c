@@ -3,9 +3,9 @@
 
 #include <glib/gi18n.h>
 
+#include "analysis/counted-functions.h"
 #include "analysis/source/source-index.h"
 #include "analysis/stacks/comparison.h"
-#include "analysis/stacks/counted-functions.h"
 #include "analysis/stacks/figures.h"
 
 static gboolean is_wanted(const TnFigures *figures, const TnLabel *label, const TnCell *cells,
@@ -21,24 +21,31 @@ static gboolean is_wanted(const TnFigures *figures, const TnLabel *label, const 
   return FALSE;
 }
 
+enum { KIND, MODULE, LINKS, PLACE = LINKS + TN_N_LINK_COLUMNS }; /* after the figures */
+
+static GArray *new_columns(const TnProfileSpec *spec, TnProfile *profile, TnColumn name,
+                           TnFigures *figures) {
+  const TnColumn others[] = {
+      {"kind", N_("Kind"), TN_CELL_TEXT, spec->compares ? TN_COLUMN_DETAIL : TN_COLUMN_HIDDEN},
+      {spec->frames != TN_LABEL_MODULE ? "module" : "same_module", N_("Module"), TN_CELL_TEXT,
+       spec->frames != TN_LABEL_MODULE ? TN_COLUMN_DETAIL : TN_COLUMN_HIDDEN},
+  };
+  GArray *columns = g_array_new(FALSE, FALSE, sizeof(TnColumn));
+  g_array_append_val(columns, name);
+  tn_figures_init(figures, profile, TN_FIGURES_BY_EXCLUSIVE, columns);
+  g_array_append_vals(columns, others, G_N_ELEMENTS(others));
+  g_array_append_vals(columns, tn_link_columns, TN_N_LINK_COLUMNS);
+  return columns;
+}
+
 static TnTable *new_table(const TnQuery *query, const TnProfileSpec *spec, TnColumn name,
                           TnCompareFlags flags, GError **error) {
   g_autoptr(TnProfile) profile = tn_profile_new(query, spec, error);
   g_autoptr(TnSourceIndex) index = profile != NULL ? tn_source_index_new(query, error) : NULL;
   if (index == NULL)
     return NULL;
-  enum { KIND, MODULE, LINKS, PLACE = LINKS + TN_N_LINK_COLUMNS };
-  const TnColumn others[] = {
-      {"kind", N_("Kind"), TN_CELL_TEXT, spec->compares ? TN_COLUMN_DETAIL : TN_COLUMN_HIDDEN},
-      {spec->frames != TN_LABEL_MODULE ? "module" : "same_module", N_("Module"), TN_CELL_TEXT,
-       spec->frames != TN_LABEL_MODULE ? TN_COLUMN_DETAIL : TN_COLUMN_HIDDEN},
-  };
   g_auto(TnFigures) figures = {0};
-  g_autoptr(GArray) columns = g_array_new(FALSE, FALSE, sizeof(TnColumn));
-  g_array_append_val(columns, name);
-  tn_figures_init(&figures, profile, TN_FIGURES_BY_EXCLUSIVE, columns);
-  g_array_append_vals(columns, others, G_N_ELEMENTS(others));
-  g_array_append_vals(columns, tn_link_columns, TN_N_LINK_COLUMNS);
+  g_autoptr(GArray) columns = new_columns(spec, profile, name, &figures);
   gboolean has_places = spec->frames == TN_LABEL_FUNCTION && !spec->compares;
   if (has_places)
     tn_source_index_append_columns(index, TRUE, columns);

@@ -2,7 +2,7 @@
 
 #include <glib/gi18n.h>
 
-#include "analysis/stacks/counted-functions.h"
+#include "analysis/counted-functions.h"
 #include "analysis/stacks/profile-keys.h"
 #include "base/order.h"
 

@@ -4,7 +4,8 @@
 
 enum { MAX_RECENT_FILES = 12 };
 
-char *tn_dup_path_beside_program(const char *relative) {
+/* A path relative to the folder of this program. */
+static char *dup_path_beside_program(const char *relative) {
   g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
   g_autofree char *folder = g_path_get_dirname(program != NULL ? program : "/");
   return g_canonicalize_filename(relative, folder);
@@ -14,7 +15,7 @@ char *tn_dup_path_beside_program(const char *relative) {
 static GSettingsSchema *find_schema(void) {
   static const char *const folders[] = {".", TN_PKGDATADIR_FROM_BINDIR "/../glib-2.0/schemas"};
   for (gsize i = 0; i < G_N_ELEMENTS(folders); i++) {
-    g_autofree char *folder = tn_dup_path_beside_program(folders[i]);
+    g_autofree char *folder = dup_path_beside_program(folders[i]);
     g_autoptr(GSettingsSchemaSource) source =
         g_settings_schema_source_new_from_directory(folder, NULL, TRUE, NULL);
     GSettingsSchema *schema =

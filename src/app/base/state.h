@@ -11,6 +11,3 @@ void tn_state_add_recent(const char *path);
 /* One of the "view-choices"; -1 if the user has not made it. */
 int tn_state_get_choice(const char *name);
 void tn_state_set_choice(const char *name, guint value);
-
-/* A path relative to the folder of this program. */
-char *tn_dup_path_beside_program(const char *relative);

@@ -1,7 +1,7 @@
 #include "app/page/report-controls.h"
 
+#include "analysis/counted-functions.h"
 #include "analysis/facts.h"
-#include "analysis/stacks/counted-functions.h"
 #include "analysis/units.h"
 #include "app/base/widgets.h"
 

@@ -51,10 +51,6 @@ struct _TnReportPage {
   gboolean wants_focus; /* the keyboard was in the view before, and goes on to the next */
 };
 
-/* report-page.c */
-void tn_report_page_load(TnReportPage *self, gboolean is_update);
-void tn_report_page_cancel(TnReportPage *self);
-
 /* page-layout.c */
 void tn_report_page_show_result(TnReportPage *self, TnTable *table, TnChart *chart,
                                 gboolean is_update);

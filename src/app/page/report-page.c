@@ -65,7 +65,7 @@ static gboolean show_spinner(gpointer data) {
   return G_SOURCE_REMOVE;
 }
 
-void tn_report_page_load(TnReportPage *self, gboolean is_update) {
+static void start_loading(TnReportPage *self, gboolean is_update) {
   static const TnJobKind kind = {make_report, on_loaded, clear_load};
   stop_loading(self);
   tn_request_clear(&self->request);
@@ -85,7 +85,7 @@ void tn_report_page_load(TnReportPage *self, gboolean is_update) {
     self->spinner_timer = g_timeout_add(SPINNER_DELAY_MS, show_spinner, self);
 }
 
-void tn_report_page_cancel(TnReportPage *self) {
+static void cancel_loading(TnReportPage *self) {
   stop_loading(self);
   tn_report_page_show_status(self, "process-stop-symbolic", _("Cancelled"), NULL, _("_Try Again"),
                              "win.update");
@@ -109,7 +109,7 @@ static gboolean is_same_question(TnReportPage *self, TnRecording *recording) {
 static void update(TnReportPage *self) {
   TnRecording *recording = tn_document_get_recording_for(self->document, self->report);
   if (!is_same_question(self, recording)) {
-    tn_report_page_load(self, FALSE);
+    start_loading(self, FALSE);
   } else if (recording != self->request.recording && self->loading == NULL) {
     gboolean is_live = tn_document_is_live(self->document);
     gboolean is_busy = gtk_widget_get_visible(GTK_WIDGET(self->context_menu)) ||
@@ -117,17 +117,17 @@ static void update(TnReportPage *self) {
     if (tn_table_view_is_in_use(self->table_view))
       gtk_widget_set_visible(self->update_button, TRUE);
     else if (!is_busy && (!is_live || g_get_monotonic_time() >= self->next_update_us))
-      tn_report_page_load(self, self->table != NULL || self->request.recording != NULL);
+      start_loading(self, self->table != NULL || self->request.recording != NULL);
   }
   tn_action_set_enabled(self->actions, "cancel-view", self->loading != NULL);
 }
 
 TN_DEFINE_ACTION(update_action, TnReportPage) {
-  tn_report_page_load(self, self->table != NULL);
+  start_loading(self, self->table != NULL);
 }
 
 TN_DEFINE_ACTION(cancel_action, TnReportPage) {
-  tn_report_page_cancel(self);
+  cancel_loading(self);
 }
 
 void tn_report_page_bind(TnReportPage *self, TnDocument *document, GActionMap *actions,

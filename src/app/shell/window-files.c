@@ -88,7 +88,7 @@ void tn_window_open_compared(TnWindow *self, const char *path, const char *basel
                           g_memdup2(&opening, sizeof opening));
 }
 
-void tn_window_open(TnWindow *self, const char *path) {
+static void open_path(TnWindow *self, const char *path) {
   tn_window_open_compared(self, path, NULL);
 }
 
@@ -154,11 +154,11 @@ TN_DEFINE_ACTION(process_action, TnWindow) {
 }
 
 TN_DEFINE_ACTION(open_action, TnWindow) {
-  tn_choose_path(self, _("Open"), TN_CHOOSE_RECORDING, (TnPathChosen)tn_window_open);
+  tn_choose_path(self, _("Open"), TN_CHOOSE_RECORDING, (TnPathChosen)open_path);
 }
 
 TN_DEFINE_ACTION(open_path_action, TnWindow) {
-  tn_window_open(self, g_variant_get_bytestring(parameter));
+  open_path(self, g_variant_get_bytestring(parameter));
 }
 
 TN_DEFINE_ACTION(follow_action, TnWindow) {
@@ -177,7 +177,7 @@ static gboolean on_drop(TnWindow *self, const GValue *value) {
   gboolean opened = FALSE;
   for (const GSList *file = g_value_get_boxed(value); file != NULL; file = file->next)
     if (g_file_peek_path(file->data) != NULL) {
-      tn_window_open(self, g_file_peek_path(file->data));
+      open_path(self, g_file_peek_path(file->data));
       opened = TRUE;
     }
   return opened;

@@ -12,7 +12,6 @@ G_DECLARE_FINAL_TYPE(TnWindow, tn_window, TN, WINDOW, AdwApplicationWindow)
 /* Presents it too. */
 TnWindow *tn_window_new(GtkApplication *application);
 
-void tn_window_open(TnWindow *self, const char *path);
 /* Opens `path`, and compares it with the earlier recording. */
 void tn_window_open_compared(TnWindow *self, const char *path, const char *baseline_path);
 /* Runs, attaches or takes a snapshot, as the options' verb says. */

@@ -1,11 +1,11 @@
 #include "exports/clr-log/log-writer.h"
 
+#include "base/time-units.h"
 #include "exports/clr-log/log-spelling.h"
 #include "exports/export.h"
 
 #define FLUSH_BYTES ((gsize)256 << 10)
 #define MAX_FIELD_BYTES 24
-#define NS_PER_MS 1000000
 
 struct TnLogWriter {
   GOutputStream *out;
@@ -118,8 +118,8 @@ void tn_log_writer_extension(TnLogWriter *self, TnLogExtension kind, const gint6
 }
 
 void tn_log_writer_set_time(TnLogWriter *self, gint64 time_ns) {
-  if (time_ns / NS_PER_MS > self->time_ms)
-    tn_log_writer_line(self, 'i', "d", (guint64[]){self->time_ms = time_ns / NS_PER_MS});
+  if (time_ns / TN_NS_PER_MS > self->time_ms)
+    tn_log_writer_line(self, 'i', "d", (guint64[]){self->time_ms = time_ns / TN_NS_PER_MS});
 }
 
 static gboolean is_balanced(const char *name) {

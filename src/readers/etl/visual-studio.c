@@ -1,12 +1,11 @@
 /* Visual Studio's own files: the index of a Concurrency Visualizer trace, and the raw profiler
  * data whose layout is not published. */
-#include "readers/etl/visual-studio.h"
-
 #include <glib/gi18n.h>
 #include <libxml/parser.h>
 #include <libxml/xpath.h>
 
 #include "readers/etl/session.h"
+#include "readers/registry.h"
 #include "readers/text-reports/text.h"
 #include "readers/trace/spool.h"
 
@@ -88,17 +87,6 @@ const TnReader tn_reader_cvtrace = {"Concurrency Visualizer trace", recognize_in
 
 static gboolean recognize_profile(const guint8 *head, gsize length) {
   return length >= 4 && (memcmp(head, "MIKE", 4) == 0 || memcmp(head, "MPLE", 4) == 0);
-}
-
-const char *tn_explain_unreadable(const char *name) {
-  g_autofree char *lower = g_ascii_strdown(name, -1);
-  if (g_str_has_suffix(lower, ".vsp") || g_str_has_suffix(lower, ".vsps"))
-    return _("The layout of Visual Studio's .vsp files is not published; on Windows, convert it "
-             "with `VSPerfReport FILE.vsp /summary:all` and open the CSV files");
-  if (g_str_has_suffix(lower, ".cvdata"))
-    return _("The layout of .CVData files is not published; open the .CVTrace file, with its .etl "
-             "files beside it (`CVCollectionCmd /launch PROGRAM /outdir DIR` records all of them)");
-  return NULL;
 }
 
 static gboolean refuse_profile(TnSource *source, GError **error) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "journal/format.h"
-#include "readers/journal/calls-trace.h"
+#include "readers/call-trace.h"
 
 typedef struct TnCallLines TnCallLines;
 

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "journal/format.h"
+#include "readers/call-filters.h"
 #include "readers/clr-events/decoder.h"
-#include "readers/journal/calls-filters.h"
 #include "readers/journal/calls-lines.h"
 #include "readers/symbols/symbols.h"
 #include "readers/trace/event-recorder.h"

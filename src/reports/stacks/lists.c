@@ -1,10 +1,10 @@
 /* The lists of stacks, functions, modules, callers, lines of source and changes. */
 #include <glib/gi18n.h>
 
-#include "analysis/source/source-listing.h"
 #include "analysis/stacks/callers.h"
 #include "analysis/stacks/comparison.h"
 #include "analysis/stacks/function-list.h"
+#include "analysis/stacks/source-listing.h"
 #include "analysis/stacks/stack-list.h"
 #include "charts/base/ranking-chart.h"
 #include "charts/stacks/graph-chart.h"

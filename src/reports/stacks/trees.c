@@ -1,8 +1,8 @@
 /* The call tree, the flame graph and the difference between two trees. */
 #include <glib/gi18n.h>
 
+#include "analysis/counted-functions.h"
 #include "analysis/stacks/call-tree.h"
-#include "analysis/stacks/counted-functions.h"
 #include "charts/stacks/flame-chart.h"
 #include "reports/report.h"
 #include "reports/stacks/my-code.h"

@@ -1,4 +1,4 @@
-#include "analysis/summary.h"
+#include "analysis/population/summary.h"
 
 #include <glib/gi18n.h>
 

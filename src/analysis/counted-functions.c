@@ -1,4 +1,4 @@
-#include "analysis/stacks/counted-functions.h"
+#include "analysis/counted-functions.h"
 
 #include "analysis/facts.h"
 

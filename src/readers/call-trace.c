@@ -1,4 +1,4 @@
-#include "readers/journal/calls-trace.h"
+#include "readers/call-trace.h"
 
 #include <errno.h>
 #include <glib/gi18n.h>

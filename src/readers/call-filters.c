@@ -1,4 +1,4 @@
-#include "readers/journal/calls-filters.h"
+#include "readers/call-filters.h"
 
 #include <glib/gi18n.h>
 

@@ -1,9 +1,9 @@
-#include "analysis/source/source-listing.h"
+#include "analysis/stacks/source-listing.h"
 
 #include <glib/gi18n.h>
 
+#include "analysis/counted-functions.h"
 #include "analysis/source/source-text.h"
-#include "analysis/stacks/counted-functions.h"
 #include "analysis/stacks/figures.h"
 #include "base/order.h"
 
