@@ -101,7 +101,8 @@ static void choose_selection(Trial *self) {
   gint64 percent_ns = self->outline->duration_ns / 100;
   const gint64 values[TN_N_FACETS] = {
       [TN_FACET_START_NS] = percent_ns * roll(self, 50),
-      [TN_FACET_END_NS] = percent_ns * (40 + roll(self, 70)),
+      [TN_FACET_END_NS] =
+          percent_ns * (roll(self, 2) == 0 ? 40 + roll(self, 70) : 95 + roll(self, 5)),
       [TN_FACET_MIN_AGE_NS] = percent_ns * roll(self, 4),
       [TN_FACET_MAX_AGE_NS] = percent_ns * (2 + roll(self, 30)),
       [TN_FACET_MIN_SIZE] = roll(self, 3000),
