@@ -56,6 +56,14 @@ static void explain(const char *program, const char *folder, int error, TnFailur
     tn_launch_explain(program, error == ENOENT ? NULL : strerror(error), failure);
 }
 
+/* The handler calls this too, since it may run on another thread while the program starts. */
+static void pass_early_signal(void) {
+  pid_t pid = launched_pid;
+  int number = pid != 0 ? atomic_exchange(&early_signal, 0) : 0;
+  if (number != 0)
+    kill(pid, number);
+}
+
 /* Returns 0 or an error as become_program reports it. */
 static int start(char *const *command, const char *folder, char *const *environment, pid_t *pid) {
   int report[2];
@@ -74,8 +82,7 @@ static int start(char *const *command, const char *folder, char *const *environm
     waitpid(*pid, NULL, 0);
   close(report[0]);
   launched_pid = error == 0 ? *pid : 0;
-  if (error == 0 && early_signal != 0)
-    kill(*pid, early_signal);
+  pass_early_signal();
   pthread_sigmask(SIG_SETMASK, &usual, NULL);
   return error;
 }
@@ -151,11 +158,13 @@ static void forward_signal(int number, siginfo_t *info, void *context) {
   int saved = errno;
   /* The terminal sends Ctrl+C and Ctrl+\ to the program too: once is enough. */
   bool from_keyboard = info->si_code == SI_KERNEL && number != SIGHUP;
-  if (launched_pid == 0 && !divert(number, from_keyboard)) {
+  pid_t pid = launched_pid;
+  if (pid == 0 && !divert(number, from_keyboard)) {
     early_signal = number;
+    pass_early_signal();
     note_interrupt(number, info, context);
-  } else if (launched_pid != 0 && !from_keyboard) {
-    kill(launched_pid, number);
+  } else if (pid != 0 && !from_keyboard) {
+    kill(pid, number);
   }
   errno = saved;
 }

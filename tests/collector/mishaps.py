@@ -116,6 +116,8 @@ def interrupt(ordeal, moment):
     number = ordeal.random.choice(ENDINGS)
     recorder, actor, pid = _reach(ordeal, moment)
     recorder.send_signal(number)
+    if moment == "launch":  # .NET 8 overlooks a SIGTERM as it starts, with or without Tenure.
+        recorder.stdin.close()
     ordeal.end(recorder, *([] if moment in UNDER_WAY else [number]))
     summary = ordeal.check_outputs(moment not in UNDER_WAY)
     if actor is recorder:
@@ -148,6 +150,19 @@ def _small_disk(ordeal, folder):
 
 def _snapshot_until_given_up(pid):
     wait_until(lambda: "idle" in subject.ask(pid, "snapshot"), "the recording's end")
+
+
+def suspend_recorder(ordeal, moment):
+    """As Ctrl+Z does. The program must not wait for it to go on."""
+    recorder, actor, pid = _reach(ordeal, moment)
+    recorder.send_signal(signal.SIGSTOP)
+    _snapshot_until_given_up(pid)
+    ordeal.check_unharmed(actor, pid)
+    recorder.send_signal(signal.SIGCONT)
+    ordeal.dismiss(actor, pid)
+    ordeal.end(recorder)
+    assert not ordeal.check_outputs()["complete"], "a cut recording is marked complete"
+    ordeal.check_nothing_left()
 
 
 def _run_out_of_room(ordeal, moment, take_room):
@@ -303,6 +318,7 @@ MISHAPS = {
     "kill-recorder": (kill_recorder, MOMENTS),
     "kill-target": (kill_target, MOMENTS),
     "interrupt": (interrupt, MOMENTS),
+    "suspend": (suspend_recorder, WRITING),
     "stop-import": (stop_import, ["kill", "interrupt"]),
     "break-link": (break_link, ["near", "far"]),
     "two-recorders": (race_recorders, ["target", "name", "target and name", "nothing"]),
