@@ -12,8 +12,9 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from benchmarks.recording import compile_records  # noqa: E402
+from benchmarks.timing import measure  # noqa: E402
 from calls.known import bare, counts, program, record  # noqa: E402
-from collector.stage import COLLECT  # noqa: E402
+from support.stage import COLLECT  # noqa: E402
 
 ROUNDS = 3
 CALLS = 50_000_000
@@ -46,10 +47,7 @@ def measure_trace(folder):
 
 
 def measure_cpu_seconds(command):
-    run = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(run.pid, 0)
-    assert status == 0, command
-    return usage.ru_utime + usage.ru_stime
+    return measure(command, stderr=subprocess.DEVNULL).cpu_seconds
 
 
 def measure_program(folder, title, command, filters, rounds):

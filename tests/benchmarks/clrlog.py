@@ -5,27 +5,17 @@ allocations. The commands take turns, and the best of each counts.
 """
 
 import argparse
-import os
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
+from benchmarks.timing import measure  # noqa: E402
 from support.tenure import SHARED, TENURE  # noqa: E402
 
 GENERATOR = SHARED / "tools/make-clr-log"
-
-
-def measure(command):
-    """Seconds, CPU seconds and peak megabytes."""
-    start = time.monotonic()
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, command
-    return time.monotonic() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6
 
 
 def compare(log, folder, rounds):

@@ -14,8 +14,8 @@ from pathlib import Path
 
 sys.path[0] = str(Path(__file__).resolve().parents[1])  # or this script would hide tests/heap
 
-from collector.stage import Stage  # noqa: E402
 from heap.heaps import start  # noqa: E402
+from support.stage import Stage  # noqa: E402
 from support.tenure import BUILD, TENURE, report  # noqa: E402
 
 REPORTS = ("heap", "roots:Heaps.Tail", "roots:Heaps.Tail", "object:Heaps.Tail", "roots",

@@ -21,8 +21,8 @@ from typing import NamedTuple
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from collector.stage import COLLECT, descendants, memory  # noqa: E402
 from support import dotnet  # noqa: E402
+from support.stage import COLLECT, descendants, memory  # noqa: E402
 from support.tenure import SHARED, TENURE, report  # noqa: E402
 
 WORKLOADS = Path(__file__).parent / "workloads"
@@ -80,13 +80,13 @@ def find_workloads(folder):
     sdk = dotnet.csc()[1].parents[2]
     few = {"bare": 3, "exact": 3, "sampled": 3}
     workloads = {
-        "tiny": Workload([dotnet.host(), dotnet.build(WORKLOADS / "TightLoop.cs"), "1"],
+        "tiny": Workload(dotnet.command(WORKLOADS / "TightLoop.cs", "1"),
                          {"bare": 20, "floor": 20, "exact": 20, "journal": 20, "sampled": 20}),
         "compile": Workload(compile_records(folder),
                             {"bare": 11, "walk": 1, "exact": 5, "sampled": 11}),
-        "json": Workload([dotnet.host(), dotnet.build(WORKLOADS / "Json.cs"), "600"],
+        "json": Workload(dotnet.command(WORKLOADS / "Json.cs", "600"),
                          {"bare": 5, "floor": 5, "walk": 1, "exact": 5, "sampled": 5}),
-        "loop": Workload([dotnet.host(), dotnet.build(WORKLOADS / "TightLoop.cs"), "5000000"],
+        "loop": Workload(dotnet.command(WORKLOADS / "TightLoop.cs", "5000000"),
                          {**few, "floor": 3, "walk": 1}),
         "msbuild": Workload(evaluate_project(folder, sdk), few),
         "fsharp": Workload(compile_fsharp(folder, sdk), dict.fromkeys(few, 1)),
@@ -148,7 +148,7 @@ class Server:
     """The service under one variant, with open connections to it."""
 
     def __init__(self, variant):
-        command = [dotnet.host(), dotnet.build(WORKLOADS / "Shop.cs", web=True)]
+        command = dotnet.command(WORKLOADS / "Shop.cs", web=True)
         self.process = start(variant, command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         port = int(self.process.stdout.readline())
         self.pids = [self.process.pid, *descendants(self.process.pid)]

@@ -16,7 +16,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from collector.stage import COLLECT, Stage, memory, nodes, reset_peak_memory  # noqa: E402
+from support.stage import COLLECT, Stage, memory, nodes, reset_peak_memory  # noqa: E402
 from support.tenure import TENURE  # noqa: E402
 
 

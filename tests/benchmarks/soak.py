@@ -14,9 +14,9 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from collector.stage import Stage, descendants, memory, read_line  # noqa: E402
 from profiler import subject  # noqa: E402
 from support import dotnet  # noqa: E402
+from support.stage import Stage, descendants, memory, read_line  # noqa: E402
 from support.tenure import TENURE, report  # noqa: E402
 
 SERVER = Path(__file__).parent / "workloads/Soak.cs"
@@ -92,7 +92,7 @@ def main() -> int:
         output = options.keep or Path(folder) / "soak.tenure"
         recorder = stage.start(
             TENURE, "run", "-o", output, "--snapshot-every", options.snapshot_every, "--",
-            dotnet.host(), dotnet.build(SERVER, web=True), *plugins,
+            *dotnet.command(SERVER, web=True), *plugins,
             env={"DOTNET_gcServer": "1", "DOTNET_GCDynamicAdaptationMode": "0"})
         port = int(read_line(recorder.stdout))
         sent = load(port, [descendants(recorder.pid)[0], recorder.pid], output, options)

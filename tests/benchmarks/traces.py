@@ -12,12 +12,12 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import time
 import zipfile
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
+from benchmarks.timing import measure  # noqa: E402
 from support import dotnet  # noqa: E402
 from support.tenure import BUILD, SHARED, TENURE, report, sql  # noqa: E402
 from traces.recorded import RUNTIME, record  # noqa: E402
@@ -42,12 +42,8 @@ def build_peer():
 
 
 def run(command, out):
-    """Seconds, CPU seconds and peak megabytes."""
     with open(out, "w") as output:
-        start = time.monotonic()
-        _, status, usage = os.wait4(subprocess.Popen(command, stdout=output).pid, 0)
-    assert status == 0, command
-    return time.monotonic() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 977
+        return measure(command, stdout=output)
 
 
 def check_agreement(store, theirs):

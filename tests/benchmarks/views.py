@@ -17,7 +17,6 @@ clock, and then in CPU time on all threads.
 """
 
 import argparse
-import os
 import re
 import subprocess
 import sys
@@ -27,6 +26,7 @@ from pathlib import Path
 
 sys.path[0] = str(Path(__file__).resolve().parents[1])
 
+from benchmarks.timing import try_to_measure  # noqa: E402
 from support import dotnet  # noqa: E402
 from support.tenure import BUILD, SOURCE, TENURE, report, sql, tenure  # noqa: E402
 from window.accessibility import Gio, GLib  # noqa: E402
@@ -80,13 +80,10 @@ def list_names(command):
 
 def time_command(*arguments):
     """None if it fails, as it does when the recording lacks what it needs."""
-    started = time.perf_counter()
-    process = subprocess.Popen([TENURE, *arguments], stdout=subprocess.DEVNULL,
-                               stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    assert os.WIFEXITED(status), arguments
-    figures = {"command": (time.perf_counter() - started) * 1000,
-               "CPU": (usage.ru_utime + usage.ru_stime) * 1000, "MB": usage.ru_maxrss / 977}
+    cost, status = try_to_measure([TENURE, *arguments], stderr=subprocess.DEVNULL)
+    assert status >= 0, arguments
+    figures = {"command": cost.seconds * 1000, "CPU": cost.cpu_seconds * 1000,
+               "MB": cost.peak_megabytes}
     return figures if status == 0 else None
 
 

@@ -12,7 +12,7 @@ PROGRAMS = Path(__file__).parent / "programs"
 
 
 def program(name, *arguments, version=10):
-    return [dotnet.host(version), dotnet.build(PROGRAMS / f"{name}.cs"), *arguments]
+    return dotnet.command(PROGRAMS / f"{name}.cs", *arguments, version=version)
 
 
 def record(output, command, *options, allocations="off", **settings):

@@ -113,7 +113,7 @@ def test_past_the_limit_on_paths_totals_are_kept(tmp_path):
     source.write_text("class P { static void Main() { A0(); B0(); } " + "".join(
         f"static void {side}{n}() {{ {f'A{n + 1}(); B{n + 1}();' if n < 19 else ''} }} "
         for n in range(20) for side in "AB") + "}")
-    done = record(tmp_path / "run.tenure", [dotnet.host(), dotnet.build(source)])
+    done = record(tmp_path / "run.tenure", dotnet.command(source))
     assert counts(tmp_path / "run.tenure") == Counter(
         {f"P.{side}{n}": 2 ** n for n in range(20) for side in "AB"} | {"P.Main": 1})
     assert "too many call paths" in done.stderr

@@ -5,6 +5,7 @@ import signal
 import time
 
 from calls.known import counts, paths, program, record, running
+from support.stage import wait_for
 from support.tenure import failure, report, sql, tenure
 
 
@@ -72,9 +73,14 @@ def test_the_program_runs_on_after_the_recording_stops(tmp_path):
 
 
 def test_a_killed_program_keeps_its_calls_and_the_time_of_the_open_ones(tmp_path):
+    def has_hung():
+        blocked_ns = counts(tmp_path / "run.tenure", "amount", "blocked_times")
+        return blocked_ns["Known.Program.Hang"] > 0.7e9
+
     with running(tmp_path / "run.tenure", "Hang") as (run, pid):
-        time.sleep(1)
+        wait_for(lambda: tenure("report", "summary", tmp_path / "run.tenure", status=None).stdout)
+        wait_for(has_hung, pause=0.2)
         os.kill(pid, signal.SIGKILL)
     assert paths(tmp_path / "run.tenure")["Main Hang Work Leaf"] == 1000
-    assert counts(tmp_path / "run.tenure", "amount", "blocked_times")["Known.Program.Hang"] > 0.7e9
+    assert has_hung()
     assert not report("summary", tmp_path / "run.tenure")["complete"]

@@ -8,8 +8,8 @@ from collections import Counter, defaultdict
 import pytest
 
 from calls.known import bare, counts, program, record
-from collector.stage import COLLECT
 from support import dotnet
+from support.stage import COLLECT
 from support.tenure import SOURCE, failure, tenure
 
 

@@ -175,7 +175,7 @@ def test_recording_a_program(tmp_path):
 
 
 def test_attaching_dumping_and_detaching(tmp_path, log):
-    with subprocess.Popen([dotnet.host(), dotnet.build(KEEPER)], stdin=subprocess.PIPE,
+    with subprocess.Popen(dotnet.command(KEEPER), stdin=subprocess.PIPE,
                           stdout=subprocess.PIPE, text=True) as target:
         target.stdout.readline()
         tenure("-attach", target.pid, "-o", log, "-t", 60000)

@@ -1,6 +1,6 @@
 import pytest
 
-from collector.stage import Stage
+from support.stage import Stage
 
 
 @pytest.fixture

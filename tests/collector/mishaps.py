@@ -9,8 +9,8 @@ import signal
 import subprocess
 
 from collector.ordeal import ENDINGS, HELD, PATIENCE_S, Ordeal, wait_until
-from collector.stage import COLLECT, count, descendants, nodes
 from profiler import subject
+from support.stage import COLLECT, count, descendants, nodes
 from support.tenure import TENURE
 
 LAUNCHED = {"launch": [], "exact": [], "sampled": ["--allocations", "sampled"],

@@ -14,7 +14,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from collector.stage import COLLECT, Stage, nodes, puppet_command, read_line
+from support.stage import COLLECT, Stage, nodes, puppet_command, read_line
 from support.tenure import TENURE, report, tenure
 
 PROGRAMS = (TENURE, COLLECT)

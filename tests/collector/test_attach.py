@@ -11,9 +11,9 @@ from pathlib import Path
 
 import pytest
 
-from collector.stage import (COLLECT, HERE, LIBRARY, count, descendants, memory, nodes,
-                             puppet_command, read_line, reset_peak_memory, wait_for)
 from support import dotnet
+from support.stage import (COLLECT, LIBRARY, count, descendants, memory, nodes, puppet_command,
+                           read_line, reset_peak_memory, wait_for)
 from support.tenure import TENURE, failure, report, sql, tenure
 
 OUT = "out.tenure"
@@ -211,7 +211,8 @@ def test_a_single_file_gives_the_same_names(stage, tmp_path):
     hosts = list(root.glob("packs/Microsoft.NETCore.App.Host.*/10.*/**/singlefilehost"))
     if not hosts:
         pytest.skip("the SDK has no single-file host")
-    bundler = dotnet.build(HERE / "Bundle.cs", options=(f"-r:{model}", "-nowarn:1701"),
+    bundler = dotnet.build(Path(__file__).with_name("Bundle.cs"),
+                           options=(f"-r:{model}", "-nowarn:1701"),
                            web=True)
     shutil.copy(model, bundler.parent)
     subprocess.run([dotnet.host(10), bundler, hosts[0], dotnet.framework(10)[1],

@@ -7,7 +7,7 @@ import sqlite3
 import subprocess
 from pathlib import Path
 
-from collector.stage import COLLECT, LIBRARY, count, nodes, puppet_command
+from support.stage import COLLECT, LIBRARY, count, nodes, puppet_command
 from support.tenure import report, tenure
 
 OUT = "out.tjournal"

@@ -4,7 +4,7 @@ import pytest
 
 from collector.mishaps import MISHAPS
 from collector.ordeal import Ordeal
-from collector.stage import COLLECT
+from support.stage import COLLECT
 from support.tenure import TENURE
 
 

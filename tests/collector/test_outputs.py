@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from collector.stage import COLLECT, count, puppet_command, read_line, wait_for
+from support.stage import COLLECT, count, puppet_command, read_line, wait_for
 from support.tenure import TENURE, failure, report, tenure
 
 OUT = "out.tenure"

@@ -12,8 +12,8 @@ from pathlib import Path
 
 import pytest
 
-from collector.stage import COLLECT, HERE, SAMPLE, count, nodes, puppet_command, read_line, wait_for
 from support import dotnet
+from support.stage import COLLECT, PUPPET, SAMPLE, count, nodes, puppet_command, read_line, wait_for
 from support.tenure import TENURE, failure, report, sql, tenure
 
 OUT = "out.tenure"
@@ -187,7 +187,7 @@ def test_a_lingering_child_is_let_go(stage):
 
 
 def test_dotnet_run_with_a_build_server(stage):
-    shutil.copy(HERE / "Puppet.cs", ".")
+    shutil.copy(PUPPET, ".")
     Path("nuget.config").write_text(
         "<configuration><packageSources><clear/></packageSources></configuration>")
     Path("Puppet.csproj").write_text(f"""<Project Sdk="Microsoft.NET.Sdk"><PropertyGroup>

@@ -3,14 +3,13 @@
 import html.parser
 import json
 import re
-import shutil
 import subprocess
 
 import jsonschema
 import pytest
 
 from support import dotnet
-from support.tenure import failure, tenure
+from support.tenure import failure, need, tenure
 
 HOSTILE = "=<script>alert(\"x\")</script>&'`|;"
 # 2 strings of 40 bytes and 1 of 64 from Cart.Add; 1 hostile object of 24 from Main; a 3 ms pause.
@@ -47,10 +46,6 @@ def export(tmp_path):
     return run
 
 
-def need(program):
-    return shutil.which(program) or pytest.skip(f"{program} is not installed")
-
-
 def test_folded(export):
     assert sorted(export("folded").read_text().splitlines()) == [
         f"Shop.Program.Main;{HOSTILE.replace(';', ',')}␊ 24",
@@ -64,7 +59,8 @@ def test_folded(export):
 @pytest.mark.parametrize("weight, unit, total, of_add", [
     ("bytes", "B", "168B", "144B"), ("objects", "minimum", "4", "3")])
 def test_pprof(export, weight, unit, total, of_add):
-    top = subprocess.run([need("go"), "tool", "pprof", "-top", "-symbolize=none", f"-unit={unit}",
+    need("go")
+    top = subprocess.run(["go", "tool", "pprof", "-top", "-symbolize=none", f"-unit={unit}",
                           export("pprof", "--weight", weight)],
                          capture_output=True, text=True, check=True).stdout
     assert f"100% of {total} total" in top and HOSTILE in top
@@ -108,8 +104,9 @@ class Page(html.parser.HTMLParser):
 
 
 def test_html_in_a_browser(export, tmp_path):
+    need("chromium")
     page = Page(subprocess.run(
-        [need("chromium"), "--headless", "--no-sandbox", "--disable-gpu",
+        ["chromium", "--headless", "--no-sandbox", "--disable-gpu",
          "--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND",
          f"--user-data-dir={tmp_path}/browser", "--dump-dom", export("html").as_uri()],
         capture_output=True, text=True, check=True, timeout=120).stdout)

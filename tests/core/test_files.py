@@ -9,7 +9,7 @@ import subprocess
 
 import pytest
 
-from collector.stage import wait_for
+from support.stage import wait_for
 from support.tenure import TENURE, failure, report, tenure
 
 LOG = b"""f 0 NATIVE FUNCTION ( UNKNOWN ARGUMENTS ) 0 0

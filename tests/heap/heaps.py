@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from collector.stage import Stage
 from support import dotnet
+from support.stage import Stage
 from support.tenure import TENURE, tenure
 
 HERE = Path(__file__).parent
@@ -12,7 +12,7 @@ SNAPSHOT = object()
 
 def start(stage, *before, version=10, env=None):
     """The program, and its pid."""
-    actor = stage.start(*before, dotnet.host(version), dotnet.build(HERE / "Heaps.cs"), env=env)
+    actor = stage.start(*before, *dotnet.command(HERE / "Heaps.cs", version=version), env=env)
     return actor, actor.tell("Pid")
 
 

@@ -10,9 +10,9 @@ from xml.etree import ElementTree
 
 import pytest
 
-from collector.stage import Stage
 from heap.heaps import row_of, snapshot, start
 from support import dotnet
+from support.stage import Stage
 from support.tenure import failure, report, shared, sql, tenure
 
 

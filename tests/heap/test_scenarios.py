@@ -2,9 +2,9 @@
 
 import pytest
 
-from collector.stage import Stage
 from heap.heaps import HERE, SNAPSHOT, record, row_of, snapshot, start
 from support import dotnet
+from support.stage import Stage
 from support.tenure import failure, report, tenure
 
 

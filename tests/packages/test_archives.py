@@ -5,9 +5,9 @@ import re
 
 import pytest
 
-from collector.stage import Stage, nodes
-from packages.tools import need, run, unpack_archive
-from support.tenure import BUILD
+from packages.tools import run, unpack_archive
+from support.stage import Stage, nodes
+from support.tenure import BUILD, need
 
 TARGETS = {
     "linux-x64": ("micromamba", {"libc.so.6", "libdl.so.2", "libm.so.6", "libpthread.so.0",

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from packages.tools import need, run
-from support.tenure import BUILD, tenure
+from packages.tools import run
+from support.tenure import BUILD, need, tenure
 
 FOLDERS = {"tenure": "cli", "tenure-collect": "collector"}
 ENV = {"PATH": os.pathsep.join([*(f"{BUILD}/src/{name}" for name in FOLDERS.values()),

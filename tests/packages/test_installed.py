@@ -6,8 +6,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from packages.tools import APP_ID, check_sample, check_window, make, need, run
-from support.tenure import BUILD, SOURCE
+from packages.tools import APP_ID, check_sample, check_window, make, run
+from support.tenure import BUILD, SOURCE, need
 
 
 @pytest.fixture(scope="module")

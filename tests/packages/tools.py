@@ -1,21 +1,12 @@
 """Makes packages, and checks what is installed from them."""
 
 import os
-import shutil
 import subprocess
-
-import pytest
 
 from support import dotnet
 from support.tenure import SOURCE, report
 
 APP_ID = "io.github.tenure_profiler.Tenure"
-
-
-def need(*programs):
-    for program in programs:
-        if not shutil.which(program):
-            pytest.skip(f"{program} is not installed")
 
 
 def run(*command, env=None, **options):

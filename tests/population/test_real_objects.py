@@ -15,7 +15,7 @@ VIEWS = ("timeline", "sizes", "lifetimes", "ages", "addresses", "address-timelin
 def markers(tmp_path_factory):
     """The recording, and the filter for the known objects."""
     out = tmp_path_factory.mktemp("ages") / "ages.tenure"
-    tenure("run", "-o", out, "--", dotnet.host(), dotnet.build(Path(__file__).parent / "Ages.cs"))
+    tenure("run", "-o", out, "--", *dotnet.command(Path(__file__).parent / "Ages.cs"))
     return out, "--type", "Marker"
 
 

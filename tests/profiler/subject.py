@@ -7,8 +7,8 @@ import subprocess
 import uuid
 from pathlib import Path
 
-from collector.stage import LIBRARY, read_line
 from support import dotnet
+from support.stage import LIBRARY, read_line
 from support.tenure import report, sql, tenure
 
 PROGRAMS = Path(__file__).parent / "programs"
@@ -16,7 +16,7 @@ CLSID = "7E4E0B5A-3C1D-4F6B-9A27-54656E757265"
 
 
 def command(program, version=10):
-    return [dotnet.host(version), dotnet.build(PROGRAMS / f"{program}.cs")]
+    return dotnet.command(PROGRAMS / f"{program}.cs", version=version)
 
 
 def plugins_order(count):
@@ -116,6 +116,11 @@ def imported(journal):
 
 def counts(kind, recording, *options):
     return {row["type"]: row["objects"] for row in report(kind, recording, *options)}
+
+
+def items(recording, *options):
+    """How many of Target.cs's items were allocated."""
+    return counts("allocations", recording, *options).get("Target.Item", 0)
 
 
 def stacks(recording, name, *options):

@@ -6,16 +6,12 @@ import stat
 
 import pytest
 
-from collector.stage import descendants, read_line, wait_for
 from profiler import subject
 from support import dotnet
+from support.stage import descendants, read_line, wait_for
 from support.tenure import TENURE, failure, lacks_only_pauses, report, sql
 
 WAIT_FOR_A_SLOW_READER_S = 30
-
-
-def items(recording, *options):
-    return subject.counts("allocations", recording, *options).get("Target.Item", 0)
 
 
 def test_pause_mark_and_stop(stage, journal):
@@ -32,8 +28,8 @@ def test_pause_mark_and_stop(stage, journal):
     assert subject.ask(target.pid, "record TENURE_PAUSED=perhaps").startswith("error usage ")
     recording = subject.imported(journal)
     assert lacks_only_pauses(recording)
-    assert items(recording) == 4320
-    assert items(recording, "--from", "<b>one</b> é", "--to", "two") == 300
+    assert subject.items(recording) == 4320
+    assert subject.items(recording, "--from", "<b>one</b> é", "--to", "two") == 300
     assert target.finish() == (0, "")
     assert not path.exists()
 
@@ -113,7 +109,7 @@ def test_children_write_journals_of_their_own(journal):
                 input="allocate 1\nchild 20\nchild 300\n")
     assert journal.read_text() == "precious"
     found = list(journal.parent.glob("run.*.tjournal"))
-    assert sorted(items(path) for path in found) == [1, 20, 300]
+    assert sorted(subject.items(path) for path in found) == [1, 20, 300]
     for path in found:
         assert report("summary", path)["processes"] == [
             {"pid": int(path.suffixes[0][1:]), "name": "Target"}]
@@ -132,7 +128,7 @@ def test_endings_while_other_threads_allocate(stage, journal, version, ending):
         target.stdin.write(f"{ending} 7\n".encode())
     assert target.wait(60) == {"exit": 7, "throw": -signal.SIGABRT, "kill": -signal.SIGKILL}[ending]
     recording = subject.imported(journal)
-    assert items(recording) == 1234
+    assert subject.items(recording) == 1234
     if ending != "throw":
         summary = report("summary", recording)
         assert (summary["complete"], summary["snapshots"]) == (ending == "exit", ending == "exit")

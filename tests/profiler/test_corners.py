@@ -4,9 +4,9 @@ import signal
 
 import pytest
 
-from collector.stage import read_line, wait_for
 from profiler import subject
 from support import dotnet
+from support.stage import read_line, wait_for
 from support.tenure import report, sql
 
 

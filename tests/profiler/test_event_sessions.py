@@ -2,9 +2,9 @@
 
 import pytest
 
-from collector.stage import read_line
 from profiler import subject
 from support import dotnet
+from support.stage import read_line
 from support.tenure import report, sql
 
 GC, THREADING = 0x1, 0x10000

@@ -2,9 +2,9 @@
 
 import pytest
 
-from collector.stage import memory, reset_peak_memory, wait_for
 from profiler import subject
 from support import dotnet
+from support.stage import memory, reset_peak_memory, wait_for
 from support.tenure import report, sql
 
 

@@ -6,16 +6,16 @@ from pathlib import Path
 
 import pytest
 
-from collector.stage import COLLECT, count, nodes
 from support import dotnet
-from support.tenure import failure, report, sql, tenure
+from support.stage import COLLECT, count, nodes
+from support.tenure import failure, losses, report, sql, tenure
 
 THREADS = 3
 SMALL_GEN0 = {"DOTNET_GCgen0size": "400000"}
 
 
 def ledger(rounds):
-    return [dotnet.host(), dotnet.build(Path(__file__).with_name("Ledger.cs")), str(rounds)]
+    return dotnet.command(Path(__file__).with_name("Ledger.cs"), rounds)
 
 
 def collect(*arguments):
@@ -25,10 +25,6 @@ def collect(*arguments):
 
 def segments():
     return sorted(Path().glob("*.tjournal"))
-
-
-def losses(recording):
-    return " ".join(row["text"] for row in sql(recording, "SELECT text FROM losses"))
 
 
 def test_segments_add_up_to_the_whole_alone_and_together(stage):
@@ -51,7 +47,7 @@ def test_segments_add_up_to_the_whole_alone_and_together(stage):
     # Each counts from its own start, which is the last time noted before it, so they overlap.
     durations = [part["duration_ms"] for part in parts]
     assert max(durations) < whole["duration_ms"] < sum(durations) * 1.25
-    assert "goes on in segment 2" in losses(segments()[0])
+    assert "goes on in segment 2" in " ".join(losses(segments()[0]))
     tenure("import", segments()[0], segments()[2], "-o", "apart.tenure")
     assert len(report("summary", "apart.tenure")["processes"]) == 2
     Path("gap").write_bytes(segments()[0].read_bytes() + segments()[2].read_bytes())
@@ -74,7 +70,8 @@ def test_the_newest_data_is_kept_and_no_figure_is_wrong(stage, by):
     assert segments()[0].name.startswith("my shop.") and "-000001" not in segments()[0].name
 
     tenure("import", *segments(), "-o", "newest.tenure")
-    assert "are left out" in losses("newest.tenure") and "breaks" not in losses("newest.tenure")
+    told = " ".join(losses("newest.tenure"))
+    assert "are left out" in told and "breaks" not in told
     summary = report("summary", "newest.tenure")
     assert summary["final_heap_bytes"] is None and summary["handles_created"] is None
     assert report("timeline", "newest.tenure")[-2]["peak_heap_bytes"] > 50_000_000
@@ -96,7 +93,7 @@ def test_a_snapshot_too_large_for_the_cap_is_left_out(stage):
     assert status == 0 and "too large for the size cap: 1" in errors
     assert sum(segment.stat().st_size for segment in segments()) <= 1_000_000
     tenure("import", *segments(), "-o", "all.tenure")
-    assert losses("all.tenure") == "A snapshot was too large for the size cap, and is left out."
+    assert losses("all.tenure") == ["A snapshot was too large for the size cap, and is left out."]
     assert nodes("all.tenure") == 100
 
 

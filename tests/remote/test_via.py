@@ -11,8 +11,8 @@ from pathlib import Path
 
 import pytest
 
-from collector.stage import COLLECT, LIBRARY, count, nodes, puppet_command, read_line, wait_for
-from support.tenure import TENURE, report, sql
+from support.stage import COLLECT, LIBRARY, count, nodes, puppet_command, read_line, wait_for
+from support.tenure import TENURE, losses, report, sql
 
 VIA = shlex.quote(str(COLLECT))
 RELAYED = f"exec {shlex.join([sys.executable, str(Path(__file__).with_name('relay.py'))])} {VIA}"
@@ -26,10 +26,6 @@ def run(stage, *arguments, **options):
     actor = stage.start(TENURE, *arguments, **options)
     output, errors = actor.communicate(timeout=120)
     return actor.returncode, output.decode(), errors.decode()
-
-
-def losses(recording):
-    return [row["text"] for row in sql(recording, "SELECT text FROM losses")]
 
 
 def is_running(pid):

@@ -6,7 +6,7 @@ import shlex
 import signal
 from pathlib import Path
 
-from collector.stage import COLLECT, descendants
+from support.stage import COLLECT, descendants
 from window.conftest import desktop, sample, start  # noqa: F401
 from window.test_recording import shop, show_heap_now  # noqa: F401
 

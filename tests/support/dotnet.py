@@ -73,3 +73,8 @@ def build(*sources, web=False, library=False, options=()):
                 "rollForward": "LatestMajor",
                 "framework": {"name": name, "version": f"{version}.0.0"}}}))
     return assembly
+
+
+def command(source, *arguments, version=10, **options):
+    """The command that runs one C# file. The options are those of `build`."""
+    return [host(version), build(source, **options), *map(str, arguments)]

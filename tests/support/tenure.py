@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -33,6 +34,10 @@ def lacks_only_pauses(recording):
                " AND NOT EXISTS (SELECT 1 FROM losses) AS yes FROM processes") == [{"yes": 1}]
 
 
+def losses(recording):
+    return [row["text"] for row in sql(recording, "SELECT text FROM losses")]
+
+
 def failure(*arguments, status=1, **options):
     """The one line with which a command fails."""
     lines = tenure(*arguments, status=status, **options).stderr.splitlines()
@@ -40,10 +45,21 @@ def failure(*arguments, status=1, **options):
     return lines[0]
 
 
+def _skip(reason):
+    import pytest  # here, since benchmarks and the fuzzer use this module without it
+
+    pytest.skip(reason)
+
+
 def shared(path):
     """A file of the optional folder beside the checkout; skips the test without it."""
-    import pytest
-
     if not (SHARED / path).exists():
-        pytest.skip(f"../shared/{path} is not there")
+        _skip(f"../shared/{path} is not there")
     return SHARED / path
+
+
+def need(*programs):
+    """Skips the test unless all are installed."""
+    for program in programs:
+        if not shutil.which(program):
+            _skip(f"{program} is not installed")

@@ -12,8 +12,8 @@ SAMPLER = "Microsoft-DotNETCore-SampleProfiler"
 
 
 def command(version, *arguments):
-    program = dotnet.build(Path(__file__).parent / "programs/Collections.cs")
-    return [dotnet.host(version), program, *map(str, arguments)]
+    program = Path(__file__).parent / "programs/Collections.cs"
+    return dotnet.command(program, *arguments, version=version)
 
 
 def record(path, providers, *arguments, version=10, **settings):

@@ -10,6 +10,7 @@ import time
 
 import pytest
 
+from support import stage
 from support.tenure import BUILD
 from window import accessibility
 
@@ -20,12 +21,8 @@ NOT_OUR_WARNINGS = r"\(label\) reported min width -\d"
 
 
 def wait_for(what, probe, timeout=60):
-    """The first true value of `probe()`."""
-    deadline = time.monotonic() + timeout
-    while not (value := probe()):
-        assert time.monotonic() < deadline, f"gave up waiting for {what}"
-        time.sleep(0.1)
-    return value
+    """Probing the window takes its time too, so this asks seldom."""
+    return stage.wait_for(probe, timeout, what, pause=0.1)
 
 
 class Desktop:

@@ -8,14 +8,13 @@ import xml.etree.ElementTree as ElementTree
 
 import pytest
 
-from support.tenure import BUILD, SOURCE
+from support.tenure import BUILD, SOURCE, need
 
 APP_ID = "io.github.tenure_profiler.Tenure"
 
 
 def run(*command, **options):
-    if not shutil.which(command[0]):
-        pytest.skip(f"{command[0]} is not installed")
+    need(command[0])
     return subprocess.run(command, capture_output=True, text=True, **options)
 
 

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from collector.stage import Stage
+from support.stage import Stage
 from windows import wine
 
 

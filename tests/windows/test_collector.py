@@ -2,9 +2,9 @@
 
 import pytest
 
-from collector.stage import read_line, wait_for
 from profiler import subject, test_snapshots
 from support import dotnet
+from support.stage import read_line, wait_for
 from support.tenure import lacks_only_pauses, report, sql
 from windows import wine
 
@@ -21,10 +21,6 @@ def start(stage, *before, version=10, env=None):
     assert read_line(target.stdout).strip() == "ready"
     row, = (row for row in wine.processes() if row["command"].endswith(name))
     return target, row
-
-
-def items(recording, *options):
-    return subject.counts("allocations", recording, *options).get("Target.Item", 0)
 
 
 def test_run_steered_from_outside(stage, journal):
@@ -45,8 +41,8 @@ def test_run_steered_from_outside(stage, journal):
     summary = report("summary", journal)
     assert lacks_only_pauses(journal) and summary["snapshots"] == 1
     assert summary["processes"] == [{"pid": row["pid"], "name": "Target"}]
-    assert items(journal) == 4320
-    assert items(journal, "--from", 'é "one"', "--to", "two") == 300
+    assert subject.items(journal) == 4320
+    assert subject.items(journal, "--from", 'é "one"', "--to", "two") == 300
 
 
 @pytest.mark.parametrize("version", dotnet.VERSIONS)
@@ -94,7 +90,7 @@ def test_variables_alone_record_a_service_and_its_children(tmp_path):
     wine.run("wine", *target_command(), env={**wine.SAFE_VARIABLES, **variables},
              input="allocate 1\nchild 20\n")
     found = list(tmp_path.glob("é-*.tjournal"))
-    assert sorted(items(path) for path in found) == [1, 20]
+    assert sorted(subject.items(path) for path in found) == [1, 20]
     assert all(report("summary", path)["complete"] for path in found)
 
 

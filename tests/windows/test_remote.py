@@ -4,9 +4,9 @@ import json
 import os
 import signal
 
-from collector.stage import descendants, read_line, wait_for
 from profiler import subject
 from support import dotnet
+from support.stage import descendants, read_line, wait_for
 from support.tenure import TENURE, report, tenure
 from window.conftest import desktop, sample, start  # noqa: F401
 from window.test_recording import count_receipts, show_heap_now

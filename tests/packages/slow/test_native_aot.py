@@ -5,8 +5,8 @@ import subprocess
 
 import pytest
 
-from collector.stage import HERE, Stage
 from support import dotnet
+from support.stage import PUPPET, Stage
 from support.tenure import failure, report, tenure
 
 PROJECT = """<Project Sdk="Microsoft.NET.Sdk"><PropertyGroup>
@@ -16,7 +16,7 @@ PROJECT = """<Project Sdk="Microsoft.NET.Sdk"><PropertyGroup>
 
 
 def publish(folder, has_events):
-    shutil.copy(HERE / "Puppet.cs", folder)
+    shutil.copy(PUPPET, folder)
     (folder / "Puppet.csproj").write_text(PROJECT)
     subprocess.run([dotnet.csc()[0], "publish", "-o", "out", "--disable-build-servers",
                     f"-p:EventSourceSupport={str(has_events).lower()}"], cwd=folder, check=True)

@@ -7,10 +7,10 @@ import subprocess
 import pytest
 
 from calls.known import counts
-from collector.stage import Stage, nodes
 from packages.tools import run, unpack_archive
 from profiler import test_exactness as exactness
 from support import dotnet
+from support.stage import PUPPET, Stage, nodes
 from support.tenure import SOURCE
 
 PROJECT = """<Project Sdk="Microsoft.NET.Sdk">
@@ -104,7 +104,7 @@ def test_calls(system, tmp_path):
 
 def test_a_running_process_is_listed_and_its_heap_taken(system, tmp_path):
     with Stage() as stage:
-        puppet = stage.start(*system.before, *system.publish(SOURCE / "tests/collector/Puppet.cs"),
+        puppet = stage.start(*system.before, *system.publish(PUPPET),
                              cwd="/tmp")
         pid = puppet.tell("hold 5000", "pid")
         assert pid in system.run_collect("ps").split()

@@ -12,14 +12,14 @@ from pathlib import Path
 from support import dotnet
 from support.tenure import BUILD, TENURE, report
 
-HERE = Path(__file__).parent
+PUPPET = Path(__file__).with_name("Puppet.cs")
 COLLECT = BUILD / "src/collector/tenure-collect"
 LIBRARY = BUILD / "src/profiler/libtenure-profiler.so"
 SAMPLE = BUILD / "data/sample/Shop.dll"
 
 
 def puppet_command(version=10):
-    return [dotnet.host(version), dotnet.build(HERE / "Puppet.cs")]
+    return dotnet.command(PUPPET, version=version)
 
 
 def read_line(stream, timeout=120):
@@ -27,11 +27,12 @@ def read_line(stream, timeout=120):
     return stream.readline().decode().rstrip("\n")
 
 
-def wait_for(condition, timeout=60):
+def wait_for(condition, timeout=60, what="a condition", pause=0.02):
+    """The first true value of `condition()`."""
     deadline = time.monotonic() + timeout
     while not (result := condition()):
-        assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(0.02)
+        assert time.monotonic() < deadline, f"gave up waiting for {what}"
+        time.sleep(pause)
     return result
 
 
