@@ -39,6 +39,7 @@ SUMMARY_TARGET = 300
 NOISE = {"CPU": 50, "MB": 20}  # growth by less is never marked
 GROWTH_MARGIN = 1.3
 QUIET_SECONDS = 0.1
+UNPACKING_DELAY_SECONDS = 0.5
 MAX_LOGGED_ALLOCATIONS = 30_000_000  # a log takes some 35 bytes for each
 
 FACETS = re.findall(r"^  TN_FACET_(\w+),", (SOURCE / "src/analysis/selection.h").read_text(),
@@ -130,14 +131,24 @@ def watch(window, action, *parameters):
             "window CPU": cpu_when_quiet - cpu_at_start}
 
 
+def await_unpacking(window):
+    """What the window does by itself, soon after it has opened a long recording."""
+    before = process_cpu_ms(window.process.pid)
+    time.sleep(UNPACKING_DELAY_SECONDS)
+    stall = watch(window, "clear-filters")["stall"]
+    return {"CPU": process_cpu_ms(window.process.pid) - before, "stall": stall}
+
+
 def time_window(recording, rows, folder):
     """Opening the file counts as the summary."""
     window = Window(folder)
     try:
         rows["summary"] |= watch(window, "open-path", GLib.Variant.new_bytestring(bytes(recording)))
+        unpacking = await_unpacking(window)
         for name in rows:
             if name != "summary" and not name.startswith("export "):
                 rows[name] |= watch(window, "show-view", GLib.Variant("s", name))
+        rows["window, unpacking"] = unpacking
         status = Path(f"/proc/{window.process.pid}/status").read_text()
         rows["window, all views"] = {"MB": int(re.search(r"VmHWM:\s*(\d+)", status)[1]) / 977}
         window.quit()
@@ -180,6 +191,7 @@ def print_filters(recording, views, folder):
     print(f"{'':19}" + f"{'command':>10}{'window':>10} |" * len(filters))
     window = Window(folder, recording)
     try:
+        await_unpacking(window)
         for view in views:
             watch(window, "show-view", GLib.Variant("s", view))
             print(f"{view:19}" + "".join(time_filter(window, recording, view, option, *choice)

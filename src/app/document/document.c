@@ -6,6 +6,8 @@
 
 /* A long recording takes a while to open again, and may use this share of a core for it. */
 enum { MIN_REFRESH_US = 400 * 1000, REFRESH_REST_FACTOR = 5 };
+/* For so long, a recording's first view has the cores to itself. */
+enum { FIRST_VIEW_MS = 500 };
 
 G_DEFINE_FINAL_TYPE(TnDocument, tn_document, G_TYPE_OBJECT)
 
@@ -17,6 +19,11 @@ static void replace(TnRecording **slot, TnRecording *recording) {
 }
 
 static gboolean unpack(gpointer data, GCancellable *cancellable, GError **error) {
+  GPollFD cancelled;
+  if (g_cancellable_make_pollfd(cancellable, &cancelled)) {
+    g_poll(&cancelled, 1, FIRST_VIEW_MS);
+    g_cancellable_release_fd(cancellable);
+  }
   tn_bulk_unpack_facts(*(TnRecording **)data, TN_BULK_MIN_ROWS_TO_UNPACK, cancellable);
   return TRUE;
 }
