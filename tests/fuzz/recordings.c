@@ -24,7 +24,7 @@ static guint count_items(gconstpointer array) {
   return array != NULL ? g_strv_length((char **)array) : 0;
 }
 
-#define CHOOSE(array, chance) ((array)[g_rand_int(chance) % count_items(array)])
+#define CHOOSE(array, chance) ((array)[g_rand_int_range(chance, 0, (int)count_items(array))])
 
 static void print(const TnTable *table, GRand *chance) {
   static FILE *out;

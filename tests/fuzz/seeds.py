@@ -88,11 +88,17 @@ def as_bytes(content):
     return content.encode() if isinstance(content, str) else content
 
 
-def store(content, folder):
-    """A .tenure file with small pages, whose functions have a source file."""
+def store(content, folder, figure=None):
+    """A .tenure file with small pages, whose functions have a source file. Every size, time and
+    count in its short tables may be made one expression."""
     (folder / "source").write_bytes(as_bytes(content))
     tenure("import", folder / "source", "-o", folder / "made.tenure", "--force")
     with contextlib.closing(sqlite3.connect(folder / "made.tenure")) as database:
+        for table, column in database.execute(
+                "SELECT t.name, c.name FROM sqlite_schema AS t, pragma_table_info(t.name) AS c"
+                " WHERE t.type = 'table' AND ? NOT NULL", [figure]).fetchall():
+            if column.endswith(("bytes", "_ns", "count", "objects", "handles", "heaps", "line")):
+                database.execute(f"UPDATE OR IGNORE {table} SET {column} = {figure}".format(column))
         database.executescript("""
             INSERT INTO source_files VALUES (1, 1, '/src/Shop.cs', NULL);
             INSERT INTO function_lines VALUES (1, 1, 1, 1, 2), (1, 2, 1, 1, 2), (1, 3, 1, 1, 2);
@@ -118,7 +124,9 @@ def for_target(target, folder):
     if target == "store":
         return [store(content, folder) for content in [
             *readable["journal"][:4], *(readable[name][0] for name in ("clr-log", "gcdump")),
-            readable["nettrace"][1], *TABLES[:3]]]
+            readable["nettrace"][1], *TABLES[:3]]] + [
+            store(content, folder, figure) for content in readable["journal"][1:4:2]
+            for figure in ["9223372036854775807", "iif({} & 8, 1, -1) * 9223372036854775807"]]
     version = b"".join(struct.pack("<I", len(text) + 1) + synthetic.pack("S", [text])
                        for text in ["shop", "Linux", "x64", "Shop", "10.0.1+abc"])
     return {

@@ -7,7 +7,7 @@ import pytest
 from fuzz import seeds
 from support.tenure import report
 
-SLOW = {"store": 12, "import": 2, "selection": 10}
+SLOW = {"store": 8, "import": 2, "selection": 10}
 
 
 @pytest.mark.parametrize("target", seeds.TARGETS)
