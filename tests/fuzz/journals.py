@@ -169,3 +169,56 @@ def long_run():
     return calls()[:-len(record(3, 4 * MS))] + b"".join(
         allocations(2 * turn) * 3 + record(44, 5, fields(1, 1)) for turn in range(3, 24)
     ) + snapshot(1, 50, 1) + record(3, 60 * MS)
+
+
+LEAKY_TYPES = ["System.Object[]", "Shop.Order", "System.Threading.TimerQueueTimer",
+               "System.Reflection.LoaderAllocator", "Shop.Context", "System.Byte[]"]
+
+
+def leaky_snapshot(number):
+    """A heap in which each inspection has something to find. An object is a type and targets."""
+    text, handler, items, array, order, timer, allocator, context, buffer = range(3, 12)
+    heap = []
+
+    def add(kind, *targets):
+        heap.append((kind, targets))
+        return len(heap) - 1
+
+    def many(count, kind, make=None):
+        return [add(kind, *([add(make)] if make else [])) for _ in range(count)]
+
+    statics = [add(handler, add(array, *many(10, handler, order))), add(array, *many(8, text)),
+               add(items, add(array, *many(20 * number, order))), add(buffer),
+               add(array, *many(10, timer, order)), add(order, add(allocator)),
+               add(context, add(text), add(order))]
+    queued, pinned = many(100, 1), [*many(20, 1), statics[-1]]
+    entries, start, size = b"", HEAP * 16, 0
+    for index, (kind, targets) in enumerate(heap):
+        entries += fields(4 * kind + 3, start // 4 if index == 0 else 2 * (HEAP * 4 - size) // 8)
+        size = {text: 20_000, array: 824, buffer: 200_024, order: 20_000}.get(kind, 32)
+        entries += fields(*{text: [size // 8, 7, 1, "same"], array: [800, 100, 0],
+                            buffer: [200_000, 200_000, 199_000]}.get(kind, []))
+        for place, (last, target) in enumerate(zip([index, *targets], targets)):
+            step = (target - last) * HEAP // 2
+            entries += fields(8 if kind == array and place == 0 else 4, 2 * abs(step) - (step < 0))
+
+    def address(index):
+        return start + index * HEAP * 4
+
+    layouts = [(1, 0, 32, b""), (text, 2, 12, b""), (handler, 0, 32, fields(8, "_invocationList")),
+               (items, 0, 32, fields(8, "_items")), (array, 1, 16, b""), (order, 0, 20_000, b""),
+               (timer, 0, 32, b""), (allocator, 0, 32, b""), (buffer, 1, 16, b""),
+               (context, 0, 32, fields(8, "_name", 16, "_unloadLock"))]
+    return b"".join([
+        record(30, number * MS), *(record(31, *layout) for layout in layouts), record(32, entries),
+        record(33, b"".join(fields(address(index), 1, 0, 0) for index in queued)),
+        record(33, b"".join(fields(address(index), 2, 1, 0) for index in pinned)),
+        record(34, b"".join(fields(address(index), "Shop.Program", f"s{index}")
+                            for index in statics)),
+        record(37, number * MS + 1, 1, 10 ** 8, 10 ** 7)])
+
+
+def leaks():
+    return b"".join([opening(), *(record(11, 1, 2 * name.endswith("]"), name)
+                                  for name in LEAKY_TYPES),
+                     *map(leaky_snapshot, (1, 2, 3)), record(3, 4 * MS)])

@@ -43,7 +43,7 @@ def start(target, arguments, log=None):
         folder = Path(name)
         return subprocess.run(
             [seeds.TARGETS[target], "-timeout=60", "-malloc_limit_mb=256", *arguments,
-             *([seeds.write(target, folder)] if log else [])],
+             *([seeds.write(target, folder, 24)] if log else [])],
             cwd=folder, env={**SANITIZERS, **seeds.prepare(target, folder)}, stderr=log).returncode
 
 
@@ -54,7 +54,6 @@ def fuzz(target, seconds, work):
     began, used = time.monotonic(), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
     with log.open("w") as out:
         status = start(target, [f"-max_total_time={seconds}", "-print_final_stats=1", "-reload=0",
-                                "-entropic=0",
                                 f"-max_len={MAX_BYTES.get(target, 12_000)}", "-len_control=0",
                                 f"-artifact_prefix={work}/{target}-", corpus], out)
     used = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - used

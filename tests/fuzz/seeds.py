@@ -97,7 +97,7 @@ def store(content, folder, figure=None):
         for table, column in database.execute(
                 "SELECT t.name, c.name FROM sqlite_schema AS t, pragma_table_info(t.name) AS c"
                 " WHERE t.type = 'table' AND ? NOT NULL", [figure]).fetchall():
-            if column.endswith(("bytes", "_ns", "count", "objects", "handles", "heaps", "line")):
+            if column.endswith(("bytes", "_ns", "objects", "handles", "heaps", "line")):
                 database.execute(f"UPDATE OR IGNORE {table} SET {column} = {figure}".format(column))
         database.executescript("""
             INSERT INTO source_files VALUES (1, 1, '/src/Shop.cs', NULL);
@@ -124,7 +124,7 @@ def for_target(target, folder):
     if target == "store":
         return [store(content, folder) for content in [
             *readable["journal"][:4], *(readable[name][0] for name in ("clr-log", "gcdump")),
-            readable["nettrace"][1], *TABLES[:3]]] + [
+            readable["nettrace"][1], journals.leaks(), *TABLES[:3]]] + [
             store(content, folder, figure) for content in readable["journal"][1:4:2]
             for figure in ["9223372036854775807", "iif({} & 8, 1, -1) * 9223372036854775807"]]
     version = b"".join(struct.pack("<I", len(text) + 1) + synthetic.pack("S", [text])
@@ -172,11 +172,15 @@ def for_target(target, folder):
     }[target]
 
 
-def write(target, folder):
-    """Its seeds, and the inputs with which it once found a fault, as files in `folder`."""
+def write(target, folder, n_choices=1):
+    """Its seeds, and the inputs with which it once found a fault, as files in `folder`. Each
+    recording comes with `n_choices` of what to ask of it: see store-mutator.h."""
     (folder / "seeds").mkdir(parents=True, exist_ok=True)
     for index, content in enumerate(for_target(target, folder)):
         (folder / "seeds" / str(index)).write_bytes(as_bytes(content))
+        for choice in range(1, n_choices if target == "store" else 0):
+            (folder / "seeds" / f"{index}-{choice}").write_bytes(
+                content[:72] + bytes([index, choice, 0, 0]) + content[76:])
     for found in FOUND.glob(f"{target}/*"):
         (folder / "seeds" / found.name).write_bytes(found.read_bytes())
     return folder / "seeds"

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from fuzz import seeds
+from fuzz import journals, seeds
 from support.tenure import report
 
 SLOW = {"store": 8, "import": 2, "selection": 10}
@@ -26,3 +26,9 @@ def test_the_seeds_are_sound(target, index, tmp_path):
     """A damaged one would keep its target from all that follows the damage."""
     path = seeds.write(target, tmp_path) / str(index)
     assert "damaged" not in str(report("summary", path))
+
+
+def test_a_seed_reaches_the_inspections(tmp_path):
+    (tmp_path / "input").write_bytes(journals.leaks())
+    assert {"event-handlers", "timers", "finalizer-backlog", "load-context"} <= {
+        row["kind"] for row in report("inspections", tmp_path / "input")}
