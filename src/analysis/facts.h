@@ -153,7 +153,6 @@ gboolean tn_objects_scan(const TnQuery *query, TnMeasure measure, TnObjectVisit 
 
 /* The selected facts, added up by site. */
 typedef struct {
-  TnMeasure measure;
   const TnNames *names;
   TnWeight *by_site;
   TnWeight total;

@@ -34,7 +34,6 @@ static void write_record(const TnTable *table, FILE *out) {
 }
 
 typedef struct {
-  guint column;
   int width;
   gboolean left_aligned, is_prose;
   GPtrArray *texts; /* the title, then one for each row */
@@ -46,7 +45,7 @@ static void clear_field(gpointer field) {
 
 static Field make_field(const TnTable *table, const GArray *rows, guint column, gboolean indented) {
   const TnColumn *spec = tn_table_get_column(table, column);
-  Field field = {column, 0, is_text(spec) || spec->kind == TN_CELL_GENERATION,
+  Field field = {0, is_text(spec) || spec->kind == TN_CELL_GENERATION,
                  (spec->flags & TN_COLUMN_PROSE) != 0, g_ptr_array_new_with_free_func(g_free)};
   g_ptr_array_add(field.texts, tn_dup_one_line(*spec->title != '\0' ? _(spec->title) : ""));
   for (guint i = 0; i < rows->len; i++) {

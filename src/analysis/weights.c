@@ -12,7 +12,7 @@ TnWeights *tn_weights_new(const TnQuery *query, TnMeasure measure, GError **erro
   if (names == NULL)
     return NULL;
   g_autoptr(TnWeights) self = g_new(TnWeights, 1);
-  *self = (TnWeights){measure, names, g_new0(TnWeight, names->n_sites)};
+  *self = (TnWeights){names, g_new0(TnWeight, names->n_sites)};
   if (!tn_facts_add_up(query, measure, self->by_site, error))
     return NULL;
   for (TnSiteId site = 0; site < names->n_sites; site++)

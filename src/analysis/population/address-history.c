@@ -92,7 +92,7 @@ static gboolean read_samples(const TnBulkBlock *block, gpointer data, GError **e
         stride < TN_STAY_UNIT_BYTES || stride > MAX_OBJECT_BYTES)
       continue;
     TnStayDetail detail = {address, columns[TN_SAMPLES_SITE][i], columns[TN_SAMPLES_TICK][i],
-                           columns[TN_SAMPLES_GENERATION][i], g_bit_storage(stride) - 1};
+                           g_bit_storage(stride) - 1};
     add_stay(reader, &detail, since, end);
   }
   return TRUE;

@@ -17,7 +17,6 @@ typedef struct {
   guint64 address;
   TnSiteId site;
   TnTick tick; /* of its allocation */
-  guint8 generation;
   guint8 stride_log2;
 } TnStayDetail;
 

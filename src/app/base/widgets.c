@@ -1,5 +1,7 @@
 #include "app/base/widgets.h"
 
+#include "util/input-limits.h"
+
 enum { MAX_LABEL_BYTES = 1000 };
 
 guint tn_signal_new(gpointer object_class, const char *name) {
@@ -169,10 +171,7 @@ void tn_copy_text(gpointer widget, const char *text) {
 }
 
 char *tn_dup_cut_text(const char *text, gsize max_bytes) {
-  if (strnlen(text, max_bytes + 1) <= max_bytes)
-    return g_strdup(text);
-  int length = g_utf8_find_prev_char(text, text + max_bytes) - text;
-  return g_strdup_printf("%.*s…", length, text);
+  return tn_text_cut(g_strndup(text, strnlen(text, max_bytes + 1)), max_bytes);
 }
 
 const char *tn_text_find(const char *text, const char *part) {

@@ -21,7 +21,6 @@ static const Budget budgets[] = {
 
 typedef struct {
   const TnGraph *graph;
-  const Budget *budget;
   guint limit;
   double min_weight;
   GArray *chosen;
@@ -124,8 +123,7 @@ static GArray *rank_nodes(const TnGraph *graph, TnGraphDetail detail, guint limi
   guint n_listed = 0;
   for (guint node = 0; node < graph->nodes->len; node++)
     n_listed += tn_graph_node_is_listed(tn_graph_get_node(graph, node));
-  Choice self = {graph,     budget, limit, 0, g_array_new(FALSE, FALSE, sizeof(guint)),
-                 is_chosen, scores};
+  Choice self = {graph, limit, 0, g_array_new(FALSE, FALSE, sizeof(guint)), is_chosen, scores};
   if (n_listed > budget->max_nodes && !graph->only_around_focus)
     self.min_weight = budget->min_share * graph->weight;
 

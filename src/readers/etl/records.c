@@ -82,14 +82,13 @@ static void read_header(TnEtlRecord *record, const guint8 *header, gsize header_
   record->guid = header + 24;
   if (header_size < 80) {
     record->style = TN_ETL_CLASSIC;
-    record->id = record->opcode = header[4];
+    record->id = header[4];
     record->version = header[6];
     return;
   }
   record->style = TN_ETL_MANIFEST;
   record->id = (guint16)tn_load_uint(header + 40, 2);
   record->version = header[42];
-  record->opcode = header[45];
   if (header[4] & 1)
     read_extensions(record);
 }

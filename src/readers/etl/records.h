@@ -16,7 +16,7 @@ typedef struct {
   TnEtlStyle style;
   const guint8 *guid;
   guint16 id;
-  guint8 version, opcode, pointer_size;
+  guint8 version, pointer_size;
   guint32 pid, thread; /* G_MAXUINT32 and 0 if the header has none */
   guint64 ticks;
   TnPayload payload;
