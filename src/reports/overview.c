@@ -77,6 +77,7 @@ static TnTable *new_marks_table(const TnQuery *query, GError **error) {
   gboolean exact = (outline->contents & TN_CONTENTS_ALLOCATIONS) != 0;
   gboolean sampled = !exact && (outline->contents & TN_CONTENTS_SAMPLED_ALLOCATIONS);
   TnTable *table = tn_table_new(query->recording, columns, G_N_ELEMENTS(columns));
+  const TnPause *pause = outline->pauses;
   for (guint i = 0; i < outline->n_marks; i++) {
     const TnMark *mark = &outline->marks[i];
     if (mark->time_ns < tn_selection_get(query->selection, TN_FACET_START_NS, 0) ||
@@ -85,9 +86,13 @@ static TnTable *new_marks_table(const TnQuery *query, GError **error) {
     gboolean last = i + 1 == outline->n_marks;
     const TnTickInfo *end = &outline->ticks[last ? outline->n_ticks - 1 : mark[1].tick];
     guint64 bytes = end->allocated_bytes - outline->ticks[mark->tick].allocated_bytes;
+    while (pause < outline->pauses + outline->n_pauses && pause->end <= mark->tick)
+      pause++;
+    gboolean is_paused = pause < outline->pauses + outline->n_pauses && pause->start <= mark->tick;
+    gboolean is_known = (exact || sampled) && (bytes > 0 || !is_paused);
     tn_table_add_row(table, (TnCell[]){{.integer = mark->time_ns},
                                        {.text = mark->text},
-                                       {.integer = exact || sampled ? (gint64)bytes : TN_UNKNOWN},
+                                       {.integer = is_known ? (gint64)bytes : TN_UNKNOWN},
                                        {.integer = end->time_ns + last}});
   }
   if (sampled)

@@ -93,6 +93,11 @@ typedef struct {
   guint32 n_processes, n_threads, n_ticks, n_marks, n_collections, n_snapshots, n_pauses;
 } TnOutline;
 
+/* Without times in the source, each tick lasts a nanosecond, only to keep the order. */
+static inline gboolean tn_outline_has_clock(const TnOutline *self) {
+  return self->duration_ns > self->n_ticks;
+}
+
 /* Of the ticks from `start` up to `end`. */
 guint32 tn_outline_count_paused_ticks(const TnOutline *self, TnTick start, TnTick end);
 

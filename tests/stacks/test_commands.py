@@ -61,6 +61,10 @@ def test_a_loss_weighs_as_much_as_a_gain(log, tmp_path):
     assert f"The total went from {old} B to {new} B (-" in table
 
 
+def test_a_log_without_times_has_no_duration(log):
+    assert report("summary", log)["duration_ms"] is None
+
+
 def test_options_reach_the_tree(log):
     rows = report("call-tree", log, "--direction", "bottom-up", "--type", "Shop.*")
     assert [(row["depth"], row["name"], row["inclusive_bytes"]) for row in rows] == [

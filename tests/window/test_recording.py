@@ -91,7 +91,9 @@ def test_run_hands_over_and_scripts_steer(start, sample, tmp_path):
     window.quit()
     summary = report("summary", out)
     assert summary["snapshots"] == 1 and lacks_only_pauses(out)
-    assert report("marks", out)[0]["text"] == "Rush hour"
+    marks = report("marks", out)
+    assert marks[0]["text"] == "Rush hour"
+    assert marks[1]["text"] == "Recording paused" and marks[1]["allocated_bytes"] != 0
 
 
 def test_record_dialog_runs_an_assembly_and_the_draft_is_saved(start, sample, tmp_path):

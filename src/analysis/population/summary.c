@@ -189,11 +189,11 @@ static void add_moments(Summary *self) {
     n_marks += tn_selection_has_time(self->selection, outline->marks[i].time_ns);
   add(self, "snapshots", N_("Snapshots"), TN_CELL_COUNT, n_snapshots);
   add(self, "marks", N_("Marks"), TN_CELL_COUNT, n_marks);
+  gint64 duration_ns =
+      MIN(tn_selection_get(self->selection, TN_FACET_END_NS, G_MAXINT64), outline->duration_ns) -
+      MAX(tn_selection_get(self->selection, TN_FACET_START_NS, 0), 0);
   add(self, "duration_ms", N_("Duration"), TN_CELL_TIME,
-      MAX(MIN(tn_selection_get(self->selection, TN_FACET_END_NS, G_MAXINT64),
-              outline->duration_ns) -
-              MAX(tn_selection_get(self->selection, TN_FACET_START_NS, 0), 0),
-          0));
+      tn_outline_has_clock(outline) ? MAX(duration_ns, 0) : TN_UNKNOWN);
 }
 
 static TnTable *list_processes(const TnOutline *outline) {

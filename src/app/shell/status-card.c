@@ -20,8 +20,8 @@ static char *describe_recording(const TnOutline *outline) {
     return g_strdup_printf(_("Incomplete · %s"), duration);
   g_autofree char *snapshots = g_strdup_printf(
       ngettext("%u snapshot", "%u snapshots", outline->n_snapshots), outline->n_snapshots);
-  if (outline->duration_ns <= 0 || tn_outline_is_heap_only(outline))
-    return g_steal_pointer(&snapshots);
+  if (!tn_outline_has_clock(outline) || tn_outline_is_heap_only(outline))
+    return outline->n_snapshots > 0 ? g_steal_pointer(&snapshots) : NULL;
   return g_strjoin(" · ", duration, outline->n_snapshots > 0 ? snapshots : NULL, NULL);
 }
 

@@ -51,9 +51,11 @@ static void on_opened(gpointer owner, gpointer data, const GError *error) {
   Opening *opening = data;
   if (!check_opened(self, error))
     return;
-  gboolean is_heap_only = tn_outline_is_heap_only(tn_recording_get_outline(opening->recording));
+  const TnOutline *outline = tn_recording_get_outline(opening->recording);
   tn_document_open(self->document, opening->path, opening->recording, NULL,
-                   is_heap_only ? "heap" : "summary");
+                   tn_outline_is_heap_only(outline)                ? "heap"
+                   : outline->contents & TN_CONTENTS_SUMMARY_TABLE ? "summary-table"
+                                                                   : "summary");
   tn_state_add_recent(opening->path);
   if (opening->baseline_path != NULL)
     compare_with(self, opening->baseline_path);

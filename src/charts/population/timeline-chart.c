@@ -205,6 +205,10 @@ static void draw_rate(const Timeline *self, const TnPainter *painter) {
                  (double)outline->collections[outline->n_collections - 1].start_ns,
                  (double)self->timeline->end_ns);
   }
+  for (const TnPause *pause = outline->pauses; pause < outline->pauses + outline->n_pauses; pause++)
+    draw_unknown(self, painter, &self->rate, (double)outline->ticks[pause->start].time_ns,
+                 (double)(pause->end < outline->n_ticks ? outline->ticks[pause->end].time_ns
+                                                        : self->timeline->end_ns));
   fill_under(self, painter, &self->rate, RATE,
              tn_color_mix(painter->palette->series[2], painter->palette->background, 0.25));
 }
