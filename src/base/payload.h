@@ -79,7 +79,8 @@ static inline uint64_t tn_payload_varint(TnPayload *self) {
     if (byte < 0x80)
       return value;
   }
-  tn_payload_skip(self, UINT64_MAX);
+  self->next = self->end;
+  self->overrun = true;
   return 0;
 }
 
