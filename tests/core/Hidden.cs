@@ -55,7 +55,7 @@ public static class Hidden
     {
         if (arguments.Length > 0)
         {
-            Profiler.RecordsAllocations = false;
+            Profiler.RecordsAllocations = arguments[0] != "pause";
             Keep();
             GC.Collect();
             System.Threading.Thread.Sleep(100);

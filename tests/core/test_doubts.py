@@ -78,6 +78,14 @@ def test_a_scope_that_matches_nothing_does_not_pass(whole, arguments, doubt):
     assert actual == 0 and doubt in reason
 
 
+def test_a_type_may_be_absent_if_none_is_allowed_or_it_was_there_before(whole, tmp_path):
+    assert judge(whole, "--max-objects", "type:Hidden.Unseen=0", status=0) == (0, None)
+    judge(whole, "--max-objects", "type:Hidden.Item=0", status=3)
+    before = record(tmp_path / "before.tenure", "keep")
+    assert judge(whole, "--baseline", before, "--max-objects", "type:Hidden.Unseen=+0",
+                 status=0) == (0, None)
+
+
 def test_an_exclusion_may_match_nothing(whole):
     assert judge(whole, *ITEMS, "--type", "!Nothing", "--max-objects", "1005", status=0)[0] == 1005
 

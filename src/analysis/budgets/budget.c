@@ -200,7 +200,10 @@ static gboolean judge(TnTable *table, const TnBudget *budget, const TnQuery *con
     gint64 limit = get_limit(budget, figures[1]);
     if (figures[0] > limit)
       break;
-    if (!tn_budget_find_doubt(budget, &narrowed, (guint64)limit - figures[0], &doubt, error))
+    /* Absence is what a limit of 0 asks for; and a name that the baseline has is no misspelling. */
+    gboolean type_may_be_absent = limit == 0 || figures[1] > 0;
+    if (!tn_budget_find_doubt(budget, &narrowed, (guint64)limit - figures[0], type_may_be_absent,
+                              &doubt, error))
       return FALSE;
     if (doubt == NULL && baseline_gaps != NULL)
       doubt = g_strdup_printf("%s: %s", _("Baseline"), baseline_gaps);

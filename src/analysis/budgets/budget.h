@@ -39,7 +39,7 @@ TnWeights *tn_budget_weigh_before(const TnQuery *query, GError **error);
 char *tn_budget_explain_gaps(const TnBudget *self, const TnQuery *query);
 /* The same for any reason why the true figure may be more than `room` above the measured one. */
 gboolean tn_budget_find_doubt(const TnBudget *self, const TnQuery *query, guint64 room,
-                              char **out_doubt, GError **error);
+                              gboolean type_may_be_absent, char **out_doubt, GError **error);
 
 /* A row for each budget, with a boolean "over", which is unknown if there is a "doubt".
  * `baseline_query` may be NULL. */

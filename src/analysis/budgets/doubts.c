@@ -44,7 +44,7 @@ char *tn_budget_explain_gaps(const TnBudget *self, const TnQuery *query) {
 }
 
 /* An exclusion that matches nothing hides nothing. */
-static char *explain_unmatched(const TnQuery *query) {
+static char *explain_unmatched(const TnQuery *query, gboolean type_may_be_absent) {
   g_autoptr(TnSelection) wanted = tn_selection_copy(query->selection);
   for (TnFacet facet = TN_FACET_TYPE; facet <= TN_FACET_FUNCTION; facet++) {
     tn_selection_unset(wanted, facet);
@@ -53,6 +53,8 @@ static char *explain_unmatched(const TnQuery *query) {
       if (**pattern != '!')
         tn_selection_add_pattern(wanted, facet, *pattern);
   }
+  if (type_may_be_absent)
+    tn_selection_unset(wanted, TN_FACET_TYPE);
   return tn_query_explain_unmatched(&(TnQuery){query->recording, NULL, wanted});
 }
 
@@ -165,11 +167,11 @@ static gboolean explain_hidden_frames(const TnBudget *budget, const TnQuery *que
 }
 
 gboolean tn_budget_find_doubt(const TnBudget *self, const TnQuery *query, guint64 room,
-                              char **out_doubt, GError **error) {
+                              gboolean type_may_be_absent, char **out_doubt, GError **error) {
   *out_doubt = tn_budget_explain_gaps(self, query);
   if (*out_doubt != NULL || self->kind >= TN_BUDGET_COLLECTIONS)
     return TRUE;
-  *out_doubt = explain_unmatched(query);
+  *out_doubt = explain_unmatched(query, type_may_be_absent);
   return *out_doubt != NULL || !tn_selection_has(query->selection, TN_FACET_FUNCTION) ||
          explain_hidden_frames(self, query, room, out_doubt, error);
 }
