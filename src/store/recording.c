@@ -196,8 +196,10 @@ gboolean tn_recording_select(TnRecording *self, TnRowVisit visit, gpointer data,
 }
 
 gint64 tn_row_get_integer(sqlite3_stmt *row, int column) {
-  return sqlite3_column_type(row, column) == SQLITE_NULL ? TN_UNKNOWN
-                                                         : sqlite3_column_int64(row, column);
+  const gint64 limit = G_GINT64_CONSTANT(1) << 56;
+  gint64 value = sqlite3_column_type(row, column) != SQLITE_NULL ? sqlite3_column_int64(row, column)
+                                                                 : TN_UNKNOWN;
+  return value >= -limit && value <= limit ? value : TN_UNKNOWN;
 }
 
 char *tn_row_dup_text(sqlite3_stmt *row, int column, const char *fallback) {

@@ -140,6 +140,7 @@ gboolean tn_recording_select(TnRecording *self, TnRowVisit visit, gpointer data,
                              GCancellable *cancellable, GError **error, const char *sql,
                              const char *types, ...);
 /* TN_UNKNOWN for NULL. */
+/* Also unknown if it is beyond any real figure, so that adding a few cannot overflow. */
 gint64 tn_row_get_integer(sqlite3_stmt *row, int column);
 /* As valid UTF-8; a copy of `fallback` for NULL. */
 char *tn_row_dup_text(sqlite3_stmt *row, int column, const char *fallback);

@@ -111,3 +111,9 @@ def test_an_event_cannot_repeat_a_name_without_end(tmp_path):
                  f"UPDATE event_kinds SET layout = 'A[]:{{ {'B' * 60_000}:u8 }}'")
     [row] = sql(path, "SELECT length(fields) AS n, substr(fields, -5) AS tail FROM events")
     assert row["n"] < 2_000_000 and row["tail"] == '"…"]}'
+
+
+@pytest.mark.parametrize("figure", [2 ** 63 - 1, 1 - 2 ** 63])
+def test_an_impossible_figure_is_unknown(figure, tmp_path):
+    path = forge(tmp_path, journals.snapshots(), f"UPDATE collections SET after_bytes = {figure}")
+    assert [row["after_bytes"] for row in report("gcs", path)] == [None] * 3
