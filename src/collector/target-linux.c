@@ -282,14 +282,17 @@ TnTarget *tn_target_list(size_t *count) {
   return targets;
 }
 
+/* The first thread can be gone while the others still close the process's sockets. */
 bool tn_target_is_ending(const TnTarget *target) {
+  bool is_ending = false;
   for (int waited_ms = 0; waited_ms < ENDING_WAIT_MS; waited_ms += ENDING_POLL_MS) {
     uint64_t ticks;
-    if (!read_state(target->pid, &ticks) || ticks != target->start_ticks)
-      return true;
+    is_ending = !read_state(target->pid, &ticks) || ticks != target->start_ticks;
+    if (is_ending && read_status(&(TnTarget){.pid = target->pid}) <= 1)
+      break;
     usleep(ENDING_POLL_MS * 1000);
   }
-  return false;
+  return is_ending;
 }
 
 void tn_target_sweep(const TnTarget *target) {

@@ -20,6 +20,9 @@ from support.stage import Stage, descendants, memory, read_line  # noqa: E402
 from support.tenure import TENURE, report  # noqa: E402
 
 SERVER = Path(__file__).parent / "workloads/Soak.cs"
+# A heap for each processor, and a first generation so small that it fills between snapshots.
+SERVER_GC = {"DOTNET_gcServer": "1", "DOTNET_GCDynamicAdaptationMode": "0",
+             "DOTNET_GCgen0size": "100000"}
 REQUESTS_BETWEEN_PLUGINS = 100
 PARTS_OF_A_PLUGIN = 10
 
@@ -83,7 +86,7 @@ def compare(output: Path, sent: Counter[str], last_line: str) -> list[tuple[str,
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=int, default=600)
-    parser.add_argument("--rate", type=int, default=500, help="requests a second")
+    parser.add_argument("--rate", type=int, default=1000, help="requests a second")
     parser.add_argument("--snapshot-every", default="10")
     parser.add_argument("--keep", type=Path, help="where to leave the recording")
     options = parser.parse_args()
@@ -93,7 +96,7 @@ def main() -> int:
         recorder = stage.start(
             TENURE, "run", "-o", output, "--snapshot-every", options.snapshot_every, "--",
             *dotnet.command(SERVER, web=True), *plugins,
-            env={"DOTNET_gcServer": "1", "DOTNET_GCDynamicAdaptationMode": "0"})
+            env=SERVER_GC)
         port = int(read_line(recorder.stdout))
         sent = load(port, [descendants(recorder.pid)[0], recorder.pid], output, options)
         last_line, errors = recorder.communicate(timeout=120)
