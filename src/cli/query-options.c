@@ -3,7 +3,6 @@
 #include <glib/gi18n.h>
 #include <glib/gstdio.h>
 
-#include "analysis/facts.h"
 #include "analysis/language.h"
 #include "readers/import.h"
 

@@ -1,7 +1,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glib-unix.h>
-#include <glib/gi18n.h>
 #include <poll.h>
 #include <unistd.h>
 

@@ -6,8 +6,8 @@
 #include "analysis/facts.h"
 #include "analysis/gc/gc-list.h"
 #include "analysis/units.h"
+#include "base/time-units.h"
 
-#define MS G_GINT64_CONSTANT(1000000)
 #define MB G_GINT64_CONSTANT(1000000)
 
 enum { KIND, TITLE, DETAIL, COLLECTIONS, PAUSE };
@@ -86,7 +86,7 @@ static void add(Findings *self, const char *kind, Group group, const char *title
 static void find_time_paused(Findings *self) {
   Group all = gather(self, NULL);
   gint64 span_ns = self->list->end_ns - self->list->start_ns;
-  if (all.pause_ns >= 10 * MS && all.pause_ns >= span_ns / 10)
+  if (all.pause_ns >= 10 * TN_NS_PER_MS && all.pause_ns >= span_ns / 10)
     add(self, "time-paused", all,
         TEXT(_("The program was paused for %s of the time"), SHARE(all.pause_ns, span_ns)),
         _("Pauses grow with what survives, and come more often the more is allocated. The other "
@@ -113,7 +113,7 @@ static void explain_longest(Findings *self) {
   };
   const TnGc *gc = gather(self, NULL).longest;
   TnPhase phase = gc != NULL ? tn_gc_get_longest_phase(gc) : TN_N_PHASES;
-  if (phase == TN_N_PHASES || gc->collection->pause_ns < MS)
+  if (phase == TN_N_PHASES || gc->collection->pause_ns < TN_NS_PER_MS)
     return;
   const TnCollection *collection = gc->collection;
   gint64 phase_ns = tn_gc_get_phase_ns(gc, phase);
@@ -219,7 +219,7 @@ static void find_mid_life(Findings *self) {
 
 static gboolean suspends_slowly(const TnGc *gc) {
   gint64 wait_ns = gc->details[TN_DETAIL_SUSPENSION_NS];
-  return wait_ns >= 5 * MS && wait_ns >= gc->collection->pause_ns / 4;
+  return wait_ns >= 5 * TN_NS_PER_MS && wait_ns >= gc->collection->pause_ns / 4;
 }
 
 static void find_slow_suspension(Findings *self) {

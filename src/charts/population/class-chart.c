@@ -1,7 +1,6 @@
 #include <glib/gi18n.h>
 
 #include "analysis/population/histogram.h"
-#include "analysis/units.h"
 #include "charts/base/histogram-chart.h"
 #include "charts/population/population-charts.h"
 #include "charts/population/type-colors.h"

@@ -3,7 +3,6 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
-#include "analysis/units.h"
 #include "charts/base/axis.h"
 #include "charts/population/time-events.h"
 

@@ -4,7 +4,6 @@
 #include <math.h>
 
 #include "analysis/stacks/label.h"
-#include "analysis/units.h"
 #include "base/order.h"
 #include "charts/base/chart-ops.h"
 #include "charts/base/detail.h"
