@@ -133,11 +133,11 @@ def properties(recording):
     return {row["key"]: row["value"] for row in sql(recording, "SELECT key, value FROM properties")}
 
 
-def check_agreement(recording, at_least):
-    """Every cached stack was compared with the runtime's walk, and most came from the cache."""
+def check_agreement(recording, at_least, walked_share=1 / 3):
+    """Every cached stack was compared with the runtime's walk, and enough came from the cache."""
     found = properties(recording)
     checked = int(found["stacks_checked"])
     print({key: value for key, value in found.items() if key.startswith("stacks_")})
     assert checked >= at_least
-    assert int(found["stacks_walked"]) < checked / 3
+    assert int(found["stacks_walked"]) < checked * walked_share
     assert int(found["stacks_disagreed"]) == 0

@@ -42,7 +42,8 @@ def test_samples_of_a_web_server(journal):
     server = dotnet.build(subject.PROGRAMS / "Server.cs", web=True)
     subject.run([dotnet.host(), server, "30000"], output=journal, check_stacks=1,
                 allocations="sampled")
-    subject.check_agreement(subject.imported(journal), 500)
+    # Few samples fall on many stacks, which also change as the JIT optimizes.
+    subject.check_agreement(subject.imported(journal), 500, walked_share=3 / 4)
 
 
 def test_web_server_under_load(journal):
