@@ -145,7 +145,10 @@ static TnResult on_inlining(void *self, TnFunctionId caller, TnFunctionId callee
 
 static TnResult on_precompiled_search(void *self, TnFunctionId function, int32_t *allowed) {
   tn_calls_on_precompiled_search(self, function, allowed);
-  *allowed = *allowed && !tn_core_library_is_outdated(function);
+  if (tn_core_library_is_outdated(function)) {
+    *allowed = false;
+    tn_recorder_note_changed_method();
+  }
   return TN_S_OK;
 }
 

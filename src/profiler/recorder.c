@@ -22,7 +22,8 @@ enum { MAX_EXIT_WAIT_MS = 60000, REFUSAL_WAIT_MS = 1000 };
 static struct {
   atomic_uint current;
   uint32_t count;
-  bool allows_exact, is_from_launch;
+  bool allows_exact;
+  atomic_bool watches_core_library;
   TnSettings settings;
   atomic_bool paused;
   uint64_t snapshot_count;
@@ -51,8 +52,8 @@ static bool set_event_mask(bool recording) {
   }
   if (recording && recorder.settings.allocations == TN_RECORD_ALLOCATIONS_EXACT)
     low |= TN_MONITOR_OBJECT_ALLOCATED | TN_MONITOR_JIT_COMPILATION;
-  if (recorder.is_from_launch)
-    low |= TN_MONITOR_MODULE_LOADS | TN_MONITOR_CACHE_SEARCHES; /* for the core library */
+  if (recorder.watches_core_library)
+    low |= TN_MONITOR_MODULE_LOADS | TN_MONITOR_CACHE_SEARCHES;
   if (recording && recorder.settings.calls)
     low |= TN_CALLS_EVENT_MASK;
   return TN_CALL(tn_clr, set_event_mask, low, high) >= 0;
@@ -65,8 +66,14 @@ static void change_core_library(void) {
     tn_unseen_allocations_prevent();
 }
 
+/* Without exact allocations there is only one, and watching costs something for every method. */
+void tn_recorder_note_changed_method(void) {
+  if (!recorder.allows_exact && atomic_exchange(&recorder.watches_core_library, false))
+    set_event_mask(recorder.current != 0);
+}
+
 void tn_recorder_init(bool at_launch, bool allows_exact) {
-  recorder.is_from_launch = at_launch;
+  recorder.watches_core_library = at_launch;
   if (at_launch)
     tn_core_library_await(change_core_library);
   recorder.allows_exact = allows_exact;

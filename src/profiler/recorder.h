@@ -26,6 +26,8 @@ uint32_t tn_recorder_get_current(void);
 TnRecordAllocations tn_recorder_get_allocations(void);
 bool tn_recorder_is_paused(void);
 void tn_recorder_note_heap_size(uint64_t size_bytes);
+/* A changed method of the core library is about to be compiled. */
+void tn_recorder_note_changed_method(void);
 /* The program is about to exit. Returns once any snapshot for that has been taken. */
 void tn_recorder_note_exit(void);
 /* Completes the journal as the process ends, without calling the runtime. */
