@@ -98,8 +98,10 @@ sqlite3 *tn_store_file_connect(TnStoreFile *self, GError **error) {
 
 static gboolean check_stamp(TnStoreFile *self, GError **error) {
   g_autoptr(sqlite3_stmt) stamp = NULL;
-  sqlite3_prepare_v2(self->connection, "SELECT * FROM pragma_application_id, pragma_user_version",
-                     -1, &stamp, NULL);
+  sqlite3_prepare_v2(
+      self->connection,
+      "SELECT * FROM pragma_application_id, pragma_user_version, pragma_schema_version", -1, &stamp,
+      NULL);
   if (stamp == NULL || sqlite3_step(stamp) != SQLITE_ROW)
     return tn_fail(error, TN_ERROR_DAMAGED, _("%s is damaged or cut short: %s"), self->path,
                    sqlite3_errmsg(self->connection));
@@ -109,7 +111,9 @@ static gboolean check_stamp(TnStoreFile *self, GError **error) {
     return tn_fail(error, TN_ERROR_FORMAT,
                    _("%s was written by a newer Tenure (format %d); update Tenure to open it"),
                    self->path, sqlite3_column_int(stamp, 1));
-  return TRUE;
+  /* The tables come with the first checkpoint. */
+  return sqlite3_column_int(stamp, 2) != 0 ||
+         tn_fail(error, TN_ERROR_ABSENT, _("Nothing has been recorded."));
 }
 
 /* Like a view, a virtual table or a generated column could compute without end. */

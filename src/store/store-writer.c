@@ -66,10 +66,11 @@ TnStoreWriter *tn_store_writer_new(const char *path, TnStoreFlags flags, GError 
           "PRAGMA synchronous = OFF; PRAGMA secure_delete = OFF; PRAGMA journal_mode = OFF;"
           "BEGIN; PRAGMA application_id = " G_STRINGIFY(TN_STORE_APPLICATION_ID) ";"
                                        "PRAGMA user_version = " G_STRINGIFY(TN_STORE_VERSION));
-  create_tables(self);
+  /* Without the log, a kill could tear any write of more than a page. */
   if (flags & TN_STORE_LIVE)
     execute(self, "COMMIT; PRAGMA journal_mode = WAL; PRAGMA wal_autocheckpoint = 1;"
                   "BEGIN IMMEDIATE");
+  create_tables(self);
   return tn_store_writer_check(self, error) ? g_steal_pointer(&self) : NULL;
 }
 

@@ -20,9 +20,7 @@ from support.stage import Stage, descendants, memory, read_line  # noqa: E402
 from support.tenure import TENURE, report  # noqa: E402
 
 SERVER = Path(__file__).parent / "workloads/Soak.cs"
-# A heap for each processor, and a first generation so small that it fills between snapshots.
-SERVER_GC = {"DOTNET_gcServer": "1", "DOTNET_GCDynamicAdaptationMode": "0",
-             "DOTNET_GCgen0size": "100000"}
+SERVER_GC = {"DOTNET_gcServer": "1", "DOTNET_GCDynamicAdaptationMode": "0"}
 REQUESTS_BETWEEN_PLUGINS = 100
 PARTS_OF_A_PLUGIN = 10
 

@@ -133,3 +133,13 @@ def test_clr_profilers_attach_keeps_the_earlier_log_if_it_fails(stage):
     puppet.send_signal(signal.SIGSTOP)
     failure("-attach", puppet.pid, "-o", "out.log")
     assert os.listdir() == ["out.log"] and count("allocations", "out.log", "Stage.Crumb") == 4
+
+
+def test_a_recorder_that_is_killed_before_any_data_leaves_a_file_that_says_so(stage):
+    recorder = stage.start(TENURE, "run", "-o", OUT, "sh", "-c", "echo started; cat")
+    read_line(recorder.stdout)
+    assert "Nothing has been recorded" in failure("report", "summary", OUT)
+    recorder.kill()
+    recorder.wait()
+    assert "Nothing has been recorded" in failure("report", "summary", OUT)
+    assert os.listdir() == [OUT]

@@ -13,9 +13,11 @@ builder.Logging.ClearProviders();
 var app = builder.Build();
 app.Urls.Add("http://127.0.0.1:0");
 var recent = new ConcurrentDictionary<int, Soak.Order>();
+object scratch;
 app.MapGet("/orders/{id}", async (int id) =>
 {
     await Task.Yield();
+    scratch = new byte[40_000]; // So that young collections come between the snapshots.
     var lines = Enumerable.Range(0, 1 + id % 7).Select(line => new Soak.Line(line, $"Line {line}"));
     return recent[id % 5000] = new Soak.Order(id, lines.ToArray());
 });
