@@ -3,6 +3,7 @@
 import contextlib
 import gzip
 import io
+import lzma
 import os
 import sqlite3
 import struct
@@ -181,8 +182,8 @@ def write(target, folder, n_choices=1):
         for choice in range(1, n_choices if target == "store" else 0):
             (folder / "seeds" / f"{index}-{choice}").write_bytes(
                 content[:72] + bytes([index, choice, 0, 0]) + content[76:])
-    for found in FOUND.glob(f"{target}/*"):
-        (folder / "seeds" / found.name).write_bytes(found.read_bytes())
+    for found in FOUND.glob(f"{target}/*.xz"):
+        (folder / "seeds" / found.stem).write_bytes(lzma.decompress(found.read_bytes()))
     return folder / "seeds"
 
 

@@ -60,11 +60,17 @@ void tn_heap_memory_clear(TnHeapMemory *self) {
   g_clear_pointer(&self->ranges, g_array_unref);
 }
 
+/* Stops far beyond any real heap, so that the areas of a damaged one can still be added up. */
+static void add_capped(gint64 *total, guint64 more) {
+  const guint64 cap = G_GUINT64_CONSTANT(1) << 56;
+  *total = (gint64)MIN(*total + MIN(more, cap), cap);
+}
+
 static void add_facts(const TnFact *facts, gsize n_facts, gpointer data) {
   TnHeapArea *areas = data;
   for (gsize i = 0; i < n_facts; i++) {
-    areas[facts[i].generation].objects += (gint64)facts[i].weight.count;
-    areas[facts[i].generation].bytes += (gint64)facts[i].weight.amount;
+    add_capped(&areas[facts[i].generation].objects, facts[i].weight.count);
+    add_capped(&areas[facts[i].generation].bytes, facts[i].weight.amount);
   }
 }
 
@@ -72,7 +78,7 @@ static void measure_free_space(const TnHeapMemory *memory, TnHeapArea *areas) {
   gint64 used_bytes[TN_N_HEAP_AREAS] = {0};
   for (guint i = 0; i < memory->ranges->len; i++) {
     const TnHeapRange *range = &g_array_index(memory->ranges, TnHeapRange, i);
-    used_bytes[range->generation] += (gint64)range->used_bytes;
+    add_capped(&used_bytes[range->generation], range->used_bytes);
   }
   for (guint i = 0; i < TN_N_HEAP_AREAS; i++)
     areas[i].free_bytes = memory->ranges->len > 0 && used_bytes[i] >= areas[i].bytes
