@@ -14,7 +14,7 @@ typedef struct {
 } Mutator;
 
 static guint choose(const Mutator *self, guint count) {
-  return g_rand_int(self->chance) % count;
+  return g_rand_int(self->chance) % MAX(count, 1);
 }
 
 static sqlite3_stmt *select_row(const Mutator *self, const char *sql) {
@@ -83,31 +83,45 @@ static void change_column(const Mutator *self, guint64 *values, guint n_rows) {
   guint64 choices[] = {fuzz_choose_number(self->chance), fuzz_choose_number(self->chance),
                        values[choose(self, n_rows)] + choose(self, 3) - 1};
   guint64 value = choices[choose(self, G_N_ELEMENTS(choices))];
-  for (guint row = choose(self, n_rows), count = choose(self, 4) == 0 ? n_rows : 1;
+  for (guint row = choose(self, n_rows), count = choose(self, 2) == 0 ? n_rows : 1;
        row < n_rows && count > 0; count--)
     values[row++] = value;
 }
 
-static void change_block(const Mutator *self) {
-  g_autoptr(sqlite3_stmt) row = select_row(
-      self, "SELECT id, n_rows, data, columns FROM bulk_blocks JOIN bulk_tables USING (name)"
-            " ORDER BY random()");
-  g_autoptr(TnBlockDecoder) decoder = tn_block_decoder_new();
+/* Unlike an id, a figure may have any value, and so reaches the reports whatever it is. */
+static gboolean is_figure(const char *column) {
+  static const char *const names[] = {"count", "amount", "duration_ns", "end_ns", "length",
+                                      "used",  "stride", "position",    NULL};
+  return g_strv_contains(names, column) || g_str_has_suffix(column, "bytes");
+}
+
+static void rewrite_block(const Mutator *self, sqlite3_stmt *row, gboolean of_figures) {
+  static TnBlockDecoder *decoder;
+  if (decoder == NULL)
+    decoder = tn_block_decoder_new();
   TnBulkBlock block;
-  if (row == NULL ||
-      !tn_block_decode(decoder, sqlite3_column_blob(row, 2), sqlite3_column_bytes(row, 2),
+  if (!tn_block_decode(decoder, sqlite3_column_blob(row, 2), sqlite3_column_bytes(row, 2),
                        sqlite3_column_int(row, 1), TN_BULK_ALL_COLUMNS, &block))
     return;
   g_auto(GStrv) names = g_strsplit((const char *)sqlite3_column_text(row, 3), " ", -1);
-  guint n_columns = CLAMP(g_strv_length(names), 1, TN_BULK_MAX_COLUMNS);
+  guint n_columns = MIN(g_strv_length(names), TN_BULK_MAX_COLUMNS);
   g_autoptr(GByteArray) bytes = g_byte_array_new();
   for (guint column = 0, changed = choose(self, n_columns); column < n_columns; column++) {
     g_autofree guint64 *values = g_memdup2(block.columns[column], block.n_rows * sizeof *values);
-    if (column == changed)
+    if (of_figures ? is_figure(names[column]) : column == changed)
       change_column(self, values, block.n_rows);
     tn_block_encode_column(bytes, values, block.n_rows, TRUE);
   }
   replace_data(self, "UPDATE bulk_blocks SET data = ? WHERE id = ?", row, bytes->data, bytes->len);
+}
+
+static void change_blocks(const Mutator *self) {
+  gboolean of_figures = choose(self, 6) == 0;
+  g_autoptr(sqlite3_stmt) row = select_row(
+      self, "SELECT id, n_rows, data, columns FROM bulk_blocks JOIN bulk_tables USING (name)"
+            " WHERE columns GLOB '?*' ORDER BY random()");
+  for (gboolean more = row != NULL; more; more = of_figures && sqlite3_step(row) == SQLITE_ROW)
+    rewrite_block(self, row, of_figures);
 }
 
 /* Of events or of names. */
@@ -128,9 +142,9 @@ static void change_frame(const Mutator *self) {
 }
 
 gsize fuzz_mutate_store(guint8 *data, gsize size, gsize max_size, GRand *chance) {
-  static void (*const changes[])(const Mutator *) = {change_rows,  change_rows,  change_rows,
-                                                     change_block, change_block, change_block,
-                                                     change_block, change_frame, change_frame};
+  static void (*const changes[])(const Mutator *) = {change_rows,   change_rows,   change_rows,
+                                                     change_blocks, change_blocks, change_blocks,
+                                                     change_blocks, change_frame,  change_frame};
   Mutator self = {.chance = chance};
   if (size < FUZZ_CHOICE_OFFSET + sizeof(guint32) || !tn_store_file_recognize(data, size) ||
       choose(&self, 64) == 0)

@@ -117,3 +117,8 @@ def test_an_event_cannot_repeat_a_name_without_end(tmp_path):
 def test_an_impossible_figure_is_unknown(figure, tmp_path):
     path = forge(tmp_path, journals.snapshots(), f"UPDATE collections SET after_bytes = {figure}")
     assert [row["after_bytes"] for row in report("gcs", path)] == [None] * 3
+
+
+def test_the_areas_of_an_impossible_heap_are_not_negative(tmp_path):
+    rows = report("memory", seeds.write("store", tmp_path) / "sum-of-areas")
+    assert all((row["free_bytes"] or 0) >= 0 for row in rows) and rows[0]["objects"] == 2
