@@ -92,13 +92,14 @@ bool tn_control_get_status(const TnTarget *target, TnTargetStatus *status, TnCha
                      reply, failure))
     return false;
   uint64_t allocations = get_number(reply, "allocations", TN_RECORD_ALLOCATIONS_OFF);
+  uint64_t calls = get_number(reply, "calls", TN_CALLS_ABSENT);
   *status = (TnTargetStatus){
       .loaded = loaded,
       .recording = get_number(reply, "recording", 0) != 0,
       .paused = get_number(reply, "paused", 0) != 0,
       .allocations = allocations < TN_RECORD_ALLOCATIONS_OFF ? (TnRecordAllocations)allocations
                                                              : TN_RECORD_ALLOCATIONS_OFF,
-      .calls = (TnCallState)get_number(reply, "calls", TN_CALLS_ABSENT),
+      .calls = calls <= TN_CALLS_ON ? (TnCallState)calls : TN_CALLS_ABSENT,
       .snapshots = (uint32_t)get_number(reply, "snapshots", 0),
       .resident_bytes = get_number(reply, "resident_bytes", target->resident_bytes),
       .heap_bytes = get_number(reply, "heap_bytes", 0),
