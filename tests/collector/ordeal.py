@@ -23,6 +23,7 @@ EARLIER = b"an earlier file\n" * 1000
 # Less than the time for which the library waits on a reader that takes nothing.
 PATIENCE_S = 25
 ENDINGS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+NO_DATA = ("Nothing has been recorded", "it is empty", "ends within its header")
 RUNTIMES_OWN = ("dotnet-diagnostic-*", "clr-debug-pipe-*")
 PR_SET_CHILD_SUBREAPER = 36
 
@@ -155,7 +156,7 @@ class Ordeal(Stage):
         """Returns its summary; None if it says that nothing was recorded."""
         done = tenure("report", "summary", path, "--format", "json", status=None)
         if done.returncode == 1 and may_be_empty:
-            assert "Nothing has been recorded" in done.stderr or "empty" in done.stderr, done.stderr
+            assert any(words in done.stderr for words in NO_DATA), done.stderr
             return None
         assert done.returncode == 0, f"{path.name} does not open: {done.stderr}"
         summary = json.loads(done.stdout)
