@@ -89,11 +89,14 @@ static void show_notes(TnReportPage *self) {
                                warns ? "dialog-warning-symbolic" : "help-about-symbolic");
 }
 
-static void show_table(TnReportPage *self) {
+static void show_table(TnReportPage *self, gboolean is_same_view) {
   gboolean has_rows = self->table != NULL && tn_table_get_n_rows(self->table) > 0;
   gboolean is_record = has_rows && tn_table_is_record(self->table);
-  tn_table_view_set_table(self->table_view, has_rows && !is_record ? self->table : NULL,
-                          self->shown);
+  if (!has_rows && is_same_view)
+    tn_table_view_set_aside(self->table_view);
+  else
+    tn_table_view_set_table(self->table_view, has_rows && !is_record ? self->table : NULL,
+                            self->shown);
   adw_bin_set_child(self->figures, is_record ? tn_figures_new(self->table) : NULL);
   if (self->table != NULL && !has_rows) {
     g_autoptr(GArray) chips = tn_document_list_chips(self->document);
@@ -106,9 +109,10 @@ static void set_contents(TnReportPage *self, TnTable *table, TnChart *chart, gbo
   tn_table_view_unselect(self->table_view);
   g_clear_pointer(&self->table, tn_table_unref);
   self->table = table != NULL ? tn_table_ref(table) : NULL;
+  gboolean is_same_view = self->shown == self->report && self->request.recording != NULL;
   self->shown = self->report;
   tn_chart_view_set_chart(self->chart_view, chart, is_update);
-  show_table(self);
+  show_table(self, is_same_view);
   show_notes(self);
   if (table != NULL && g_str_equal(self->shown->name, TN_WHO_ALLOCATED_VIEW))
     tn_allocators_view_load(self->allocators, self->document, NULL, TRUE);

@@ -21,7 +21,9 @@ struct _TnCellWidget {
   guint row;
   char *text; /* NULL while unbound */
   gboolean is_cut;
-  int wrapped_width; /* that its height was measured for */
+  gboolean is_undrawn; /* it was out of sight when GTK last asked */
+  int measured_chars;  /* the look's text_chars when its width was measured */
+  int wrapped_width;   /* that its height was measured for */
 };
 
 G_DEFINE_FINAL_TYPE(TnCellWidget, tn_cell_widget, GTK_TYPE_WIDGET)
@@ -101,6 +103,7 @@ static void measure(GtkWidget *widget, GtkOrientation orientation, int for_size,
   if (column->char_width == 0)
     measure_font(column, widget);
   if (orientation == GTK_ORIENTATION_HORIZONTAL) {
+    self->measured_chars = column->look.text_chars;
     *minimum = column->look.min_chars * column->char_width + 2 * PADDING;
     *natural = column->look.natural_chars * column->char_width + 2 * PADDING;
     return;
@@ -166,10 +169,30 @@ static void snapshot_arrow(TnCellWidget *self, GtkSnapshot *snapshot, double x,
   cairo_destroy(cr);
 }
 
+static gboolean is_in_sight(GtkWidget *row) {
+  GtkWidget *list = gtk_widget_get_parent(row);
+  graphene_rect_t bounds;
+  return gtk_widget_compute_bounds(row, list, &bounds) &&
+         bounds.origin.y + bounds.size.height > 0 &&
+         bounds.origin.y < (float)gtk_widget_get_height(list);
+}
+
+void tn_cell_widgets_draw_uncovered(GtkWidget *row) {
+  if (!is_in_sight(row))
+    return;
+  for (GtkWidget *frame = gtk_widget_get_first_child(row); frame != NULL;
+       frame = gtk_widget_get_next_sibling(frame)) {
+    GtkWidget *cell = gtk_widget_get_first_child(frame);
+    if (TN_IS_CELL_WIDGET(cell) && TN_CELL_WIDGET(cell)->is_undrawn)
+      gtk_widget_queue_draw(cell);
+  }
+}
+
 static void snapshot_cell(GtkWidget *widget, GtkSnapshot *snapshot) {
   TnCellWidget *self = TN_CELL_WIDGET(widget);
   const TnColumnLook *look = &self->column->look;
-  if (self->text == NULL)
+  self->is_undrawn = !is_in_sight(gtk_widget_get_parent(gtk_widget_get_parent(widget)));
+  if (self->text == NULL || self->is_undrawn)
     return;
   GdkRGBA color;
   gtk_style_context_get_color(gtk_widget_get_style_context(widget), &color);
@@ -220,6 +243,25 @@ static void tn_cell_widget_class_init(TnCellWidgetClass *class) {
 
 static void tn_cell_widget_init(TnCellWidget *self) {}
 
+static void read_row(TnCellWidget *self) {
+  const TnColumnLook *look = &self->column->look;
+  self->row = tn_row_list_get_row(self->column->rows, tn_cell_widget_get_position(self));
+  g_autofree char *before = self->text;
+  g_autofree char *text = tn_table_format_cell(get_order(self)->table, self->row, look->column);
+  self->text = tn_dup_cut_text(text, look->wraps ? MAX_PROSE_BYTES : MAX_LINE_BYTES);
+  if (g_strcmp0(before, self->text) != 0)
+    tn_widget_set_accessible_label(self, self->text);
+  if (look->wraps || self->measured_chars != look->text_chars)
+    gtk_widget_queue_resize(GTK_WIDGET(self));
+  if (!self->is_undrawn)
+    gtk_widget_queue_draw(GTK_WIDGET(self));
+}
+
+static void on_replaced(TnCellWidget *self) {
+  if (self->text != NULL)
+    read_row(self);
+}
+
 static void on_setup(Column *column, GtkListItem *item) {
   TnCellWidget *self = g_object_new(TN_TYPE_CELL_WIDGET, NULL);
   self->column = column;
@@ -228,19 +270,13 @@ static void on_setup(Column *column, GtkListItem *item) {
   if (column->look.is_tree)
     g_signal_connect_object(column->rows, "folded", G_CALLBACK(gtk_widget_queue_draw), self,
                             G_CONNECT_SWAPPED);
+  g_signal_connect_object(column->rows, "replaced", G_CALLBACK(on_replaced), self,
+                          G_CONNECT_SWAPPED);
   gtk_list_item_set_child(item, GTK_WIDGET(self));
 }
 
 static void on_bind(Column *column, GtkListItem *item) {
-  TnCellWidget *self = TN_CELL_WIDGET(gtk_list_item_get_child(item));
-  self->row = tn_row_list_get_row(column->rows, gtk_list_item_get_position(item));
-  g_autofree char *text =
-      tn_table_format_cell(get_order(self)->table, self->row, column->look.column);
-  self->text = tn_dup_cut_text(text, column->look.wraps ? MAX_PROSE_BYTES : MAX_LINE_BYTES);
-  tn_widget_set_accessible_label(self, self->text);
-  if (column->look.wraps)
-    gtk_widget_queue_resize(GTK_WIDGET(self));
-  gtk_widget_queue_draw(GTK_WIDGET(self));
+  read_row(TN_CELL_WIDGET(gtk_list_item_get_child(item)));
 }
 
 static void on_unbind(Column *column, GtkListItem *item) {

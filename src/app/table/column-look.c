@@ -105,6 +105,7 @@ TnColumnLook tn_column_look_for(const TnTable *table, guint column) {
       .is_tree = tn_table_is_tree(table) && (int)column == MAX(tn_table_find_name_column(table), 0),
       .has_bar = (info->flags & TN_COLUMN_WEIGHT) != 0,
       .is_code = (info->flags & TN_COLUMN_CODE) != 0,
+      .is_detail = (info->flags & TN_COLUMN_DETAIL) != 0,
       .text_chars = chars,
       .worth = rate(table, column, chars, varies),
   };

@@ -24,6 +24,7 @@ typedef struct {
   int min_chars, natural_chars;
   int fair_chars; /* worth having before another column is shown */
   gboolean is_code;
+  gboolean is_detail; /* shows only on request */
   TnColumnWorth worth;
 } TnColumnLook;
 

@@ -3,7 +3,7 @@
 #include "app/base/widgets.h"
 
 /* GtkListView builds widgets for about 200 rows, seen or not, which would stall the main loop. So
- * the first rows are announced a few at a time. */
+ * the first rows are announced a few at a time, and a new order keeps the old one's items. */
 enum { ROWS_PER_STEP = 24, ROWS_IN_STEPS = 216 };
 
 struct _TnRowList {
@@ -34,7 +34,7 @@ static void list_model_init(GListModelInterface *interface) {
 G_DEFINE_FINAL_TYPE_WITH_CODE(TnRowList, tn_row_list, G_TYPE_OBJECT,
                               G_IMPLEMENT_INTERFACE(G_TYPE_LIST_MODEL, list_model_init))
 
-static guint folded_signal;
+static guint folded_signal, replaced_signal;
 
 static void announce(TnRowList *self, guint position, guint removed, guint added) {
   self->n_announced += added - removed;
@@ -54,11 +54,13 @@ static gboolean announce_more(gpointer data) {
 
 void tn_row_list_set_order(TnRowList *self, TnRowOrder *order) {
   g_clear_handle_id(&self->announce_source, g_source_remove);
-  announce(self, 0, self->n_announced, 0);
+  guint n_kept = order != NULL ? MIN(self->n_announced, order->shown->len) : 0;
+  announce(self, n_kept, self->n_announced - n_kept, 0);
   g_clear_pointer(&self->order, tn_row_order_unref);
   if (order == NULL)
     return;
   self->order = tn_row_order_ref(order);
+  g_signal_emit(self, replaced_signal, 0);
   announce_more(self);
 }
 
@@ -93,6 +95,7 @@ static void finalize(GObject *object) {
 static void tn_row_list_class_init(TnRowListClass *class) {
   G_OBJECT_CLASS(class)->finalize = finalize;
   folded_signal = tn_signal_new(class, "folded");
+  replaced_signal = tn_signal_new(class, "replaced");
 }
 
 static void tn_row_list_init(TnRowList *self) {}

@@ -1,5 +1,6 @@
 /* A row order as a GListModel. Its items are bare objects, made on request: a cell finds its row by
- * its position. Emits "folded" when a row opens or closes. */
+ * its position. Emits "folded" when a row opens or closes, and "replaced" when the items that
+ * remain stand for the rows of another order. */
 #pragma once
 
 #include "app/table/row-order.h"

@@ -61,10 +61,8 @@ static void on_visible(GtkColumnViewColumn *column, GParamSpec *property, TnTabl
   self->chosen(self->owner);
 }
 
-static void add_toggle(TnTableColumns *self, GtkColumnViewColumn *column, char *id,
-                       gboolean is_usual) {
+static void add_toggle(TnTableColumns *self, GtkColumnViewColumn *column, char *id) {
   g_object_set_data_full(G_OBJECT(column), "id", id, g_free);
-  g_object_set_data(G_OBJECT(column), "is-usual", GINT_TO_POINTER(is_usual));
   g_signal_connect(column, "notify::visible", G_CALLBACK(on_visible), self);
 
   g_autofree char *name = g_strdup_printf("columns.show-%u", get_look(column)->column);
@@ -88,8 +86,7 @@ static void add_column(TnTableColumns *self, TnRowList *rows, const TnTable *tab
   gtk_column_view_column_set_resizable(column, TRUE);
   gtk_column_view_column_set_expand(
       column, look.expands || (!look.is_heading && !look.is_figure && index == 0));
-  add_toggle(self, column, g_strconcat(name, "/", info->key, NULL),
-             !(info->flags & TN_COLUMN_DETAIL));
+  add_toggle(self, column, g_strconcat(name, "/", info->key, NULL));
   tn_menu_append_target(
       self->sort_menu, _(info->title), "columns.sort",
       g_variant_new_uint32(g_menu_model_get_n_items(G_MENU_MODEL(self->sort_menu))));
@@ -109,7 +106,9 @@ static char *dup_signature(const TnTable *table, const char *name) {
   g_string_append_printf(text, " %d %d", tn_table_is_tree(table), tn_table_get_n_rows(table) > 0);
   for (guint i = 0; i < tn_table_get_n_columns(table); i++) {
     const TnColumn *info = tn_table_get_column(table, i);
-    g_string_append_printf(text, " %s %s %d %d", info->key, info->title, info->kind, info->flags);
+    /* Which figures are worth showing may follow the selection. */
+    TnColumnFlags flags = info->flags & ~(info->kind == TN_CELL_BYTES ? TN_COLUMN_DETAIL : 0);
+    g_string_append_printf(text, " %s %s %d %d", info->key, info->title, info->kind, flags);
   }
   return g_string_free(text, FALSE);
 }
@@ -122,6 +121,7 @@ static void widen(TnTableColumns *self, const TnTable *table) {
     TnColumnLook wanted = tn_column_look_for(table, get_look(column)->column);
     if (wanted.text_chars > get_look(column)->text_chars)
       *get_look(column) = wanted;
+    get_look(column)->is_detail = wanted.is_detail;
   }
 }
 
@@ -162,7 +162,7 @@ static Claim make_claim(TnTableColumns *self, guint index) {
   int choice = tn_state_get_choice(g_object_get_data(G_OBJECT(column), "id"));
   Claim claim = {column, 0,
                  choice > 0 || column == self->sorting ? TN_WORTH_ALL : get_look(column)->worth};
-  if (choice == 0 || (choice < 0 && g_object_get_data(G_OBJECT(column), "is-usual") == NULL))
+  if (choice == 0 || (choice < 0 && get_look(column)->is_detail))
     return claim;
   gtk_widget_measure(g_object_get_data(G_OBJECT(column), "title"), GTK_ORIENTATION_HORIZONTAL, -1,
                      NULL, &claim.width, NULL, NULL);

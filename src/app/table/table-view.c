@@ -37,9 +37,15 @@ static gboolean order_rows(gpointer data, GCancellable *cancellable, GError **er
   return TRUE;
 }
 
+static void forget_use(TnTableView *self) {
+  self->was_folded = FALSE;
+  tn_table_view_unselect(self);
+  gtk_adjustment_set_value(gtk_scrolled_window_get_vadjustment(self->scroller), 0);
+}
+
 static void show_rows(gpointer owner, gpointer data, const GError *error) {
   TnTableView *self = owner;
-  self->was_folded = FALSE;
+  forget_use(self);
   tn_row_list_set_order(self->rows, ((Ordering *)data)->order);
   g_signal_emit(self, ordered_signal, 0);
 }
@@ -105,6 +111,12 @@ void tn_table_view_set_table(TnTableView *self, TnTable *table, const TnReport *
   reorder(self);
 }
 
+void tn_table_view_set_aside(TnTableView *self) {
+  g_clear_pointer(&self->table, tn_table_unref);
+  forget_use(self);
+  reorder(self);
+}
+
 gboolean tn_table_view_shows_column(TnTableView *self, guint column) {
   return tn_table_columns_is_shown(&self->columns, column);
 }
@@ -163,7 +175,7 @@ static void move_to(TnTableView *self, guint position) {
 
 void tn_table_view_enter(TnTableView *self) {
   guint selected = gtk_single_selection_get_selected(self->selection);
-  if (tn_row_list_get_row(self->rows, 0) != TN_NO_ROW)
+  if (self->table != NULL && tn_row_list_get_row(self->rows, 0) != TN_NO_ROW)
     move_to(self, selected != GTK_INVALID_LIST_POSITION ? selected : 0);
 }
 
@@ -252,6 +264,23 @@ static void on_activate(TnTableView *self, guint position) {
   g_signal_emit(self, chosen_signal, 0);
 }
 
+static void on_laid_out(TnTableView *self) {
+  for (GtkWidget *row = gtk_widget_get_first_child(get_list(self)); row != NULL;
+       row = gtk_widget_get_next_sibling(row))
+    tn_cell_widgets_draw_uncovered(row);
+}
+
+static void map(GtkWidget *widget) {
+  GTK_WIDGET_CLASS(tn_table_view_parent_class)->map(widget);
+  g_signal_connect_object(gtk_widget_get_frame_clock(widget), "layout", G_CALLBACK(on_laid_out),
+                          widget, G_CONNECT_SWAPPED | G_CONNECT_AFTER);
+}
+
+static void unmap(GtkWidget *widget) {
+  g_signal_handlers_disconnect_by_func(gtk_widget_get_frame_clock(widget), on_laid_out, widget);
+  GTK_WIDGET_CLASS(tn_table_view_parent_class)->unmap(widget);
+}
+
 static void dispose(GObject *object) {
   TnTableView *self = TN_TABLE_VIEW(object);
   tn_job_cancel(&self->ordering);
@@ -270,6 +299,8 @@ static void dispose(GObject *object) {
 static void tn_table_view_class_init(TnTableViewClass *class) {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
   G_OBJECT_CLASS(class)->dispose = dispose;
+  widget_class->map = map;
+  widget_class->unmap = unmap;
   selected_signal = tn_signal_new(class, "selected");
   chosen_signal = tn_signal_new(class, "chosen");
   ordered_signal = tn_signal_new(class, "ordered");

@@ -17,6 +17,8 @@ G_DECLARE_FINAL_TYPE(TnTableView, tn_table_view, TN, TABLE_VIEW, AdwBin)
 /* Both may be NULL. The user's choice of columns is remembered for each report, and while the
  * columns stay the same, so is the sort order. */
 void tn_table_view_set_table(TnTableView *self, TnTable *table, const TnReport *report);
+/* For while it is hidden: has no table, but keeps its widgets and sorting for the next one. */
+void tn_table_view_set_aside(TnTableView *self);
 gboolean tn_table_view_shows_column(TnTableView *self, guint column);
 /* Shows only the rows that hold `text`, unless it is empty. */
 void tn_table_view_find(TnTableView *self, const char *text);
