@@ -4,6 +4,7 @@ analysis_sources = files(
   'facts.c',
   'filter.c',
   'language.c',
+  'last-scan.c',
   'measures.c',
   'selection.c',
   'selection-text.c',

@@ -1,10 +1,29 @@
 #include <math.h>
 
 #include "analysis/facts.h"
+#include "analysis/last-scan.h"
 
 guint64 tn_weight_get_margin(const TnWeight *self) {
   return self->samples > 0 ? (guint64)(1.96 * (double)self->amount / sqrt((double)self->samples))
                            : 0;
+}
+
+static gboolean add_up_allocations(const TnQuery *query, gpointer by_site, GError **error) {
+  return tn_facts_add_up(query, TN_MEASURE_ALLOCATED, by_site, error);
+}
+
+/* Allocations may take a pass over all facts, and the next view often wants the same. */
+static gboolean add_up(TnWeights *self, const TnQuery *query, TnMeasure measure, GError **error) {
+  if (measure != TN_MEASURE_ALLOCATED)
+    return tn_facts_add_up(query, measure, self->by_site, error);
+  gsize size_bytes = self->names->n_sites * sizeof(TnWeight);
+  TnWeight *kept =
+      tn_last_scan_open(query, "allocated weights", size_bytes, add_up_allocations, error);
+  if (kept == NULL)
+    return FALSE;
+  memcpy(self->by_site, kept, size_bytes);
+  g_atomic_rc_box_release(kept);
+  return TRUE;
 }
 
 TnWeights *tn_weights_new(const TnQuery *query, TnMeasure measure, GError **error) {
@@ -13,7 +32,7 @@ TnWeights *tn_weights_new(const TnQuery *query, TnMeasure measure, GError **erro
     return NULL;
   g_autoptr(TnWeights) self = g_new(TnWeights, 1);
   *self = (TnWeights){names, g_new0(TnWeight, names->n_sites)};
-  if (!tn_facts_add_up(query, measure, self->by_site, error))
+  if (!add_up(self, query, measure, error))
     return NULL;
   for (TnSiteId site = 0; site < names->n_sites; site++)
     tn_weight_add(&self->total, &self->by_site[site]);
