@@ -121,6 +121,36 @@ static void test_large_garbage_in_the_background(void) {
   g_assert_cmpfloat(tn_curve_get_value(timeline->allocated, 30.0 * MS), ==, 2 * 900);
 }
 
+/* 100 kB come at 10 and at 30 ms, and with `collects` the runtime counts the first at 20 ms. */
+static void test_large_objects_show_at_once(gconstpointer collects) {
+  TnModel *model =
+      scratch_model_new(TN_CONTENTS_ALLOCATIONS | TN_CONTENTS_SURVIVAL | TN_CONTENTS_COLLECTIONS);
+  TnSiteId site = tn_model_intern_site(model, tn_model_add_type(model, "Big", NULL, 0), 100000, 0);
+  TnThreadId thread = tn_model_intern_thread(model, 1);
+  tn_model_set_time(model, 10 * MS);
+  tn_model_allocate(model, thread, site, 0x100000);
+  if (collects != NULL) {
+    TnCollection figures = tn_collection_unknown();
+    figures.number = 1;
+    figures.generation = 0;
+    figures.start_ns = figures.end_ns = 20 * MS;
+    figures.generation_before_bytes[TN_GENERATION_LARGE] = 100000;
+    figures.generation_after_bytes[TN_GENERATION_LARGE] = 100000;
+    tn_model_set_time(model, figures.end_ns);
+    tn_model_add_collection(model, &figures);
+  }
+  tn_model_set_time(model, 30 * MS);
+  tn_model_allocate(model, thread, site, 0x200000);
+  tn_model_set_time(model, 40 * MS);
+  g_auto(View) view = {scratch_model_finish(model), tn_selection_new()};
+  view_show(&view, "timeline");
+  const TnCurve *large = tn_timeline_from_table(view.table)->generations[TN_GENERATION_LARGE];
+  g_assert_nonnull(large);
+  for (int time_ms = 5; time_ms < 40; time_ms += 10)
+    g_assert_cmpfloat(tn_curve_get_value(large, (double)time_ms * MS), ==,
+                      100000 * ((time_ms > 10) + (time_ms > 30)));
+}
+
 static void test_timeline_picture(void) {
   g_auto(View) view = view_new();
   view_show(&view, "timeline");
@@ -197,6 +227,8 @@ int main(int argc, char **argv) {
   g_test_add_func("/timeline/selected-objects", test_selected_objects);
   g_test_add_func("/timeline/collections-only", test_collections_only);
   g_test_add_func("/timeline/background", test_large_garbage_in_the_background);
+  g_test_add_data_func("/timeline/large/uncollected", NULL, test_large_objects_show_at_once);
+  g_test_add_data_func("/timeline/large/collected", "", test_large_objects_show_at_once);
   g_test_add_func("/timeline/types", test_layers_of_types);
   g_test_add_func("/timeline/picture", test_timeline_picture);
   g_test_add_func("/timeline/borrowed", test_borrowed_chart);

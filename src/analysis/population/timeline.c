@@ -12,6 +12,8 @@
 #define MAX_SLICES 25
 /* A tick that lasts longer than most, and than the coarsest clock of any source, went idle. */
 #define BUSY_TICK_NS 16000000
+/* Following large objects costs a scan. A run longer than this has collections close together. */
+#define MAX_SCANNED_BYTES 1000000000
 
 static GArray *new_points(guint reserved) {
   return g_array_sized_new(FALSE, FALSE, sizeof(TnCurvePoint), reserved);
@@ -149,35 +151,102 @@ static double get_filled_share(const TnTimeline *self, const TnCollection *colle
   return CLAMP(min / sum, 0, 1);
 }
 
-static TnCurve *join_generation_sizes(const TnTimeline *self, TnGeneration generation) {
+/* What is allocated straight into the large or the pinned heap, from a collection on. */
+typedef struct {
+  const TnOutline *outline;
+  gint64 start_ns; /* G_MAXINT64 if nothing is known */
+  GArray *sizes;   /* of TnCurvePoint */
+  guint next;
+} Arrivals;
+
+static void note_arrivals(const TnFact *facts, gsize n_facts, gpointer data) {
+  const Arrivals *self = data;
+  for (const TnFact *fact = facts; fact < facts + n_facts; fact++)
+    add_point(self->sizes, self->outline->ticks[fact->tick].time_ns, (gint64)fact->weight.amount);
+}
+
+static gint64 choose_scan_start_ns(const TnTimeline *self) {
+  for (guint i = self->outline->n_collections; i-- > 0;) {
+    gint64 previous_ns = i > 0 ? get_collection_end_ns(&self->outline->collections[i - 1]) : 0;
+    if (tn_timeline_get_allocated_bytes(self, previous_ns, self->end_ns) > MAX_SCANNED_BYTES)
+      return get_collection_end_ns(&self->outline->collections[i]);
+  }
+  return 0;
+}
+
+static gboolean find_arrivals(Arrivals *self, const TnTimeline *timeline, const TnQuery *query,
+                              TnGeneration generation, GError **error) {
+  self->start_ns = choose_scan_start_ns(timeline);
+  g_autoptr(TnSelection) selection = tn_selection_new();
+  tn_selection_set(selection, TN_FACET_START_NS, self->start_ns);
+  tn_selection_set(selection, TN_FACET_GENERATION, generation);
+  if (!tn_facts_scan_merged(&(TnQuery){query->recording, NULL, selection, query->cancellable},
+                            TN_MEASURE_ALLOCATED, &(TnMerging){0}, note_arrivals, self, error))
+    return FALSE;
+  g_array_sort(self->sizes, compare_points);
+  return TRUE;
+}
+
+/* Adds a step for each that comes before `end_ns`, and returns the size then. */
+static gint64 add_arrivals(Arrivals *self, GArray *points, gint64 size, gint64 end_ns) {
+  for (; self->next < self->sizes->len; self->next++) {
+    const TnCurvePoint *arrival = &g_array_index(self->sizes, TnCurvePoint, self->next);
+    if (arrival->time_ns >= end_ns)
+      break;
+    add_point(points, arrival->time_ns, size);
+    tn_accumulate(&size, arrival->value);
+    add_point(points, arrival->time_ns, size);
+  }
+  return size;
+}
+
+static TnCurve *join_generation_sizes(const TnTimeline *self, TnGeneration generation,
+                                      Arrivals *arrivals) {
   GArray *points = new_points(0);
-  gint64 reported = 0;
-  double shown = 0;
-  gboolean ever_used = FALSE;
+  gint64 reported = 0, shown = 0, previous_ns = 0;
+  gboolean ever_used = arrivals->sizes->len > 0;
+  if (self->heap_is_followed)
+    add_point(points, 0, 0);
   for (guint i = 0; i < self->outline->n_collections; i++) {
     const TnCollection *collection = &self->outline->collections[i];
     gint64 before = collection->generation_before_bytes[generation];
     gint64 after = collection->generation_after_bytes[generation];
+    gint64 end_ns = get_collection_end_ns(collection);
     if (after < 0)
       continue;
-    if (points->len == 0 && self->heap_is_followed)
-      add_point(points, 0, 0);
-    if (collection->background ? generation >= TN_GENERATION_LARGE && before >= 0
-                               : before >= 0 || points->len > 0) {
-      gboolean grows = generation >= TN_GENERATION_LARGE || !self->heap_is_followed;
-      gint64 grown = llround(shown + (grows ? (double)(MAX(before, reported) - reported) : 0));
-      add_point(points, collection->start_ns, grown);
+    if (previous_ns >= arrivals->start_ns) {
+      shown = add_arrivals(arrivals, points, shown, end_ns);
+      add_point(points, end_ns, shown);
+    } else if (collection->background ? generation >= TN_GENERATION_LARGE && before >= 0
+                                      : before >= 0 || points->len > 0) {
+      if (generation >= TN_GENERATION_LARGE || !self->heap_is_followed)
+        tn_accumulate(&shown, MAX(before, reported) - reported);
+      add_point(points, collection->start_ns, shown);
       if (self->heap_is_followed)
-        add_point(points, get_collection_end_ns(collection), grown);
+        add_point(points, end_ns, shown);
     }
     reported = after;
-    shown = (double)after * get_filled_share(self, collection);
+    previous_ns = end_ns;
+    shown = llround((double)after * get_filled_share(self, collection));
     ever_used |= after > 0;
-    add_point(points, get_collection_end_ns(collection), llround(shown));
+    add_point(points, end_ns, shown);
   }
+  add_arrivals(arrivals, points, shown, G_MAXINT64);
   if (!ever_used)
     g_array_set_size(points, 0);
   return join_points(points);
+}
+
+static gboolean add_generations(TnTimeline *self, const TnQuery *query, GError **error) {
+  for (TnGeneration i = TN_GENERATION_1; i < TN_N_COLLECTED_GENERATIONS; i++) {
+    g_autoptr(GArray) sizes = new_points(0);
+    Arrivals arrivals = {self->outline, G_MAXINT64, sizes};
+    if (self->heap_is_followed && i >= TN_GENERATION_LARGE &&
+        !find_arrivals(&arrivals, self, query, i, error))
+      return FALSE;
+    self->generations[i] = join_generation_sizes(self, i, &arrivals);
+  }
+  return TRUE;
 }
 
 static void free_timeline(TnTimeline *self) {
@@ -205,10 +274,9 @@ static TnTimeline *new_timeline(const TnQuery *query, TnTimelineFlags flags, GEr
   }
   if (self->heap == NULL)
     self->heap = join_heap_sizes(outline);
-  for (TnGeneration i = TN_GENERATION_1; i < TN_N_COLLECTED_GENERATIONS; i++) {
-    if (self->heap != NULL && !self->heap_is_narrowed && self->types == NULL)
-      self->generations[i] = join_generation_sizes(self, i);
-  }
+  if (self->heap != NULL && !self->heap_is_narrowed && self->types == NULL &&
+      !add_generations(self, query, error))
+    return NULL;
   return g_steal_pointer(&self);
 }
 
