@@ -24,6 +24,7 @@ typedef struct {
   TnTick start_tick;          /* the time range, and "new since" */
   TnTick end_tick;            /* at most n_ticks */
   gint64 now_ns;              /* what ages are measured at */
+  gint64 first_sight_ns;      /* no age counts from before it */
   gint64 min_age_ns, max_age_ns;
   guint64 min_address, max_address;
   gint64 thread;     /* a TnThreadId, or -1 for all */
@@ -47,7 +48,8 @@ static inline gboolean tn_filter_needs_rows(const TnFilter *self) {
 /* `end_tick` is 0 for what has not ended. Ticks must be within range. */
 static inline gint64 tn_filter_get_age_ns(const TnFilter *self, guint64 tick, guint64 end_tick) {
   const TnTickInfo *ticks = self->outline->ticks;
-  return (end_tick != 0 ? ticks[end_tick].time_ns : self->now_ns) - ticks[tick].time_ns;
+  return (end_tick != 0 ? ticks[end_tick].time_ns : self->now_ns) -
+         MAX(ticks[tick].time_ns, self->first_sight_ns);
 }
 
 /* These take values straight from a file: those out of range fail. */

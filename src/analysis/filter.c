@@ -148,6 +148,8 @@ static gboolean resolve_times(TnFilter *self, const TnQuery *query, TnMeasure me
     if (snapshot == NULL)
       return FALSE;
     self->now_ns = snapshot->time_ns;
+    if (!(self->outline->contents & TN_CONTENTS_ALLOCATIONS))
+      self->first_sight_ns = CLAMP(self->outline->snapshots[0].time_ns, 0, MAX(self->now_ns, 0));
   }
   return TRUE;
 }

@@ -101,7 +101,10 @@ static char *describe_value(TnFacet facet, gint64 value, TnRecording *recording)
       return g_strdup_printf(_("“%s”"), outline->marks[i].text);
   if (facet == TN_FACET_MIN_ADDRESS)
     return tn_format_address(value);
-  return facet == TN_FACET_MIN_SIZE ? tn_format_bytes(value) : tn_format_time(value);
+  if (facet != TN_FACET_MIN_SIZE)
+    return tn_format_time(value);
+  gboolean is_class_edge = value >= 1024 && (value & (value - 1)) == 0;
+  return is_class_edge ? tn_format_binary_bytes(value) : tn_format_bytes(value);
 }
 
 static char *describe_range(const TnSelection *self, TnFacet facet, TnRecording *recording) {

@@ -97,7 +97,8 @@ char *tn_table_format_cell(const TnTable *self, guint row, guint column) {
     return format_items(self, row, column, kind);
   gboolean positive =
       kind == TN_CELL_REAL || kind == TN_CELL_SHARE ? cell.real > 0 : cell.integer > 0;
-  g_autofree char *figure = format_figure(cell, kind);
+  g_autofree char *figure = spec->flags & TN_COLUMN_BINARY ? tn_format_binary_bytes(cell.integer)
+                                                           : format_figure(cell, kind);
   return g_strconcat(tn_table_is_estimated(self) && (spec->flags & TN_COLUMN_ESTIMATE) ? "~" : "",
                      positive && (spec->flags & TN_COLUMN_SIGNED) ? "+" : "", figure, NULL);
 }

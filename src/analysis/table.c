@@ -274,7 +274,8 @@ TnSelection *tn_table_dup_link(const TnTable *self, guint row) {
   for (guint i = 0; i < self->n_columns; i++) {
     const TnColumn *column = &self->columns[i];
     TnCell cell = tn_table_get_row(self, row)[i];
-    if (column->facet == TN_FACET_NONE || tn_cell_is_unknown(cell, column->kind))
+    if (column->facet == TN_FACET_NONE || (column->flags & TN_COLUMN_UNLINKED) ||
+        tn_cell_is_unknown(cell, column->kind))
       continue;
     if (column->kind == TN_CELL_TEXTS)
       for (const char *const *text = cell.texts; *text != NULL; text++)

@@ -42,10 +42,12 @@ typedef enum {
   TN_COLUMN_ESTIMATE = 1 << 4, /* marked "~" when the table is an estimate */
   TN_COLUMN_DERIVED =
       1 << 5, /* a help to people that follows from other cells: not in CSV or JSON */
-  TN_COLUMN_SPARSE = 1 << 6,  /* most rows have nothing to say here, so unknown is left blank */
-  TN_COLUMN_CODE = 1 << 7,    /* a line of source code */
-  TN_COLUMN_KEYWORD = 1 << 8, /* fixed words, marked N_(): only people see them translated */
-  TN_COLUMN_PROSE = 1 << 9,   /* sentences: in a terminal, a paragraph under the row */
+  TN_COLUMN_SPARSE = 1 << 6,    /* most rows have nothing to say here, so unknown is left blank */
+  TN_COLUMN_CODE = 1 << 7,      /* a line of source code */
+  TN_COLUMN_KEYWORD = 1 << 8,   /* fixed words, marked N_(): only people see them translated */
+  TN_COLUMN_PROSE = 1 << 9,     /* sentences: in a terminal, a paragraph under the row */
+  TN_COLUMN_BINARY = 1 << 10,   /* bytes that are round in KiB and MiB */
+  TN_COLUMN_UNLINKED = 1 << 11, /* its facet says what it names, but selects nothing */
 } TnColumnFlags;
 
 typedef struct {

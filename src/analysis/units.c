@@ -25,6 +25,13 @@ char *tn_format_bytes(gint64 bytes) {
   return g_strconcat(bytes < 0 ? "-" : "", tn_text_format_bytes(get_magnitude(bytes), text), NULL);
 }
 
+char *tn_format_binary_bytes(gint64 bytes) {
+  static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB"};
+  guint unit = MIN((g_bit_storage(bytes) - 1) / 10, G_N_ELEMENTS(units) - 1);
+  double value = (double)bytes / (double)((gint64)1 << (10 * unit));
+  return g_strdup_printf("%.*g %s", value < 1000 ? 3 : 4, value, units[unit]);
+}
+
 char *tn_format_time(gint64 time_ns) {
   char text[TN_QUANTITY_SIZE];
   return g_strconcat(time_ns < 0 ? "-" : "", tn_text_format_duration(get_magnitude(time_ns), text),

@@ -6,6 +6,8 @@
 char *tn_format_count(gint64 count);
 /* Powers of 1,000: "512 B", "1.5 MB". */
 char *tn_format_bytes(gint64 bytes);
+/* For the edges of size classes, which are round only so: "512 B", "2 KiB". Not negative. */
+char *tn_format_binary_bytes(gint64 bytes);
 /* "250 µs", "12.3 ms", "4.50 s". */
 char *tn_format_time(gint64 time_ns);
 char *tn_format_address(guint64 address);

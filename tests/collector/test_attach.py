@@ -99,6 +99,22 @@ def test_attach_records_until_told_to_stop(stage):
     assert report("summary", "timed.tenure")["complete"]
 
 
+def test_ages_count_from_first_sight(stage):
+    puppet = stage.puppet("hold 100")
+    recorder = stage.attach(puppet.pid, "-o", OUT)
+    for _ in range(2):
+        tenure("snapshot", puppet.pid)
+        puppet.tell("hold 100")
+    stop(recorder)
+    first, second = (row["time_ms"] for row in report("snapshots", OUT))
+    rows = report("ages", OUT, "--type", "*Node", "--step", "auto")
+    young, old = sorted(rows, key=lambda row: row["min_age_ms"])
+    assert old["min_age_ms"] <= second - first < old["max_age_ms"]
+    assert (young["objects"], old["objects"]) == (100, 100)
+    assert young["min_age_ms"] == 0
+    assert "first snapshot" in failure("report", "ages", OUT, "--snapshot", 1)
+
+
 def test_attach_ends_with_the_target(stage):
     puppet = stage.puppet("hold 100")
     recorder = stage.attach(puppet.pid, "-o", OUT, "--snapshot-at-exit")

@@ -15,6 +15,9 @@ static void test_sizes(void) {
   assert_class(&view, 0, "min_size", 65536, "max_size", 131072, 1);
   assert_class(&view, 1, "min_size", 1024, "max_size", 2048, 10);
   assert_class(&view, 2, "min_size", 64, "max_size", 128, 155);
+  g_autofree char *edge =
+      tn_table_format_cell(view.table, 0, tn_table_find_column(view.table, "min_size"));
+  g_assert_cmpstr(edge, ==, "64 KiB");
 
   g_auto(TnPick) part = probe_step_to(view.chart, "Shop.Cart", "1 KiB to under 2 KiB");
   probe_assert_contains(part.detail, "Objects: 10");

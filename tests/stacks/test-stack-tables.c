@@ -173,6 +173,19 @@ static void test_callers(void) {
               "type Byte[] 1400\n");
 }
 
+static void test_no_stack_is_named_and_selects_nothing(gconstpointer report) {
+  g_autoptr(TnTable) table = run_report(report, shop, shop, "unchanged=show");
+  g_autoptr(TnSelection) nothing = tn_selection_new();
+  guint n_found = 0;
+  for (guint row = 0; row < tn_table_get_n_rows(table); row++) {
+    gboolean has_no_stack = g_strcmp0(tn_table_get_row(table, row)[0].text, "[no stack]") == 0;
+    g_autoptr(TnSelection) link = tn_table_dup_link(table, row);
+    g_assert_cmpint(tn_selection_equal(link, nothing), ==, has_no_stack);
+    n_found += has_no_stack;
+  }
+  g_assert_cmpuint(n_found, ==, 1);
+}
+
 static void test_compare(void) {
   g_autoptr(TnTable) functions = run_report("compare", newer_shop, shop, "");
   assert_rows(functions,
@@ -261,6 +274,9 @@ int main(int argc, char **argv) {
   g_test_add_func("/call-tree/loads-without-stacks", test_loads_without_stacks_are_no_zeros);
   g_test_add_func("/functions/modules", test_modules);
   g_test_add_func("/functions/callers", test_callers);
+  g_test_add_data_func("/functions/no-stack", "functions",
+                       test_no_stack_is_named_and_selects_nothing);
+  g_test_add_data_func("/compare/no-stack", "compare", test_no_stack_is_named_and_selects_nothing);
   g_test_add_func("/compare/functions-and-types", test_compare);
   g_test_add_func("/stacks/my-code", test_my_code);
   g_test_add_func("/compare/tree", test_compare_tree);

@@ -121,12 +121,15 @@ TnHistogram *tn_histogram_new_by_size(const TnQuery *query, TnMeasure measure, g
 }
 
 /* What was allocated in the tick that a mark starts comes after the mark. */
-static void add_mark_edges(TnHistogram *self, const TnOutline *outline, gint64 now_ns) {
+static void add_mark_edges(TnHistogram *self, const TnFilter *filter) {
+  const TnOutline *outline = filter->outline;
+  gint64 now_ns = CLAMP(filter->now_ns, 0, G_MAXINT64 / 4);
   self->titles = g_ptr_array_new_with_free_func(g_free);
   const char *earliest = NULL;
   for (guint i = outline->n_marks; i-- > 0;) {
     const TnMark *mark = &outline->marks[i];
-    if (mark->time_ns >= now_ns)
+    if (mark->time_ns >= now_ns ||
+        (filter->first_sight_ns > 0 && mark->time_ns <= filter->first_sight_ns))
       continue;
     earliest = mark->text;
     if (add_edge(self, now_ns - mark->time_ns + 1))
@@ -143,9 +146,9 @@ static gboolean add_age_edges(TnHistogram *self, const TnFilter *filter, gint64 
   gint64 oldest_ns = self->measure == TN_MEASURE_ALLOCATED
                          ? MAX(filter->outline->duration_ns, filter->now_ns)
                          : filter->now_ns;
-  oldest_ns = CLAMP(oldest_ns, 0, G_MAXINT64 / 4);
+  oldest_ns = CLAMP(oldest_ns - filter->first_sight_ns, 0, G_MAXINT64 / 4);
   if (step_ns == TN_AGE_STEP_MARKS) {
-    add_mark_edges(self, filter->outline, CLAMP(filter->now_ns, 0, oldest_ns));
+    add_mark_edges(self, filter);
     return TRUE;
   }
   oldest_ns = CLAMP(filter->max_age_ns, 0, oldest_ns);
@@ -197,8 +200,8 @@ TnHistogram *tn_histogram_new_by_age(const TnQuery *query, TnMeasure measure, gi
 TnTable *tn_histogram_into_table(TnHistogram *self, TnRecording *recording) {
   enum { MIN, MAX, TITLE, TYPE, OBJECTS, BYTES, SHARE, N_COLUMNS };
   TnColumn columns[N_COLUMNS] = {
-      {"min_size", N_("Size From"), TN_CELL_BYTES, 0, TN_FACET_MIN_SIZE},
-      {"max_size", N_("Size Below"), TN_CELL_BYTES, 0, TN_FACET_MAX_SIZE},
+      {"min_size", N_("Size From"), TN_CELL_BYTES, TN_COLUMN_BINARY, TN_FACET_MIN_SIZE},
+      {"max_size", N_("Size Below"), TN_CELL_BYTES, TN_COLUMN_BINARY, TN_FACET_MAX_SIZE},
       {"allocated", N_("Allocated"), TN_CELL_TEXT, self->titles != NULL ? 0 : TN_COLUMN_HIDDEN},
       {"type", N_("Type"), TN_CELL_TEXT, 0, TN_FACET_TYPE},
       {"objects", N_("Objects"), TN_CELL_COUNT, TN_COLUMN_ESTIMATE},

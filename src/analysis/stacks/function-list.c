@@ -62,20 +62,18 @@ static TnTable *new_table(const TnQuery *query, const TnProfileSpec *spec, TnCol
     tn_figures_fill_group(&figures, key, cells + 1);
     after[KIND].text = tn_label_kind_get_name(label->kind);
     after[MODULE].text = label->module;
-    /* A name that is its own link is unknown where there is nothing to select. */
-    tn_label_fill_link_cells(name.facet == TN_FACET_NONE ? label : &(TnLabel){0}, after + LINKS);
-    if (name.facet != TN_FACET_NONE)
-      cells[0].text = label->pattern;
+    tn_label_fill_link_cells(label, after + LINKS);
+    gboolean is_rest = name.facet != TN_FACET_NONE && label->pattern == NULL;
     g_autofree char *place G_GNUC_UNUSED =
         tn_source_index_fill_cells(index, label->name, after + PLACE);
     if (has_places && profile->timed && !tn_is_framework(label->name, label->module))
       tn_source_index_explain(index, label->module, table);
     if (!is_wanted(&figures, label, cells + 1, flags))
       continue;
-    if (cells[0].text == NULL && tn_measure_is_filtered(spec->measure, query->recording))
+    if (is_rest && tn_measure_is_filtered(spec->measure, query->recording))
       tn_table_add_note(table, _("What was allocated outside the counted methods is left out; the "
                                  "measure of allocations has it."));
-    else if (cells[0].text == NULL && spec->my_code)
+    else if (is_rest && spec->my_code)
       tn_table_add_note(table, _("Stacks without any of your code are left out."));
     else
       tn_table_add_row(table, cells);
@@ -92,9 +90,10 @@ TnTable *tn_function_list_new_table(const TnQuery *query, TnLabelKind kind, gboo
                       : kind == TN_LABEL_CLASS ? N_("Class")
                                                : N_("Function");
   TnFacet facet = kind == TN_LABEL_FUNCTION ? TN_FACET_FUNCTION : TN_FACET_NONE;
-  return new_table(query, &spec,
-                   (TnColumn){tn_label_kind_get_name(kind), title, TN_CELL_TEXT, 0, facet},
-                   TN_COMPARE_FUNCTIONS | TN_COMPARE_UNCHANGED, error);
+  return new_table(
+      query, &spec,
+      (TnColumn){tn_label_kind_get_name(kind), title, TN_CELL_TEXT, TN_COLUMN_UNLINKED, facet},
+      TN_COMPARE_FUNCTIONS | TN_COMPARE_UNCHANGED, error);
 }
 
 TnTable *tn_comparison_new_table(const TnQuery *query, TnCompareFlags flags, GError **error) {
@@ -106,6 +105,7 @@ TnTable *tn_comparison_new_table(const TnQuery *query, TnCompareFlags flags, GEr
                         .compares = TRUE,
                         .my_code = (flags & TN_COMPARE_MY_CODE) != 0};
   TnFacet facet = !has_types ? TN_FACET_FUNCTION : !spec.companions ? TN_FACET_TYPE : TN_FACET_NONE;
-  return new_table(query, &spec, (TnColumn){"name", N_("Name"), TN_CELL_TEXT, 0, facet}, flags,
+  return new_table(query, &spec,
+                   (TnColumn){"name", N_("Name"), TN_CELL_TEXT, TN_COLUMN_UNLINKED, facet}, flags,
                    error);
 }

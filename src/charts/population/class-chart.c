@@ -1,6 +1,7 @@
 #include <glib/gi18n.h>
 
 #include "analysis/population/histogram.h"
+#include "analysis/units.h"
 #include "charts/base/histogram-chart.h"
 #include "charts/population/population-charts.h"
 #include "charts/population/type-colors.h"
@@ -9,18 +10,10 @@ static const TnHistogramCell *get_cell(const TnHistogram *histogram, guint index
   return &g_array_index(histogram->cells, TnHistogramCell, index);
 }
 
-/* Size classes are powers of two, which only binary units show as round. */
-static char *format_size(gint64 bytes) {
-  static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB"};
-  guint unit = MIN((g_bit_storage(bytes) - 1) / 10, G_N_ELEMENTS(units) - 1);
-  double value = (double)bytes / (double)((gint64)1 << (10 * unit));
-  return g_strdup_printf("%.*g %s", value < 1000 ? 3 : 4, value, units[unit]);
-}
-
 static char *format_edge(const TnHistogram *histogram, guint index) {
   gint64 edge = tn_histogram_get_edge(histogram, index);
   if (!histogram->by_age)
-    return format_size(edge);
+    return tn_format_binary_bytes(edge);
   /* The lowest set digit says how many to show. */
   gint64 step = 1;
   while (edge > 0 && edge % (step * 10) == 0 && step < 1000000000)

@@ -86,14 +86,22 @@ static TnTable *new_ages_table(const TnQuery *query, GError **error) {
     measure = TN_MEASURE_ALLOCATED;
     step_ns = step_ns == TN_AGE_STEP_AUTOMATIC ? TN_AGE_STEP_DOUBLING : step_ns;
   }
+  const TnOutline *outline = tn_recording_get_outline(query->recording);
+  gboolean is_exact = (outline->contents & TN_CONTENTS_ALLOCATIONS) != 0;
+  if (!is_exact && measure == TN_MEASURE_SNAPSHOT &&
+      tn_selection_get(query->selection, TN_FACET_SNAPSHOT, outline->n_snapshots) == 1) {
+    tn_fail(error, TN_ERROR_ABSENT,
+            _("Nothing is known of ages at the first snapshot. Take or select a later one, or "
+              "record the program from its start with “tenure run”."));
+    return NULL;
+  }
   TnHistogram *histogram = tn_histogram_new_by_age(query, measure, step_ns, error);
   if (histogram == NULL)
     return NULL;
   TnTable *table = tn_histogram_into_table(histogram, query->recording);
-  if (!(tn_recording_get_outline(query->recording)->contents & TN_CONTENTS_ALLOCATIONS))
-    tn_table_add_note(
-        table,
-        _("Allocations were not recorded, so ages count from when an object was first seen."));
+  if (!is_exact)
+    tn_table_add_note(table, _("Not every allocation was recorded, so an age counts from the first "
+                               "snapshot that had the object, which may be much older."));
   return table;
 }
 
