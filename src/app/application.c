@@ -1,6 +1,9 @@
 #include "app/application.h"
 
 #include <glib-unix.h>
+#ifdef TN_HAS_X11
+#include <X11/Xlib.h>
+#endif
 
 #include "app/base/dialogs.h"
 #include "app/base/widgets.h"
@@ -102,6 +105,18 @@ static void watch_signals(void) {
     g_unix_signal_add(*number, on_signal, GINT_TO_POINTER(*number));
 }
 
+#ifdef TN_HAS_X11
+/* GTK's own handler ends the process at once. This one must not return either, nor use widgets. */
+static int on_display_lost(Display *display) {
+  g_printerr("tenure-gui: %s\n", _("The connection to the display was lost"));
+  GApplication *self = g_application_get_default();
+  g_autoptr(GList) windows = self != NULL ? list_windows(GTK_APPLICATION(self)) : NULL;
+  for (GList *each = windows; each != NULL; each = each->next)
+    tn_window_finish_recording(each->data);
+  _exit(EXIT_FAILURE);
+}
+#endif
+
 static void on_startup(GtkApplication *self) {
   static const GActionEntry entries[] = {
       {"new-window", new_window_action}, {"show-heap-now", show_heap_action},
@@ -114,6 +129,9 @@ static void on_startup(GtkApplication *self) {
   gtk_window_set_default_icon_name(TN_APP_ID);
   g_application_set_default(G_APPLICATION(self));
   watch_signals();
+#ifdef TN_HAS_X11
+  XSetIOErrorHandler(on_display_lost);
+#endif
 }
 
 static void on_activate(GtkApplication *self) {

@@ -37,6 +37,11 @@ app_deps = [
   ]),
 ]
 
+x11_dep = dependency('x11', required: false, include_type: 'system')
+if x11_dep.found()
+  app_deps += declare_dependency(dependencies: x11_dep, compile_args: '-DTN_HAS_X11')
+endif
+
 # A folder may use only those above it.
 app_sources = files(
   'base/activity.c',
@@ -44,6 +49,7 @@ app_sources = files(
   'base/job.c',
   'base/state.c',
   'base/widgets.c',
+  'base/wrap-layout.c',
   'document/document.c',
   'document/live.c',
   'document/navigator.c',

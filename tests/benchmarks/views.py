@@ -28,7 +28,7 @@ sys.path[0] = str(Path(__file__).resolve().parents[1])
 
 from benchmarks.timing import try_to_measure  # noqa: E402
 from support import dotnet  # noqa: E402
-from support.tenure import BUILD, SOURCE, TENURE, report, sql, tenure  # noqa: E402
+from support.tenure import BUILD, FACETS, SOURCE, TENURE, report, sql, tenure  # noqa: E402
 from window.accessibility import Gio, GLib  # noqa: E402
 from window.desktop import APP_ID, Desktop, Window  # noqa: E402
 
@@ -41,9 +41,6 @@ GROWTH_MARGIN = 1.3
 QUIET_SECONDS = 0.1
 UNPACKING_DELAY_SECONDS = 0.5
 MAX_LOGGED_ALLOCATIONS = 30_000_000  # a log takes some 35 bytes for each
-
-FACETS = re.findall(r"^  TN_FACET_(\w+),", (SOURCE / "src/analysis/selection.h").read_text(),
-                    re.MULTILINE)
 
 
 def make_dense(scale, out):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -10,6 +11,8 @@ SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("TENURE_BUILD_DIR", SOURCE / "build"))
 SHARED = SOURCE.parent / "shared"
 TENURE = BUILD / "src/cli/tenure"
+FACETS = re.findall(r"^  TN_FACET_(\w+),", (SOURCE / "src/analysis/selection.h").read_text(),
+                    re.MULTILINE)
 
 
 def tenure(*arguments, status=0, timeout=240, **options):

@@ -40,10 +40,16 @@ class Desktop:
             XDG_RUNTIME_DIR=str(folder / "run"), GDK_BACKEND="x11", GSK_RENDERER="cairo",
             GSETTINGS_BACKEND="keyfile", GIO_USE_VFS="local", G_SLICE="always-malloc",
             G_DEBUG="fatal-criticals")
-        os.environ["DISPLAY"] = ":" + self._start(
-            "Xvfb", "-displayfd", "1", "-noreset", "-screen", "0", f"{size}x24")
+        self.size = size
+        os.environ["DISPLAY"] = self.start_display()[1]
         os.environ["DBUS_SESSION_BUS_ADDRESS"] = self._start(
             "dbus-daemon", "--session", "--nofork", "--print-address")
+
+    def start_display(self):
+        """Gives the server's process and the display's name."""
+        number = self._start(
+            "Xvfb", "-displayfd", "1", "-noreset", "-screen", "0", f"{self.size}x24")
+        return self.servers[-1], f":{number}"
 
     def _start(self, *command):
         server = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL,

@@ -2,12 +2,13 @@
 
 import csv
 import os
+import shutil
 import subprocess
 
 import pytest
 
 from window.desktop import GUI, xdotool
-from support.tenure import report
+from support.tenure import FACETS, report
 
 HEADER = """\
 f 0 NATIVE FUNCTION ( UNKNOWN ARGUMENTS ) 0 0
@@ -54,6 +55,59 @@ def types(start, log):
     window.click(window.find("Types", "list item"))
     expect_types(window, PAGES, BRUSHES, PAIRS)
     return window
+
+
+@pytest.fixture
+def many_types(start, tmp_path):
+    """Type N has one object of 8 * N bytes."""
+    (tmp_path / "many.log").write_text(HEADER + "".join(
+        f"t {n} 0 Many.T{n}\ns {n} {n} {8 * n} 1 2\n! 7 {n << 16:#x} {n}\n"
+        for n in range(10, 400)))
+    window = start(tmp_path / "many.log")
+    window.act("win.show-view", "'allocations'")
+    window.wait("the list", lambda: window.look("Many.T399", "label"))
+    return window
+
+
+def test_a_filter_keeps_the_rows_widgets(many_types):
+    window = many_types
+    first = window.find("Many.T399", "label")
+    for pattern, top in ("Many.T2*", "Many.T299"), ("!*", None), ("Many.T1*", "Many.T199"):
+        window.act("win.set-filter", f"({FACETS.index('TYPE')}, '{pattern}')")
+        shown = window.find(top or "Nothing to List", "label")
+        assert top is None or shown.path == first.path
+
+
+@pytest.mark.skipif(not shutil.which("import"), reason="ImageMagick is not installed")
+def test_rows_are_drawn_once_in_sight(many_types):
+    def look_at_foot():
+        digest, darkest = subprocess.check_output(
+            ["import", "-window", "root", "-crop", f"90x40+{x}+540", "-format", "%# %[fx:minima]",
+             "info:"]).split()
+        return digest if float(darkest) < 0.4 else None
+
+    window = many_types
+    x, _ = window.point(window.find("Many.T399", "label"), across=0)
+    before = window.wait("a name", look_at_foot)
+    window.act("win.show-chart")
+    window.wait("another name", lambda: look_at_foot() not in (before, None))
+
+
+def test_controls_fit_the_narrowest_window(start, sample_recording):
+    window = start(sample_recording)
+    xdotool("getwindowfocus", "windowsize", "--sync", 730, 600)
+    window.act("win.show-view", "'flame'")
+    window.find("Chart: Flame Graph", "image")
+    controls = [node for node in window.tree.list() if node.role in ("combo box", "check box")]
+    assert len(controls) >= 2
+    button = window.find("Show Who Allocated", "push button")
+
+    def is_clear(control):
+        x, y = window.point(control, across=1, down=1)
+        left, top = window.point(button, across=0, down=0)
+        return x <= 730 and (x <= left or y <= top)
+
+    window.wait("room for each", lambda: all(map(is_clear, controls)))
 
 
 def test_summary_leads_to_types_and_rows_sort(start, log):

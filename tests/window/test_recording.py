@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from support.tenure import TENURE, lacks_only_pauses, report, tenure
-from window.desktop import GUI, xdotool
+from window.desktop import GUI, Window, xdotool
 
 
 def drafts(window):
@@ -142,6 +142,27 @@ def test_a_signal_completes_the_recording(start, shop, number):
     window.find("Chart: Timeline", "image")
     window.process.send_signal(number)
     assert window.process.wait(30) == 0
+    assert report("summary", *drafts(window))["complete"]
+    assert shop.poll() is None
+
+
+@pytest.fixture
+def own_display(desktop):
+    server, name = desktop.start_display()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("DISPLAY", name)
+        yield server
+
+
+def test_a_lost_display_completes_the_recording(own_display, shop, tmp_path):
+    window = Window(tmp_path, "attach", shop.pid)
+    try:
+        window.find("Chart: Timeline", "image")
+        own_display.terminate()
+        assert window.process.wait(30) == 1
+    finally:
+        window.kill()
+    assert "display was lost" in window.log.read_text()
     assert report("summary", *drafts(window))["complete"]
     assert shop.poll() is None
 

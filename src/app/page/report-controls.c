@@ -4,6 +4,7 @@
 #include "analysis/facts.h"
 #include "analysis/units.h"
 #include "app/base/widgets.h"
+#include "app/base/wrap-layout.h"
 
 enum { MAX_CONTROLS = 3 };
 
@@ -11,9 +12,8 @@ struct _TnReportControls {
   GtkBox parent_instance;
   TnDocument *document;
   const TnReport *report;
-  GtkDropDown *measure, *snapshot;
-  GtkBox *options;
-  GtkMenuButton *more; /* the options that do not fit */
+  GtkDropDown *measure, *snapshot; /* the options' controls follow, up to `more` */
+  GtkMenuButton *more;             /* the options that do not fit */
   GSimpleActionGroup *more_actions;
   TnMeasure measures[TN_N_MEASURES]; /* by position in the drop-down */
   gboolean is_updating;
@@ -38,13 +38,21 @@ static void on_chosen(GtkDropDown *drop_down, GParamSpec *property, TnReportCont
   tn_navigator_go(self->document->navigator, NULL, selection);
 }
 
-static GtkDropDown *add_drop_down(TnReportControls *self, GtkBox *box, const char *title) {
+static void insert(TnReportControls *self, GtkWidget *control) {
+  gtk_widget_insert_before(control, GTK_WIDGET(self), GTK_WIDGET(self->more));
+}
+
+static GtkWidget *get_first_option(TnReportControls *self) {
+  return gtk_widget_get_next_sibling(GTK_WIDGET(self->snapshot));
+}
+
+static GtkDropDown *add_drop_down(TnReportControls *self, const char *title) {
   GtkWidget *drop_down = gtk_drop_down_new_from_strings((const char *[]){NULL});
   gtk_widget_set_tooltip_text(drop_down, title);
   tn_widget_set_accessible_label(drop_down, title);
   tn_widget_name_inner_controls(drop_down);
   g_signal_connect(drop_down, "notify::selected", G_CALLBACK(on_chosen), self);
-  gtk_box_append(box, drop_down);
+  insert(self, drop_down);
   return GTK_DROP_DOWN(drop_down);
 }
 
@@ -130,9 +138,9 @@ static gpointer add_control(TnReportControls *self, const TnOption *option) {
     control = gtk_check_button_new_with_label(_(option->title));
     g_signal_connect_swapped(control, "toggled", G_CALLBACK(on_toggled), self);
   } else {
-    return add_drop_down(self, self->options, _(option->title));
+    return add_drop_down(self, _(option->title));
   }
-  gtk_box_append(self->options, control);
+  insert(self, control);
   return control;
 }
 
@@ -159,7 +167,8 @@ static void add_options(TnReportControls *self) {
   guint room =
       MAX_CONTROLS - (has_measure(self->report) || (self->report->flags & TN_REPORT_BY_SNAPSHOT));
   g_autoptr(GMenu) menu = g_menu_new();
-  tn_box_clear(self->options);
+  while (get_first_option(self) != GTK_WIDGET(self->more))
+    gtk_box_remove(GTK_BOX(self), get_first_option(self));
   for (guint i = 0; i < n_options; i++)
     if (n_options <= room || i + 1 < room || options[i]->choices == NULL)
       g_object_set_data(add_control(self, options[i]), "option", (gpointer)options[i]);
@@ -216,7 +225,7 @@ static void update(TnReportControls *self) {
   }
   update_measure(self, &query);
   update_snapshot(self, &query);
-  for (GtkWidget *control = gtk_widget_get_first_child(GTK_WIDGET(self->options)); control != NULL;
+  for (GtkWidget *control = get_first_option(self); control != GTK_WIDGET(self->more);
        control = gtk_widget_get_next_sibling(control))
     update_option(control, query.selection);
   update_menu(self, query.selection);
@@ -228,17 +237,16 @@ void tn_report_controls_bind(TnReportControls *self, TnDocument *document) {
   tn_document_watch(document, G_CALLBACK(update), self);
 }
 
-static void tn_report_controls_class_init(TnReportControlsClass *class) {}
+static void tn_report_controls_class_init(TnReportControlsClass *class) {
+  gtk_widget_class_set_layout_manager_type(GTK_WIDGET_CLASS(class), TN_TYPE_WRAP_LAYOUT);
+}
 
 static void tn_report_controls_init(TnReportControls *self) {
-  gtk_box_set_spacing(GTK_BOX(self), 6);
-  self->measure = add_drop_down(self, GTK_BOX(self), _("Measure"));
-  self->snapshot = add_drop_down(self, GTK_BOX(self), _("Snapshot"));
-  self->options = GTK_BOX(gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 6));
-  gtk_box_append(GTK_BOX(self), GTK_WIDGET(self->options));
   self->more = g_object_new(GTK_TYPE_MENU_BUTTON, "label", _("Options"), NULL);
   tn_widget_set_accessible_label(self->more, _("Options"));
   gtk_box_append(GTK_BOX(self), GTK_WIDGET(self->more));
+  self->measure = add_drop_down(self, _("Measure"));
+  self->snapshot = add_drop_down(self, _("Snapshot"));
   g_autoptr(GSimpleActionGroup) actions = self->more_actions = g_simple_action_group_new();
   gtk_widget_insert_action_group(GTK_WIDGET(self), "option", G_ACTION_GROUP(actions));
 }

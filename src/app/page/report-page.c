@@ -2,6 +2,7 @@
 #include "app/page/report-page-private.h"
 
 #include "app/base/job.h"
+#include "app/base/wrap-layout.h"
 
 /* A quicker answer replaces the last one without a spinner between them. */
 enum { SPINNER_DELAY_MS = 200, UPDATE_REST_FACTOR = 3 };
@@ -163,6 +164,7 @@ static void tn_report_page_class_init(TnReportPageClass *class) {
   g_type_ensure(TN_TYPE_CHIP_BAR);
   g_type_ensure(TN_TYPE_REPORT_CONTROLS);
   g_type_ensure(TN_TYPE_TABLE_VIEW);
+  g_type_ensure(TN_TYPE_WRAP_LAYOUT);
   gtk_widget_class_set_template_from_resource(widget_class, TN_RESOURCE("report-page.ui"));
   BIND(controls);
   BIND(update_button);

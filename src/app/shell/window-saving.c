@@ -118,6 +118,18 @@ void tn_window_close_unasked(TnWindow *self) {
   begin_closing(self, TN_CLOSE_UNASKED, FALSE);
 }
 
+void tn_window_finish_recording(TnWindow *self) {
+  TnSession *session = self->document->live != NULL ? self->document->live->session : NULL;
+  if (session == NULL)
+    return;
+  tn_session_stop(session);
+  g_autoptr(GError) error = NULL;
+  if (!tn_session_wait(session, &error))
+    g_printerr("tenure-gui: %s\n", error->message);
+  if (self->is_sample)
+    tn_session_kill(session, FALSE);
+}
+
 static void on_close_answered(gpointer owner, const char *id, GtkWidget *end_check) {
   begin_closing(owner,
                 g_str_equal(id, "save")      ? TN_CLOSE_SAVING

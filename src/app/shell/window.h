@@ -21,3 +21,5 @@ void tn_window_record(TnWindow *self, const TnRecordOptions *options);
 gboolean tn_window_show_heap_now(TnWindow *self);
 /* Closes without a question: a recording under way is finished, and an unsaved one kept. */
 void tn_window_close_unasked(TnWindow *self);
+/* For when the main loop cannot run again: blocks until a recording under way is finished. */
+void tn_window_finish_recording(TnWindow *self);
