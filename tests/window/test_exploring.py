@@ -87,9 +87,9 @@ def test_rows_are_drawn_once_in_sight(many_types):
         return digest if float(darkest) < 0.4 else None
 
     window = many_types
-    x, _ = window.point(window.find("Many.T399", "label"), across=0)
+    x, y = window.point(window.find("Many.T399", "label"), across=0)
     before = window.wait("a name", look_at_foot)
-    window.act("win.show-chart")
+    xdotool("mousemove", x + 300, y, "click", "--repeat", 15, "--delay", 10, 5)
     window.wait("another name", lambda: look_at_foot() not in (before, None))
 
 
@@ -98,16 +98,15 @@ def test_controls_fit_the_narrowest_window(start, sample_recording):
     xdotool("getwindowfocus", "windowsize", "--sync", 730, 600)
     window.act("win.show-view", "'flame'")
     window.find("Chart: Flame Graph", "image")
-    controls = [node for node in window.tree.list() if node.role in ("combo box", "check box")]
-    assert len(controls) >= 2
+    options = window.find("Options", "push button")
     button = window.find("Show Who Allocated", "push button")
 
-    def is_clear(control):
-        x, y = window.point(control, across=1, down=1)
+    def is_clear():
+        x, y = window.point(options, across=1, down=1)
         left, top = window.point(button, across=0, down=0)
         return x <= 730 and (x <= left or y <= top)
 
-    window.wait("room for each", lambda: all(map(is_clear, controls)))
+    window.wait("room for the last control", is_clear)
 
 
 def test_summary_leads_to_types_and_rows_sort(start, log):

@@ -101,6 +101,18 @@ static void add_column(TnTableColumns *self, TnRowList *rows, const TnTable *tab
   }
 }
 
+/* A detail that repeats a title is clear only in a row's details, after the figure it belongs to.
+ * And a hidden column costs GTK 4.8 a widget in every row. */
+static gboolean is_offered(const TnTable *table, guint index) {
+  const TnColumn *info = tn_table_get_column(table, index);
+  for (guint i = 0; i < index && (info->flags & TN_COLUMN_DETAIL); i++) {
+    const TnColumn *earlier = tn_table_get_column(table, i);
+    if (tn_column_is_listed(earlier) && g_str_equal(earlier->title, info->title))
+      return FALSE;
+  }
+  return tn_column_is_listed(info);
+}
+
 static char *dup_signature(const TnTable *table, const char *name) {
   GString *text = g_string_new(name);
   g_string_append_printf(text, " %d %d", tn_table_is_tree(table), tn_table_get_n_rows(table) > 0);
@@ -144,7 +156,7 @@ gboolean tn_table_columns_update(TnTableColumns *self, TnRowList *rows, const Tn
     gtk_column_view_remove_column(self->view, column);
   }
   for (guint i = 0; table != NULL && i < tn_table_get_n_columns(table); i++)
-    if (tn_column_is_listed(tn_table_get_column(table, i)))
+    if (is_offered(table, i))
       add_column(self, rows, table, i, name);
   return TRUE;
 }
