@@ -2,7 +2,6 @@
 
 import csv
 import os
-import shutil
 import subprocess
 
 import pytest
@@ -76,21 +75,6 @@ def test_a_filter_keeps_the_rows_widgets(many_types):
         window.act("win.set-filter", f"({FACETS.index('TYPE')}, '{pattern}')")
         shown = window.find(top or "Nothing to List", "label")
         assert top is None or shown.path == first.path
-
-
-@pytest.mark.skipif(not shutil.which("import"), reason="ImageMagick is not installed")
-def test_rows_are_drawn_once_in_sight(many_types):
-    def look_at_foot():
-        digest, darkest = subprocess.check_output(
-            ["import", "-window", "root", "-crop", f"90x40+{x}+540", "-format", "%# %[fx:minima]",
-             "info:"]).split()
-        return digest if float(darkest) < 0.4 else None
-
-    window = many_types
-    x, y = window.point(window.find("Many.T399", "label"), across=0)
-    before = window.wait("a name", look_at_foot)
-    xdotool("mousemove", x + 300, y, "click", "--repeat", 15, "--delay", 10, 5)
-    window.wait("another name", lambda: look_at_foot() not in (before, None))
 
 
 def test_controls_fit_the_narrowest_window(start, sample_recording):

@@ -21,9 +21,8 @@ struct _TnCellWidget {
   guint row;
   char *text; /* NULL while unbound */
   gboolean is_cut;
-  gboolean is_undrawn; /* it was out of sight when GTK last asked */
-  int measured_chars;  /* the look's text_chars when its width was measured */
-  int wrapped_width;   /* that its height was measured for */
+  int measured_chars; /* the look's text_chars when its width was measured */
+  int wrapped_width;  /* that its height was measured for */
 };
 
 G_DEFINE_FINAL_TYPE(TnCellWidget, tn_cell_widget, GTK_TYPE_WIDGET)
@@ -169,30 +168,10 @@ static void snapshot_arrow(TnCellWidget *self, GtkSnapshot *snapshot, double x,
   cairo_destroy(cr);
 }
 
-static gboolean is_in_sight(GtkWidget *row) {
-  GtkWidget *list = gtk_widget_get_parent(row);
-  graphene_rect_t bounds;
-  return gtk_widget_compute_bounds(row, list, &bounds) &&
-         bounds.origin.y + bounds.size.height > 0 &&
-         bounds.origin.y < (float)gtk_widget_get_height(list);
-}
-
-void tn_cell_widgets_draw_uncovered(GtkWidget *row) {
-  if (!is_in_sight(row))
-    return;
-  for (GtkWidget *frame = gtk_widget_get_first_child(row); frame != NULL;
-       frame = gtk_widget_get_next_sibling(frame)) {
-    GtkWidget *cell = gtk_widget_get_first_child(frame);
-    if (TN_IS_CELL_WIDGET(cell) && TN_CELL_WIDGET(cell)->is_undrawn)
-      gtk_widget_queue_draw(cell);
-  }
-}
-
 static void snapshot_cell(GtkWidget *widget, GtkSnapshot *snapshot) {
   TnCellWidget *self = TN_CELL_WIDGET(widget);
   const TnColumnLook *look = &self->column->look;
-  self->is_undrawn = !is_in_sight(gtk_widget_get_parent(gtk_widget_get_parent(widget)));
-  if (self->text == NULL || self->is_undrawn)
+  if (self->text == NULL)
     return;
   GdkRGBA color;
   gtk_style_context_get_color(gtk_widget_get_style_context(widget), &color);
@@ -253,8 +232,7 @@ static void read_row(TnCellWidget *self) {
     tn_widget_set_accessible_label(self, self->text);
   if (look->wraps || self->measured_chars != look->text_chars)
     gtk_widget_queue_resize(GTK_WIDGET(self));
-  if (!self->is_undrawn)
-    gtk_widget_queue_draw(GTK_WIDGET(self));
+  gtk_widget_queue_draw(GTK_WIDGET(self));
 }
 
 static void on_replaced(TnCellWidget *self) {

@@ -20,7 +20,3 @@ guint tn_cell_widget_get_position(TnCellWidget *self);
 gboolean tn_cell_widget_is_on_arrow(TnCellWidget *self, double x);
 /* What the column should have, in the font of `list`, to be worth showing. */
 int tn_cell_factory_get_fair_width(GtkListItemFactory *factory, GtkWidget *list, int title_width);
-
-/* GTK 4.8 draws some 200 rows, seen or not, so cells out of sight draw nothing. This is for each
- * row widget of the list, after each layout. */
-void tn_cell_widgets_draw_uncovered(GtkWidget *row);

@@ -264,23 +264,6 @@ static void on_activate(TnTableView *self, guint position) {
   g_signal_emit(self, chosen_signal, 0);
 }
 
-static void on_laid_out(TnTableView *self) {
-  for (GtkWidget *row = gtk_widget_get_first_child(get_list(self)); row != NULL;
-       row = gtk_widget_get_next_sibling(row))
-    tn_cell_widgets_draw_uncovered(row);
-}
-
-static void map(GtkWidget *widget) {
-  GTK_WIDGET_CLASS(tn_table_view_parent_class)->map(widget);
-  g_signal_connect_object(gtk_widget_get_frame_clock(widget), "layout", G_CALLBACK(on_laid_out),
-                          widget, G_CONNECT_SWAPPED | G_CONNECT_AFTER);
-}
-
-static void unmap(GtkWidget *widget) {
-  g_signal_handlers_disconnect_by_func(gtk_widget_get_frame_clock(widget), on_laid_out, widget);
-  GTK_WIDGET_CLASS(tn_table_view_parent_class)->unmap(widget);
-}
-
 static void dispose(GObject *object) {
   TnTableView *self = TN_TABLE_VIEW(object);
   tn_job_cancel(&self->ordering);
@@ -299,8 +282,6 @@ static void dispose(GObject *object) {
 static void tn_table_view_class_init(TnTableViewClass *class) {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
   G_OBJECT_CLASS(class)->dispose = dispose;
-  widget_class->map = map;
-  widget_class->unmap = unmap;
   selected_signal = tn_signal_new(class, "selected");
   chosen_signal = tn_signal_new(class, "chosen");
   ordered_signal = tn_signal_new(class, "ordered");
