@@ -143,7 +143,7 @@ static gint64 get_limit(const TnBudget *self, gint64 baseline) {
     return self->amount;
   double allowance =
       self->percent >= 0 ? ABS((double)baseline) * self->percent / 100 : (double)self->amount;
-  return baseline + (gint64)MIN(allowance, 4e18);
+  return MIN(baseline, G_MAXINT64 / 2) + (gint64)MIN(allowance, 4e18);
 }
 
 static char *format_figure(TnCellKind unit, gint64 figure, gboolean estimated) {
@@ -164,7 +164,7 @@ static void add_row(TnTable *table, const TnBudget *budget, gint64 actual, gint6
   g_autofree char *actual_text = format_figure(unit, actual, estimated);
   g_autofree char *limit_text = format_figure(unit, limit, FALSE);
   g_autofree char *baseline_text = format_figure(unit, baseline, estimated);
-  g_autofree char *excess = format_figure(unit, actual - limit, estimated);
+  g_autofree char *excess = format_figure(unit, (gint64)((guint64)actual - limit), estimated);
   g_autofree char *verdict = actual > limit
                                  ? g_strdup_printf(_("OVER by %s"), excess)
                                  : g_strdup(doubt != NULL ? _("cannot tell") : _("within"));
