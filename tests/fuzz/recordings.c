@@ -1,7 +1,4 @@
 /* What is asked of a recording: reports, charts, exports, SQL, selections and budgets. */
-#include <fcntl.h>
-#include <gio/gunixoutputstream.h>
-
 #include "analysis/budgets/budget.h"
 #include "analysis/table-output.h"
 #include "analysis/user-query.h"
@@ -82,8 +79,8 @@ static TnSelection *show(const TnReport *report, TnQuery query, GRand *chance) {
 }
 
 static void export(const TnExport *format, const TnQuery *query) {
-  g_autoptr(GOutputStream) out =
-      g_unix_output_stream_new(open("/dev/null", O_WRONLY | O_CLOEXEC), TRUE);
+  static guint8 room[1 << 18]; /* A longer export meets a full disk. */
+  g_autoptr(GOutputStream) out = g_memory_output_stream_new(room, sizeof room, NULL, NULL);
   g_autoptr(GError) error = NULL;
   if (tn_recording_require(query->recording, format->needs, &error))
     format->write(query, out, &error);

@@ -122,3 +122,11 @@ def test_an_impossible_figure_is_unknown(figure, tmp_path):
 def test_the_areas_of_an_impossible_heap_are_not_negative(tmp_path):
     rows = report("memory", seeds.write("store", tmp_path) / "sum-of-areas")
     assert all((row["free_bytes"] or 0) >= 0 for row in rows) and rows[0]["objects"] == 2
+
+
+def test_a_log_without_end_is_not_written(tmp_path):
+    path = journal(tmp_path, record(40, 0), record(44, 5, fields(1, 1)),
+                   record(45, 5, fields(2, 1 << 47, 1)))
+    assert "10 billion lines" in failure("export", "clr-log", path, "-o", tmp_path / "a.log",
+                                         preexec_fn=capped)
+    assert not (tmp_path / "a.log").exists()

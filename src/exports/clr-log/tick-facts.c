@@ -9,12 +9,14 @@
 /* Each stretch reads the blocks of long-lived objects again, so there are only so many. */
 #define MIN_STRETCH_FACTS 262144
 #define MAX_STRETCHES 64
+#define MAX_LINES G_GUINT64_CONSTANT(10000000000)
 
 typedef struct {
   TnTickFacts *self;
   const TnOutline *outline;
   const TnNames *names;
   gsize *n_placed; /* by tick of the stretch */
+  guint64 n_lines;
 } Load;
 
 static gboolean fail_damaged(GError **error) {
@@ -58,7 +60,7 @@ void tn_tick_facts_clear(TnTickFacts *self) {
 }
 
 static gboolean place_block(const TnBulkBlock *block, gpointer data, GError **error) {
-  const Load *load = data;
+  Load *load = data;
   TnTickFacts *self = load->self;
   const guint64 *const *columns = block->columns;
   for (guint i = 0; i < block->n_rows; i++) {
@@ -71,6 +73,9 @@ static gboolean place_block(const TnBulkBlock *block, gpointer data, GError **er
         columns[TN_FACTS_END_TICK][i] >= load->outline->n_ticks ||
         columns[TN_FACTS_GENERATION][i] > TN_GENERATION_UNKNOWN)
       return fail_damaged(error);
+    load->n_lines += MIN(columns[TN_FACTS_COUNT][i], MAX_LINES + 1);
+    if (load->n_lines > MAX_LINES)
+      return tn_fail(error, TN_ERROR_LIMIT, _("the log would have more than 10 billion lines"));
     self->facts[place - self->starts[self->first_tick]] = (TnTickFact){
         columns[TN_FACTS_SITE][i],       columns[TN_FACTS_THREAD][i], columns[TN_FACTS_END_TICK][i],
         columns[TN_FACTS_GENERATION][i], columns[TN_FACTS_COUNT][i],  columns[TN_FACTS_AMOUNT][i],
