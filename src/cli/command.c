@@ -1,26 +1,13 @@
 #include "cli/command.h"
 
+#include <errno.h>
 #include <glib/gi18n.h>
+#include <stdio.h>
 #include <unistd.h>
 
+#include "analysis/language.h"
+#include "analysis/table-output.h"
 #include "collector/launch.h"
-#include "config.h"
-
-#define DECLARE(name) extern const TnCommand tn_command_##name;
-#define LIST(name) &tn_command_##name,
-TN_EACH_COMMAND(DECLARE)
-
-const TnCommand *const *tn_commands_get_all(void) {
-  static const TnCommand *const commands[] = {TN_EACH_COMMAND(LIST) NULL};
-  return commands;
-}
-
-const TnCommand *tn_command_find(const char *name) {
-  const TnCommand *const *command = tn_commands_get_all();
-  while (*command != NULL && g_strcmp0((*command)->name, name) != 0)
-    command++;
-  return *command;
-}
 
 gboolean tn_command_parse(const TnCommand *self, const GOptionEntry *entries, GStrv *arguments,
                           guint min_operands, guint max_operands, GError **error) {
@@ -55,21 +42,43 @@ GCancellable *tn_command_get_interrupt(void) {
   return interrupt;
 }
 
+static void exec_from(const char *place, char *const *arguments) {
+  g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
+  g_autofree char *folder = g_path_get_dirname(program != NULL ? program : "/");
+  g_autofree char *path = g_build_filename(folder, place, NULL);
+  g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+  g_strv_builder_add(builder, path);
+  g_strv_builder_addv(builder, (const char **)arguments);
+  g_auto(GStrv) argv = g_strv_builder_end(builder);
+  execv(path, argv);
+}
+
+void tn_command_exec_cli(char *const *arguments, GError **error) {
+  exec_from("tenure-cli", arguments);
+  tn_fail(error, TN_ERROR_FAILED, _("cannot start tenure-cli, which belongs beside tenure: %s"),
+          g_strerror(errno));
+}
+
 void tn_command_exec_gui(char *const *arguments, GError **error) {
-  static const char *const places[] = {"tenure-gui", "../app/tenure-gui"}; /* installed, built */
-  g_autofree char *program = g_file_read_link("/proc/self/exe", error);
-  if (program == NULL)
-    return;
-  g_autofree char *folder = g_path_get_dirname(program);
-  for (gsize i = 0; i < G_N_ELEMENTS(places); i++) {
-    g_autofree char *path = g_build_filename(folder, places[i], NULL);
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_add(builder, path);
-    g_strv_builder_addv(builder, (const char **)arguments);
-    g_auto(GStrv) argv = g_strv_builder_end(builder);
-    execv(path, argv);
-  }
+  exec_from("tenure-gui", arguments);
+  exec_from("../app/tenure-gui", arguments); /* as built */
   tn_fail(
       error, TN_ERROR_FAILED,
       _("the window, tenure-gui, is not installed; “tenure --help” lists what works without it"));
+}
+
+int tn_command_main(int (*dispatch)(int, char **, GError **), int argc, char **argv) {
+  tn_language_init();
+
+  g_autoptr(GError) error = NULL;
+  int status = dispatch(argc, argv, &error);
+  if (error == NULL && (fflush(stdout) != 0 || ferror(stdout)) && errno != EPIPE)
+    tn_fail(&error, TN_ERROR_FAILED, _("cannot write the output: %s"), g_strerror(errno));
+  if (error == NULL)
+    return status;
+  g_autofree char *line = tn_dup_one_line(error->message);
+  fprintf(stderr, "tenure: %s\n", line);
+  gboolean is_usage =
+      error->domain == G_OPTION_ERROR || g_error_matches(error, TN_ERROR, TN_ERROR_USAGE);
+  return is_usage ? TN_EXIT_USAGE : TN_EXIT_FAILED;
 }

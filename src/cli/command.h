@@ -15,6 +15,9 @@ typedef struct {
   int (*run)(int argc, char **argv, GError **error);
 } TnCommand;
 
+/* The body of main: runs `dispatch` as a command, and prints its error. */
+int tn_command_main(int (*dispatch)(int, char **, GError **), int argc, char **argv);
+
 /* NULL-terminated. */
 const TnCommand *const *tn_commands_get_all(void);
 const TnCommand *tn_command_find(const char *name);
@@ -28,5 +31,6 @@ gboolean tn_command_parse(const TnCommand *self, const GOptionEntry *entries, GS
  * removed. */
 GCancellable *tn_command_get_interrupt(void);
 
-/* Replaces this process with tenure-gui; returns only if that fails. */
+/* Each replaces this process with that program; it returns only if that fails. */
+void tn_command_exec_cli(char *const *arguments, GError **error);
 void tn_command_exec_gui(char *const *arguments, GError **error);

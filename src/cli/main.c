@@ -1,8 +1,7 @@
-#include <errno.h>
+/* tenure-cli, which has every command. */
 #include <glib/gi18n.h>
+#include <stdio.h>
 
-#include "analysis/language.h"
-#include "analysis/table-output.h"
 #include "cli/command.h"
 #include "config.h"
 
@@ -51,17 +50,5 @@ static int dispatch(int argc, char **argv, GError **error) {
 }
 
 int main(int argc, char **argv) {
-  tn_language_init();
-
-  g_autoptr(GError) error = NULL;
-  int status = dispatch(argc, argv, &error);
-  if (error == NULL && (fflush(stdout) != 0 || ferror(stdout)) && errno != EPIPE)
-    tn_fail(&error, TN_ERROR_FAILED, _("cannot write the output: %s"), g_strerror(errno));
-  if (error == NULL)
-    return status;
-  g_autofree char *line = tn_dup_one_line(error->message);
-  fprintf(stderr, "tenure: %s\n", line);
-  gboolean is_usage =
-      error->domain == G_OPTION_ERROR || g_error_matches(error, TN_ERROR, TN_ERROR_USAGE);
-  return is_usage ? TN_EXIT_USAGE : TN_EXIT_FAILED;
+  return tn_command_main(dispatch, argc, argv);
 }

@@ -2,6 +2,7 @@ readers_sources = files(
   'call-filters.c',
   'call-trace.c',
   'import.c',
+  'reader-list.c',
   'registry.c',
   'source.c',
 )

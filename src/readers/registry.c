@@ -2,13 +2,7 @@
 
 #include <glib/gi18n.h>
 
-#include "config.h"
 #include "store/store-file.h"
-
-#define DECLARE(name) extern const TnReader tn_reader_##name;
-#define LIST(name) &tn_reader_##name,
-TN_EACH_READER(DECLARE)
-static const TnReader *const readers[] = {TN_EACH_READER(LIST) NULL};
 
 const TnReader *tn_reader_recognize(const guint8 *head, gsize length, GError **error) {
   if (length == 0) {
@@ -20,7 +14,7 @@ const TnReader *tn_reader_recognize(const guint8 *head, gsize length, GError **e
     return NULL;
   }
   g_autoptr(GString) titles = g_string_new(NULL);
-  for (const TnReader *const *reader = readers; *reader != NULL; reader++) {
+  for (const TnReader *const *reader = tn_readers; *reader != NULL; reader++) {
     if ((*reader)->recognize(head, length))
       return *reader;
     g_string_append_printf(titles, ", %s", (*reader)->title);

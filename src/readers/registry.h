@@ -2,6 +2,9 @@
 
 #include "readers/reader.h"
 
+/* NULL-terminated. A program that defines it links only the readers that it lists. */
+extern const TnReader *const tn_readers[];
+
 /* Fails, saying what Tenure does read, if no reader knows these first bytes. */
 const TnReader *tn_reader_recognize(const guint8 *head, gsize length, GError **error);
 

@@ -1,6 +1,7 @@
 """The Debian packages, made from this build and unpacked outside the checkout."""
 
 import json
+import re
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -34,7 +35,8 @@ def test_only_the_windows_package_needs_gtk(installed):
 
     assert {"libc6", "libsqlite3-0"} <= depends(installed.command_line)
     assert not [name for name in depends(installed.command_line) if "gtk" in name or "adw" in name]
-    assert "gtk" not in run("ldd", installed.headless / "bin/tenure")
+    assert "gtk" not in run("ldd", installed.headless / "bin/tenure-cli")
+    assert not re.search("cairo|xml|archive", run("ldd", installed.headless / "bin/tenure"))
     assert {"tenure", "libgtk-4-1", "libadwaita-1-0"} <= depends(installed.window)
 
 

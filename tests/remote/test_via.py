@@ -145,7 +145,7 @@ def test_a_flatpak_uses_its_own_collector_on_the_host(stage, tmp_path):
     files, tools = tmp_path / "host files", tmp_path / "tools"
     (files / "bin").mkdir(parents=True)
     tools.mkdir()
-    for path in TENURE, COLLECT, LIBRARY:
+    for path in TENURE, TENURE.with_name("tenure-cli"), COLLECT, LIBRARY:
         shutil.copy(path, files / "bin")
     Path("info").write_text(f"[Application]\nname=Tenure\n\n[Instance]\napp-path={files}\n")
     (tools / "flatpak-spawn").write_text('#!/bin/sh\necho "$@" >> spawned; shift; exec "$@"\n')

@@ -1,2 +1,2 @@
-cli_sources += files('commands.c')
+record_sources = files('commands.c')
 command_names += ['run', 'ps', 'attach', 'snapshot', 'control', 'env']
