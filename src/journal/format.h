@@ -70,6 +70,8 @@ typedef enum {
   TN_RECORD_FROZEN_RANGE = 36,      /* address, length */
   TN_RECORD_SNAPSHOT_END = 37,      /* time, pause, resident bytes, those of the GC; 0 is unknown */
 
+  TN_RECORD_DOUBLED_SAMPLE = 39, /* as an event: a sample that stands for two */
+
   TN_RECORD_CALL_MODE = 40,        /* 1 if calls are traced, 1 if blocked time is unknown */
   TN_RECORD_CALL_SWITCH = 41,      /* time, 1 for on or 0 for off */
   TN_RECORD_CALL_PATTERN = 42,     /* 1 if it excludes, 1 if it has matched, pattern (text) */

@@ -2,6 +2,7 @@
 
 #include "profiler/calls/probes.h"
 #include "profiler/catalog.h"
+#include "profiler/map.h"
 #include "profiler/output.h"
 #include "profiler/site-cache.h"
 #include "profiler/thread.h"
@@ -116,11 +117,18 @@ static inline TnCachedSite find_site(TnThread *thread, const TnFrameLink *link, 
   return site;
 }
 
-bool tn_allocations_describe_sample(TnClassId class, TnSampleOrigin *out) {
+unsigned tn_allocations_describe_sample(TnClassId class, bool may_thin, TnSampleOrigin *out) {
   TnThread *thread = get_recorded_thread();
-  if (thread != NULL)
-    *out = find_site(thread, __builtin_frame_address(0), NULL, class).sample;
-  return thread != NULL;
+  if (thread == NULL)
+    return 0;
+  const TnFrameLink *link = __builtin_frame_address(0);
+  TnCachedSite site;
+  bool thins =
+      may_thin && !tn_site_cache_find(&thread->walk, link, thread->recording, class, &site);
+  if (thins && tn_hash_mix(0, tn_output_get_time_ns()) >> 63)
+    return 0;
+  *out = find_site(thread, link, NULL, class).sample;
+  return thins ? 2 : 1;
 }
 
 /* The runtime cannot be suspended while this runs, so at a suspension every entry is complete. */

@@ -15,5 +15,6 @@ void tn_allocations_switch(uint32_t recording, bool check_stacks);
 void tn_allocations_write_counts(void);
 
 TnResult tn_allocations_on_object(void *self, TnObject object, TnClassId class);
-/* Call from the event. False if allocations are being ignored. */
-bool tn_allocations_describe_sample(TnClassId class, TnSampleOrigin *out);
+/* Call from the event. Returns how many samples this one stands for, which is 0 if allocations are
+ * being ignored. A new stack is dear, so with `may_thin` a coin drops it or doubles it. */
+unsigned tn_allocations_describe_sample(TnClassId class, bool may_thin, TnSampleOrigin *out);

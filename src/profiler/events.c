@@ -53,10 +53,23 @@ static void note_heap_stats(const TnEvent *event) {
   tn_recorder_note_heap_size(total);
 }
 
-static bool describe_sample(const TnEvent *event, TnSampleOrigin *origin) {
-  size_t class_offset = event->id == TN_EVENT_ALLOCATION_TICK ? 18 : 6;
-  return event->id == sample_event &&
-         tn_allocations_describe_sample(tn_event_get(event, class_offset, 8), origin);
+/* What is written beside an event. */
+typedef struct {
+  TnSampleOrigin origin;
+  bool counts_twice;
+} Annotation;
+
+/* Large objects are few, and nearly all sampled, so none of them is dropped. */
+static bool describe_sample(const TnEvent *event, Annotation *out) {
+  enum { SMALL_OBJECT_HEAP = 0 };
+  if (event->id != sample_event)
+    return false;
+  bool is_tick = event->id == TN_EVENT_ALLOCATION_TICK;
+  unsigned count = tn_allocations_describe_sample(
+      tn_event_get(event, is_tick ? 18 : 6, 8),
+      tn_event_get(event, is_tick ? 4 : 0, 4) == SMALL_OBJECT_HEAP, &out->origin);
+  out->counts_twice = count == 2;
+  return count > 0;
 }
 
 static void write_finalization(uint32_t recording, const TnEvent *event, uint64_t time_ns) {
@@ -107,7 +120,7 @@ static void write_handle(uint32_t recording, const TnEvent *event, uint64_t time
 
 /* Returns whether the event is also to be written as it is. */
 static bool handle_runtime_event(uint32_t recording, const TnEvent *event, uint64_t time_ns,
-                                 TnSampleOrigin *origin) {
+                                 Annotation *annotation) {
   if (tn_snapshot_handle_event(event, time_ns))
     return false;
   switch (event->id) {
@@ -119,7 +132,7 @@ static bool handle_runtime_event(uint32_t recording, const TnEvent *event, uint6
     write_handle(recording, event, time_ns);
     return false;
   case TN_EVENT_GC_TRIGGERED:
-    describe_trigger(recording, event, &origin->stack);
+    describe_trigger(recording, event, &annotation->origin.stack);
     return true;
   case TN_EVENT_DOMAIN_UNLOAD:
     /* The last word before the runtime closes its event sessions, and so the last chance. */
@@ -127,7 +140,7 @@ static bool handle_runtime_event(uint32_t recording, const TnEvent *event, uint6
     return true;
   case TN_EVENT_ALLOCATION_TICK:
   case TN_EVENT_ALLOCATION_SAMPLED:
-    return describe_sample(event, origin);
+    return describe_sample(event, annotation);
   case TN_EVENT_SUSPEND_END:
     /* The reader must have every object before it hears which of them moved. */
     tn_output_lock();
@@ -149,11 +162,11 @@ TnResult tn_events_on_event(void *self, uintptr_t provider, uint32_t id, uint32_
   uint32_t recording = tn_recorder_get_current();
   uint64_t time_ns = tn_output_get_time_ns();
   uint32_t provider_id = TN_JOURNAL_PROVIDER_RUNTIME;
-  TnSampleOrigin origin = {0};
+  Annotation annotation = {0};
   if (recording == 0 || size > TN_MAX_EVENT_SIZE)
     return TN_S_OK;
   if (tn_event_providers_is_runtime(provider)) {
-    if (!handle_runtime_event(recording, &event, time_ns, &origin))
+    if (!handle_runtime_event(recording, &event, time_ns, &annotation))
       return TN_S_OK;
   } else {
     if (!tn_catalog_lock(recording))
@@ -161,9 +174,9 @@ TnResult tn_events_on_event(void *self, uintptr_t provider, uint32_t id, uint32_
     provider_id = tn_event_providers_define(provider, &event, version, metadata, metadata_size);
     tn_catalog_unlock();
   }
-  tn_output_write(TN_RECORD_EVENT,
-                  TN_NUMBERS(time_ns, tn_os_get_thread_id(), provider_id, id, version, origin.type,
-                             origin.stack),
+  tn_output_write(annotation.counts_twice ? TN_RECORD_DOUBLED_SAMPLE : TN_RECORD_EVENT,
+                  TN_NUMBERS(time_ns, tn_os_get_thread_id(), provider_id, id, version,
+                             annotation.origin.type, annotation.origin.stack),
                   event.payload, size);
   return TN_S_OK;
 }

@@ -88,3 +88,16 @@ def test_samples_have_stacks_and_estimate_the_bytes(journal, version):
     light = found["Target.Light", "Target.Program.MakeLight", "Target.Program.Main"]
     assert heavy + light == pytest.approx(6000 * 1000 * 72, rel=0.08)
     assert light / (heavy + light) == pytest.approx(0.1, abs=0.03)
+
+
+@pytest.mark.parametrize("version", dotnet.VERSIONS)
+def test_samples_of_ever_new_stacks_are_thinned_without_bias(journal, version):
+    subject.run([*subject.command("ManyStacks", version), "wide"], output=journal,
+                allocations="sampled")
+    recording = subject.imported(journal)
+    true_bytes = 2 ** 17 * 2024
+    (row,) = report("allocations", recording, "--type", "Leaf[]")
+    # Five standard deviations of the 1,300 samples that are kept.
+    assert row["bytes"] == pytest.approx(true_bytes, rel=0.14)
+    walked = int(subject.properties(recording)["stacks_walked"])
+    assert walked == pytest.approx(true_bytes / 102400 / 2, rel=0.2)

@@ -73,5 +73,5 @@ void tn_allocation_sampler_feed(TnAllocationSampler *self, TnTypeTable *types,
   tn_model_declare(model, TN_CONTENTS_SAMPLED_ALLOCATIONS);
   tn_model_add_fact(model, TN_FACT_SAMPLED_ALLOCATION, event->thread,
                     tn_model_intern_site(model, type, sample.size_bytes, event->stack), 1,
-                    sample.amount_bytes);
+                    sample.amount_bytes * (event->counts_twice ? 2 : 1));
 }

@@ -18,6 +18,7 @@ typedef struct {
   guint8 pointer_size; /* 4 or 8 */
   const guint8 *payload;
   gsize size;
+  gboolean counts_twice; /* a sample that was kept with half the chance */
 } TnClrEvent;
 
 typedef enum {

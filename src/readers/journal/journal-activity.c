@@ -75,8 +75,10 @@ static gboolean is_about_code(const TnClrEvent *event) {
   return event->id >= TN_CLR_METHOD_DC_START && event->id <= TN_CLR_ASSEMBLY_LOAD;
 }
 
-void tn_journal_read_event(TnJournal *self, TnPayload *payload) {
-  TnClrEvent event = {.time_ns = tn_journal_get_time(self, payload), .pointer_size = 8};
+static void read_event(TnJournal *self, TnPayload *payload, gboolean counts_twice) {
+  TnClrEvent event = {.time_ns = tn_journal_get_time(self, payload),
+                      .pointer_size = 8,
+                      .counts_twice = counts_twice};
   event.thread = tn_journal_get_thread(self, payload)->id;
   guint64 provider = read_event_kind(self, payload, &event);
   self->event_type = TN_JOURNAL_GET(TnJournalType, self->types, payload)->id;
@@ -92,6 +94,14 @@ void tn_journal_read_event(TnJournal *self, TnPayload *payload) {
   if (self->in_snapshot)
     tn_journal_watch_snapshot_event(self, &event);
   tn_clr_decoder_feed(self->decoder, &event);
+}
+
+void tn_journal_read_event(TnJournal *self, TnPayload *payload) {
+  read_event(self, payload, FALSE);
+}
+
+void tn_journal_read_doubled_sample(TnJournal *self, TnPayload *payload) {
+  read_event(self, payload, TRUE);
 }
 
 static TnThreadId read_time_and_thread(TnJournal *self, TnPayload *payload) {

@@ -78,6 +78,7 @@ static TnJournalRecordReader *const record_readers[] = {
     [TN_RECORD_EVENT_METADATA] = tn_journal_read_event_metadata,
     [TN_RECORD_ALLOCATIONS] = tn_journal_read_allocations,
     [TN_RECORD_EVENT] = tn_journal_read_event,
+    [TN_RECORD_DOUBLED_SAMPLE] = tn_journal_read_doubled_sample,
     [TN_RECORD_FINALIZATION] = tn_journal_read_finalization,
     [TN_RECORD_HANDLE_SET] = tn_journal_read_handle_set,
     [TN_RECORD_HANDLE_FREE] = tn_journal_read_handle_free,

@@ -122,9 +122,9 @@ TnJournalThread *tn_journal_get_thread(TnJournal *self, TnPayload *payload);
 
 /* journal-activity.c */
 TnJournalRecordReader tn_journal_read_allocations, tn_journal_read_event,
-    tn_journal_read_event_metadata, tn_journal_read_finalization, tn_journal_read_handle_set,
-    tn_journal_read_handle_free, tn_journal_read_compilation, tn_journal_read_module_load,
-    tn_journal_read_watched_module, tn_journal_read_hidden_frame;
+    tn_journal_read_doubled_sample, tn_journal_read_event_metadata, tn_journal_read_finalization,
+    tn_journal_read_handle_set, tn_journal_read_handle_free, tn_journal_read_compilation,
+    tn_journal_read_module_load, tn_journal_read_watched_module, tn_journal_read_hidden_frame;
 
 /* calls.c */
 TnJournalRecordReader tn_journal_read_call_mode, tn_journal_read_call_switch,
