@@ -1,6 +1,7 @@
 /* A collector of processes on this machine. */
 #include "base/time-units.h"
 #include "collector/attach.h"
+#include "collector/background.h"
 #include "collector/collector-private.h"
 #include "collector/environment.h"
 #include "collector/listener.h"
@@ -111,10 +112,9 @@ static bool launch(Local *self, const TnRecordOptions *options, TnFailure *failu
     return tn_failure_set(failure, TN_FAILURE_OTHER, _("Cannot start a thread"));
   }
   if (launch_program(self, options, failure)) {
-    pthread_t watcher;
     self->references++;
-    if (pthread_create(&watcher, NULL, watch_program, self) == 0)
-      return pthread_detach(watcher) == 0;
+    if (tn_background_start(watch_program, self))
+      return true;
     self->references--;
     tn_launch_terminate(self->base.pid, true);
     tn_failure_set(failure, TN_FAILURE_OTHER, _("Cannot start a thread"));

@@ -1,5 +1,6 @@
 if for_windows
   collector_system_sources = [
+    'background-windows.c',
     'channel-windows.c',
     'draft-windows.c',
     'launch-windows.c',
@@ -21,6 +22,7 @@ if for_windows
   )
 else
   collector_system_sources = [
+    'background-posix.c',
     'channel-posix.c',
     'draft-linux.c',
     'launch-posix.c',

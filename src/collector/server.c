@@ -1,5 +1,6 @@
 #include "collector/server.h"
 
+#include "collector/background.h"
 #include "collector/collector-private.h"
 #include "collector/console.h"
 #include "collector/host.h"
@@ -31,8 +32,7 @@ static void sleep_ms(unsigned milliseconds) {
 
 /* Without its threads the server cannot go on, which Tenure sees as a broken link. */
 static bool start_thread(void *(*run)(void *), void *data) {
-  pthread_t thread;
-  bool started = pthread_create(&thread, NULL, run, data) == 0 && pthread_detach(thread) == 0;
+  bool started = tn_background_start(run, data);
   if (!started)
     server.has_ended = true;
   return started;

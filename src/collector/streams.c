@@ -1,5 +1,7 @@
 #include "collector/streams.h"
 
+#include "collector/background.h"
+
 #include "base/time-units.h"
 
 #include <stdlib.h>
@@ -39,12 +41,10 @@ static void *read_stream(void *data) {
 
 void tn_streams_add(TnStreams *self, const TnTarget *target, TnChannel channel, bool is_nettrace) {
   TnStream *stream = malloc(sizeof *stream);
-  pthread_t thread;
   if (stream != NULL)
     *stream = (TnStream){*target, channel, is_nettrace, self, NULL};
   pthread_mutex_lock(&self->lock);
-  if (stream != NULL && pthread_create(&thread, NULL, read_stream, stream) == 0) {
-    pthread_detach(thread);
+  if (stream != NULL && tn_background_start(read_stream, stream)) {
     *find_link(self, NULL) = stream;
     self->total++;
   } else {
