@@ -48,7 +48,8 @@ class Desktop:
     def start_display(self):
         """Gives the server's process and the display's name."""
         number = self._start(
-            "Xvfb", "-displayfd", "1", "-noreset", "-screen", "0", f"{self.size}x24")
+            "Xvfb", "-displayfd", "1", "-noreset", "-screen", "0", f"{self.size}x24",
+            "-screen", "1", "16x16x24")
         return self.servers[-1], f":{number}"
 
     def _start(self, *command):
@@ -79,8 +80,9 @@ class Window:
                             "gtk-cursor-blink=0\ngtk-decoration-layout=:close\n")
         folders = {f"XDG_{kind}_HOME": str(home / kind.lower())
                    for kind in ("CONFIG", "STATE", "DATA")}
-        # GTK 4.8 complains if a dialog closes while a tooltip is about to show in it.
-        xdotool("mousemove", 9999, 9999)
+        # GTK 4.8 complains if a dialog closes while a tooltip is about to show in it, so the pointer
+        # waits on a screen that has no windows.
+        xdotool("mousemove", "--screen", 1, 0, 0)
         with open(self.log, "w") as log:
             self.process = subprocess.Popen(
                 [program, *map(str, arguments)], env={**os.environ, **folders, **environment},
