@@ -80,8 +80,8 @@ class Window:
                             "gtk-cursor-blink=0\ngtk-decoration-layout=:close\n")
         folders = {f"XDG_{kind}_HOME": str(home / kind.lower())
                    for kind in ("CONFIG", "STATE", "DATA")}
-        # GTK 4.8 complains if a dialog closes while a tooltip is about to show in it, so the pointer
-        # waits on a screen that has no windows.
+        # GTK 4.8 complains if a dialog closes while a tooltip is about to show in it, so the
+        # pointer waits on a screen that has no windows.
         xdotool("mousemove", "--screen", 1, 0, 0)
         with open(self.log, "w") as log:
             self.process = subprocess.Popen(
