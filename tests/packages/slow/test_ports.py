@@ -84,6 +84,8 @@ def system(request, tmp_path_factory):
 
 @pytest.mark.parametrize("mode", exactness.MODES)
 def test_known_answers(system, mode, tmp_path):
+    if system.emulator and mode == "background":
+        pytest.skip("under QEMU the runtime frees live objects in this mode, even without Tenure")
     journal = tmp_path / "journal"
     output = system.run_collect(
         "run", "-o", journal, "--check-stacks", "--snapshot-at-exit", "--", *system.publish(KNOWN),
