@@ -103,10 +103,13 @@ static inline TnThread *get_recorded_thread(void) {
   return recording != 0 ? tn_thread_get(recording) : NULL;
 }
 
-static inline TnCachedSite find_site(TnThread *thread, const TnFrameLink *link, TnObject object,
-                                     TnClassId class) {
+/* `cached` is NULL if the cache lacks the site. */
+static inline TnCachedSite settle_site(TnThread *thread, const TnFrameLink *link, TnObject object,
+                                       TnClassId class, const TnCachedSite *cached) {
   TnCachedSite site;
-  if (!tn_site_cache_find(&thread->walk, link, thread->recording, class, &site)) {
+  if (cached != NULL) {
+    site = *cached;
+  } else {
     TnCallPause pause = tn_probes_pause(); /* A walk takes microseconds. */
     site = find_new_site(thread, link, object, class);
     if (pause != NULL)
@@ -123,11 +126,11 @@ unsigned tn_allocations_describe_sample(TnClassId class, bool may_thin, TnSample
     return 0;
   const TnFrameLink *link = __builtin_frame_address(0);
   TnCachedSite site;
-  bool thins =
-      may_thin && !tn_site_cache_find(&thread->walk, link, thread->recording, class, &site);
+  bool is_cached = tn_site_cache_find(&thread->walk, link, thread->recording, class, &site);
+  bool thins = may_thin && !is_cached;
   if (thins && tn_hash_mix(0, tn_output_get_time_ns()) >> 63)
     return 0;
-  *out = find_site(thread, link, NULL, class).sample;
+  *out = settle_site(thread, link, NULL, class, is_cached ? &site : NULL).sample;
   return thins ? 2 : 1;
 }
 
@@ -136,7 +139,10 @@ TnResult tn_allocations_on_object(void *self, TnObject object, TnClassId class) 
   TnThread *thread = get_recorded_thread();
   if (thread == NULL)
     return TN_S_OK;
-  TnCachedSite site = find_site(thread, __builtin_frame_address(0), object, class);
+  const TnFrameLink *link = __builtin_frame_address(0);
+  TnCachedSite site;
+  bool is_cached = tn_site_cache_find(&thread->walk, link, thread->recording, class, &site);
+  site = settle_site(thread, link, object, class, is_cached ? &site : NULL);
   if (site.id != 0)
     add_entry(thread, site, object);
   return TN_S_OK;

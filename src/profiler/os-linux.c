@@ -175,13 +175,21 @@ static size_t read_small_file(const char *path, char *out, size_t size) {
   return (size_t)length;
 }
 
-/* A numeric field of /proc/self/stat, counted from 1. The second may hold spaces. */
-static uint64_t read_stat_field(int number) {
-  char text[1024];
-  read_small_file("/proc/self/stat", text, sizeof text);
+enum { STAT_SIZE = 1024 };
+
+/* The space before a field of a process's stat file, or NULL. Fields are counted from 1; the second
+ * may hold spaces. */
+static const char *find_stat_field(const char *path, int number, char text[STAT_SIZE]) {
+  read_small_file(path, text, STAT_SIZE);
   const char *field = strrchr(text, ')');
   for (int i = 2; field != NULL && i < number; i++)
     field = strchr(field + 1, ' ');
+  return field;
+}
+
+static uint64_t read_stat_field(int number) {
+  char text[STAT_SIZE];
+  const char *field = find_stat_field("/proc/self/stat", number, text);
   return field != NULL ? strtoull(field, NULL, 10) : 0;
 }
 
@@ -301,11 +309,10 @@ static bool is_peer_stopped(int connection) {
   struct ucred peer = {0};
   getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer});
   char path[32];
-  char text[1024];
+  char text[STAT_SIZE];
   (void)snprintf(path, sizeof path, "/proc/%d/stat", (int)peer.pid);
-  read_small_file(path, text, sizeof text);
-  const char *name_end = strrchr(text, ')');
-  return name_end != NULL && strncasecmp(name_end, ") T", 3) == 0;
+  const char *state = find_stat_field(path, 3, text);
+  return state != NULL && strncasecmp(state, " T", 2) == 0;
 }
 
 /* One look is not enough: the two processes may just be waking from the same Ctrl+Z. */
