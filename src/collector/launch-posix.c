@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/eventfd.h>
@@ -30,6 +31,24 @@ __attribute__((constructor)) static void reserve_standard_streams(void) {
   for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
     if (fcntl(stream, F_GETFD) < 0)
       (void)open("/dev/null", O_CLOEXEC | (stream == STDIN_FILENO ? O_WRONLY : O_RDONLY));
+}
+
+static int count_descriptor_slots(void) {
+  static const char KEY[] = "FDSize:";
+  FILE *status = fopen("/proc/self/status", "re");
+  if (status == NULL)
+    return 0;
+  char line[128] = "";
+  while (fgets(line, sizeof line, status) != NULL && strncmp(line, KEY, strlen(KEY)) != 0)
+    continue;
+  fclose(status);
+  return (int)strtol(line + strlen(KEY), NULL, 10);
+}
+
+/* A shell hands down a table of 256 descriptors, which fork cuts to those in use. To grow it again,
+ * a program with threads would wait some 15 ms for the kernel, so it gets what we were given. */
+static void keep_descriptor_slots(int slots, int any_descriptor) {
+  close(fcntl(any_descriptor, F_DUPFD_CLOEXEC, slots - 1));
 }
 
 /* Runs between fork and exec. Reports an errno through `report`, negated if the folder is at fault.
@@ -73,9 +92,12 @@ static int start(char *const *command, const char *folder, char *const *environm
   sigset_t usual;
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &usual);
+  int slots = count_descriptor_slots();
   *pid = fork();
-  if (*pid == 0)
+  if (*pid == 0) {
+    keep_descriptor_slots(slots, report[1]);
     become_program(command, folder, environment, &usual, report[1]);
+  }
   int error = *pid < 0 ? errno : 0;
   close(report[1]);
   if (*pid > 0 && read(report[0], &error, sizeof error) == sizeof error)

@@ -48,6 +48,13 @@ def test_the_command_inherits_nothing_of_tenures(stage):
     assert tenure("run", *command, status=1).stdout == bare
 
 
+def test_the_command_has_as_much_room_for_descriptors_as_without_tenure(stage):
+    command = ["grep", "FDSize", "/proc/self/status"]
+    with open(os.dup2(0, 500, inheritable=False)):
+        assert subprocess.check_output(command, text=True).split() == ["FDSize:", "512"]
+        assert tenure("run", *command, status=1).stdout.split() == ["FDSize:", "512"]
+
+
 def test_output_is_named_after_the_program(stage):
     for _ in range(2):
         done = tenure("run", *puppet_command(), "exit 0")
