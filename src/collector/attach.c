@@ -1,10 +1,10 @@
 #include "collector/attach.h"
 
+#include "collector/background.h"
 #include "collector/library.h"
 #include "collector/text.h"
 #include "collector/words.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -94,12 +94,12 @@ static bool force_collection(const TnTarget *target, TnChannel cancel, TnFailure
   if (unused == TN_CHANNEL_NONE)
     return false;
   /* On Windows a session does not stop until all that it has sent is read. */
-  pthread_t reader;
-  bool is_read = pthread_create(&reader, NULL, discard_events, &unused) == 0;
+  TnBackground reader;
+  bool is_read = tn_background_start_joinable(&reader, discard_events, &unused);
   bool forced = tn_diagnostics_stop_events(target, session, cancel, failure);
   tn_channel_cut(unused);
   if (is_read)
-    pthread_join(reader, NULL);
+    tn_background_join(reader);
   tn_channel_close(&unused);
   return forced;
 }

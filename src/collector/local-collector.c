@@ -28,7 +28,7 @@ typedef struct {
 
   char program[256];
   TnListener listener;
-  pthread_t acceptor;
+  TnBackground acceptor;
 
   TnAttachment attachment;
   uint64_t dump_interval_ms; /* With EventPipe, the timer is ours to keep. */
@@ -98,7 +98,7 @@ static bool launch_program(Local *self, const TnRecordOptions *options, TnFailur
 
 static void stop_listening(Local *self) {
   tn_listener_shut(&self->listener);
-  pthread_join(self->acceptor, NULL);
+  tn_background_join(self->acceptor);
   tn_listener_close(&self->listener);
 }
 
@@ -107,7 +107,7 @@ static bool launch(Local *self, const TnRecordOptions *options, TnFailure *failu
   tn_text_copy(self->program, sizeof self->program, options->command[0]);
   if (!tn_listener_open(&self->listener, failure))
     return false;
-  if (pthread_create(&self->acceptor, NULL, accept_streams, self) != 0) {
+  if (!tn_background_start_joinable(&self->acceptor, accept_streams, self)) {
     tn_listener_close(&self->listener);
     return tn_failure_set(failure, TN_FAILURE_OTHER, _("Cannot start a thread"));
   }
