@@ -77,9 +77,17 @@ static bool rename_if_free(const char *from, const char *to) {
   return false;
 }
 
+/* If power failed before the new file was on disk, both would be lost. Some file systems cannot
+ * promise that, and say EINVAL. */
+static bool rename_over(const TnDraft *self, const char *path) {
+  return (tn_draft_get_kind(path) == TN_FILE_ABSENT || fdatasync(self->file) == 0 ||
+          errno == EINVAL) &&
+         rename(self->path, path) == 0;
+}
+
 bool tn_draft_move(TnDraft *self, const char *path, bool replace) {
   /* A network file system may tell of a failed write only when a descriptor is closed. */
   int copy = fcntl(self->file, F_DUPFD_CLOEXEC, 0);
   return (copy < 0 || close(copy) == 0) &&
-         (replace ? rename(self->path, path) == 0 : rename_if_free(self->path, path));
+         (replace ? rename_over(self, path) : rename_if_free(self->path, path));
 }

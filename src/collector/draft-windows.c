@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <io.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -33,6 +34,8 @@ bool tn_draft_remove_abandoned(const char *path) {
 }
 
 bool tn_draft_move(TnDraft *self, const char *path, bool replace) {
+  if (self->file >= 0 && replace && _commit(self->file) != 0)
+    return false;
   if (self->file >= 0)
     close(self->file);
   self->file = -1;
