@@ -48,7 +48,12 @@ typedef struct {
 
 static void deliver(Reader *self, Worker *worker) {
   g_mutex_lock(&self->visiting);
-  if (worker->n_facts > 0)
+  gboolean is_admitted = FALSE;
+  TnWeight tally = *self->scan->tally;
+  for (guint i = 0; i < worker->n_facts; i++)
+    is_admitted = tn_tally_add(&tally, &worker->batch[i].weight);
+  *self->scan->tally = tally;
+  if (is_admitted)
     self->scan->visit_facts(worker->batch, worker->n_facts, self->scan->data);
   g_mutex_unlock(&self->visiting);
   worker->n_facts = 0;

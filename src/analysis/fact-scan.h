@@ -16,7 +16,16 @@ typedef struct {
   TnFactVisit visit_facts;
   TnObjectVisit visit_objects;
   gpointer data;
+  TnWeight *tally; /* of what has come to be visited */
 } TnScan;
+
+/* FALSE once the tally has reached TN_MAX_WEIGHT. Nothing more may be visited then. */
+static inline gboolean tn_tally_add(TnWeight *tally, const TnWeight *more) {
+  tally->count = MIN(tally->count + MIN(more->count, TN_MAX_WEIGHT), TN_MAX_WEIGHT);
+  tally->amount = MIN(tally->amount + MIN(more->amount, TN_MAX_WEIGHT), TN_MAX_WEIGHT);
+  tally->samples = MIN(tally->samples + MIN(more->samples, TN_MAX_WEIGHT), TN_MAX_WEIGHT);
+  return (tally->count | tally->amount | tally->samples) < TN_MAX_WEIGHT;
+}
 
 /* The ticks that it may select. */
 TnTickRange tn_scan_get_range(const TnScan *self);

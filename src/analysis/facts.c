@@ -1,3 +1,5 @@
+#include <glib/gi18n.h>
+
 #include "analysis/fact-scan.h"
 
 #define MAX_SURVIVOR_PASSES 8
@@ -23,12 +25,19 @@ TnTickRange tn_scan_get_range(const TnScan *self) {
                        self->only_unended ? filter->end_tick : self->min_end_tick};
 }
 
+static gboolean check_tally(TnWeight *tally, GError **error) {
+  return tn_tally_add(tally, &(TnWeight){0}) ||
+         tn_fail(error, TN_ERROR_DAMAGED,
+                 _("the recording is damaged: its figures add up to more than any program's"));
+}
+
 static gboolean scan_table(TnScan *scan, const TnBulkTable *table, guint part, TnBulkVisit visit,
                            GError **error) {
   TnTickRange range = tn_scan_get_range(scan);
   return range.start >= range.end ||
-         tn_bulk_scan_range(scan->query->recording, table, part, &range, visit, scan,
-                            scan->query->cancellable, error);
+         (tn_bulk_scan_range(scan->query->recording, table, part, &range, visit, scan,
+                             scan->query->cancellable, error) &&
+          check_tally(scan->tally, error));
 }
 
 static guint get_first_part(const TnScan *scan) {
@@ -37,9 +46,13 @@ static guint get_first_part(const TnScan *scan) {
   return only_open ? TN_PART_OPEN : TN_PART_SETTLED;
 }
 
+static gboolean scan_parts(const TnScan *scan, guint first, guint last, GError **error) {
+  return tn_scan_fact_rows(scan, first, last, error) && check_tally(scan->tally, error);
+}
+
 static gboolean scan_kind(TnScan *scan, TnFactKind kind, GError **error) {
   scan->kind = kind;
-  return tn_scan_fact_rows(scan, get_first_part(scan), TN_PART_OPEN, error);
+  return scan_parts(scan, get_first_part(scan), TN_PART_OPEN, error);
 }
 
 static gboolean is_address_selected(const TnScan *scan, guint64 address) {
@@ -83,7 +96,8 @@ static inline void scan_placed_rows(const TnScan *scan, const TnBulkBlock *block
   TnPlacedObject batch[TN_SCAN_BATCH_SIZE];
   gsize n_objects = 0;
   for (gsize row = 0; row < block->n_rows; row++) {
-    n_objects += select(scan, block, row, &batch[n_objects]);
+    n_objects += select(scan, block, row, &batch[n_objects]) &&
+                 tn_tally_add(scan->tally, &batch[n_objects].fact.weight);
     if (n_objects == TN_SCAN_BATCH_SIZE || (n_objects > 0 && row + 1 == block->n_rows)) {
       scan->visit_objects(batch, n_objects, scan->data);
       n_objects = 0;
@@ -114,7 +128,12 @@ gboolean tn_objects_scan(const TnQuery *query, TnMeasure measure, TnObjectVisit 
   g_autoptr(TnFilter) filter = prepare(query, measure, error);
   if (filter == NULL)
     return FALSE;
-  TnScan scan = {query, filter, .only_unended = TRUE, .visit_objects = visit, .data = data};
+  TnScan scan = {query,
+                 filter,
+                 .only_unended = TRUE,
+                 .visit_objects = visit,
+                 .data = data,
+                 .tally = &(TnWeight){0}};
   if (measure == TN_MEASURE_SNAPSHOT) {
     if (tn_selection_has(query->selection, TN_FACET_OBJECT)) {
       filter->min_address = tn_selection_get(query->selection, TN_FACET_OBJECT, 0);
@@ -166,7 +185,7 @@ static gboolean scan_measure(TnScan *scan, TnMeasure measure, GError **error) {
   const TnQuery *query = scan->query;
   if (measure == TN_MEASURE_SNAPSHOT) {
     guint number = tn_query_get_snapshot(query, NULL)->number;
-    return tn_scan_fact_rows(scan, number, number, error);
+    return scan_parts(scan, number, number, error);
   }
   return scan_kind(scan, scan->kind, error) &&
          (measure != TN_MEASURE_FINALIZED || scan_kind(scan, TN_FACT_FINALIZATION, error));
@@ -215,6 +234,14 @@ static gboolean scan_ticks(const TnScan *whole, TnTick start, TnTick end, GError
   return scan_kind(&scan, scan.kind, error);
 }
 
+static gboolean check_totals(const TnScan *scan, GError **error) {
+  const TnWeight *by_site = scan->data;
+  TnWeight tally = {0};
+  for (TnSiteId site = 0; site < scan->filter->names->n_sites; site++)
+    tn_tally_add(&tally, &by_site[site]);
+  return check_tally(&tally, error);
+}
+
 /* The difference of the outermost totals within the time range, and the facts beyond them. */
 static gboolean add_up_with_totals(TnScan *scan, GError **error) {
   g_autoptr(GArray) ticks =
@@ -230,13 +257,14 @@ static gboolean add_up_with_totals(TnScan *scan, GError **error) {
   if (first >= last)
     return scan_kind(scan, scan->kind, error);
   return add_totals(scan, last, 1, error) && add_totals(scan, first, -1, error) &&
-         scan_ticks(scan, start, first, error) && scan_ticks(scan, last, end, error);
+         scan_ticks(scan, start, first, error) && scan_ticks(scan, last, end, error) &&
+         check_totals(scan, error);
 }
 
 gboolean tn_facts_scan_merged(const TnQuery *query, TnMeasure measure, const TnMerging *merging,
                               TnFactVisit visit, gpointer data, GError **error) {
-  TnScan scan = {query, .kind = kinds[measure], .merging = merging, .visit_facts = visit,
-                 .data = data};
+  TnScan scan = {query,        .kind = kinds[measure], .merging = merging, .visit_facts = visit,
+                 .data = data, .tally = &(TnWeight){0}};
   if (selects_by_address(query->selection, measure))
     return tn_objects_scan(query, measure, visit_as_facts, &scan, error);
   g_autoptr(TnFilter) filter = prepare(query, measure, error);
@@ -265,9 +293,10 @@ gboolean tn_facts_scan_survivors(const TnQuery *query, const TnTick *ticks, guin
     return FALSE;
   /* Each pass reads the blocks of long-lived objects again, so there are only a few. */
   guint step = n_ticks / MAX_SURVIVOR_PASSES + 1;
+  TnWeight tally = {0};
   for (guint i = 0; i < n_ticks; i += step) {
-    TnScan scan = {query,   filter, TN_FACT_ALLOCATION, FALSE, ticks[i],
-                   merging, visit,  .data = data};
+    TnScan scan = {query,   filter, TN_FACT_ALLOCATION, FALSE,          ticks[i],
+                   merging, visit,  .data = data,       .tally = &tally};
     if (!scan_ticks(&scan, MAX(filter->start_tick, i > 0 ? ticks[i - 1] : 0),
                     MIN(filter->end_tick, ticks[MIN(i + step, n_ticks) - 1]), error))
       return FALSE;

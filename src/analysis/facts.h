@@ -80,6 +80,10 @@ typedef struct {
   guint64 samples; /* how many an estimate rests on; 0 if it is exact */
 } TnWeight;
 
+/* A scan fails rather than visit so much, so that no sum of what it visits wraps around. It is an
+ * exabyte, or 36 years of calls. */
+#define TN_MAX_WEIGHT ((guint64)1 << 60)
+
 static inline void tn_weight_add(TnWeight *self, const TnWeight *more) {
   self->count += more->count;
   self->amount += more->amount;

@@ -35,3 +35,12 @@ const TnBulkTable tn_fact_tables[TN_N_FACT_KINDS] = {
     [TN_FACT_CPU_SAMPLE] = {"cpu_samples", FACT_COLUMNS},
     [TN_FACT_BLOCKED] = {"blocked_times", FACT_COLUMNS},
 };
+
+TnHeapRange tn_block_get_heap_range(const TnBulkBlock *block, guint row) {
+  const guint64 max_address = (guint64)1 << 60, max_bytes = (guint64)1 << 42;
+  const guint64 *const *columns = block->columns;
+  return (TnHeapRange){MIN(columns[TN_RANGES_ADDRESS][row], max_address),
+                       MIN(columns[TN_RANGES_USED][row], max_bytes),
+                       MIN(columns[TN_RANGES_RESERVED][row], max_bytes),
+                       MIN(columns[TN_RANGES_GENERATION][row], TN_GENERATION_UNKNOWN)};
+}

@@ -70,6 +70,9 @@ enum {
   TN_RANGES_GENERATION,
 };
 
+/* Cuts the figures of a damaged row, so that those of a million ranges can be added up. */
+TnHeapRange tn_block_get_heap_range(const TnBulkBlock *block, guint row);
+
 /* Recording was paused, or resumed, as a tick began. */
 extern const TnBulkTable tn_table_pauses;
 enum { TN_PAUSES_TICK, TN_PAUSES_PAUSED };

@@ -119,9 +119,20 @@ def test_an_impossible_figure_is_unknown(figure, tmp_path):
     assert [row["after_bytes"] for row in report("gcs", path)] == [None] * 3
 
 
-def test_the_areas_of_an_impossible_heap_are_not_negative(tmp_path):
-    rows = report("memory", seeds.write("store", tmp_path) / "sum-of-areas")
-    assert all((row["free_bytes"] or 0) >= 0 for row in rows) and rows[0]["objects"] == 2
+def test_an_impossible_heap_is_refused(tmp_path):
+    assert "add up" in failure("report", "memory", seeds.write("store", tmp_path) / "sum-of-areas")
+
+
+@pytest.mark.parametrize("options", [[], ["--thread", "5"]])
+def test_counts_are_added_up_to_the_limit_and_never_wrap(options, tmp_path):
+    def calls(count):
+        return journal(tmp_path, record(40, 0), record(44, 5, fields(1, 1)),
+                       record(45, 5, fields(2, 1 << 47, 1)) * (count >> 47))
+
+    most = (1 << 60) - (1 << 47)
+    assert [row["calls"] for row in report("functions", calls(most), *options)] == [most]
+    for count in 1 << 60, 1 << 63:
+        assert "add up" in failure("report", "functions", calls(count), *options)
 
 
 def test_a_log_without_end_is_not_written(tmp_path):

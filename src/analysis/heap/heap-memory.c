@@ -38,9 +38,7 @@ static gboolean visit_ranges(const TnBulkBlock *block, gpointer data, GError **e
     if (tick != self->tick)
       g_array_set_size(self->ranges, 0);
     self->tick = tick;
-    TnHeapRange range = {block->columns[TN_RANGES_ADDRESS][i], block->columns[TN_RANGES_USED][i],
-                         block->columns[TN_RANGES_RESERVED][i],
-                         MIN(block->columns[TN_RANGES_GENERATION][i], TN_GENERATION_UNKNOWN)};
+    TnHeapRange range = tn_block_get_heap_range(block, i);
     if (self->ranges->len < TN_MAX_HEAP_RANGES)
       g_array_append_val(self->ranges, range);
   }
@@ -60,17 +58,11 @@ void tn_heap_memory_clear(TnHeapMemory *self) {
   g_clear_pointer(&self->ranges, g_array_unref);
 }
 
-/* Stops far beyond any real heap, so that the areas of a damaged one can still be added up. */
-static void add_capped(gint64 *total, guint64 more) {
-  const guint64 cap = G_GUINT64_CONSTANT(1) << 56;
-  *total = (gint64)MIN(*total + MIN(more, cap), cap);
-}
-
 static void add_facts(const TnFact *facts, gsize n_facts, gpointer data) {
   TnHeapArea *areas = data;
   for (gsize i = 0; i < n_facts; i++) {
-    add_capped(&areas[facts[i].generation].objects, facts[i].weight.count);
-    add_capped(&areas[facts[i].generation].bytes, facts[i].weight.amount);
+    areas[facts[i].generation].objects += (gint64)facts[i].weight.count;
+    areas[facts[i].generation].bytes += (gint64)facts[i].weight.amount;
   }
 }
 
@@ -78,7 +70,7 @@ static void measure_free_space(const TnHeapMemory *memory, TnHeapArea *areas) {
   gint64 used_bytes[TN_N_HEAP_AREAS] = {0};
   for (guint i = 0; i < memory->ranges->len; i++) {
     const TnHeapRange *range = &g_array_index(memory->ranges, TnHeapRange, i);
-    add_capped(&used_bytes[range->generation], range->used_bytes);
+    used_bytes[range->generation] += (gint64)range->used_bytes;
   }
   for (guint i = 0; i < TN_N_HEAP_AREAS; i++)
     areas[i].free_bytes = memory->ranges->len > 0 && used_bytes[i] >= areas[i].bytes

@@ -111,10 +111,7 @@ static gboolean read_ranges(const TnBulkBlock *block, gpointer data, GError **er
       reader->ranges_tick = tick;
       g_array_set_size(ranges, 0);
     }
-    TnHeapRange range = {MIN(columns[TN_RANGES_ADDRESS][i], TN_MAX_EXTENT),
-                         MIN(columns[TN_RANGES_USED][i], TN_MAX_EXTENT),
-                         MIN(columns[TN_RANGES_RESERVED][i], TN_MAX_EXTENT),
-                         MIN(columns[TN_RANGES_GENERATION][i], TN_GENERATION_UNKNOWN)};
+    TnHeapRange range = tn_block_get_heap_range(block, i);
     if (ranges->len < TN_MAX_HEAP_RANGES)
       g_array_append_val(ranges, range);
   }

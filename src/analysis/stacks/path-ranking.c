@@ -76,7 +76,6 @@ typedef struct {
   guint32 *last_node_by_key;
   GArray *parts;            /* of Bundle: scratch */
   GArray *waiting[N_RANKS]; /* of Bundle */
-  guint rank;               /* whose turn it is; the earlier ones are gone */
 } Inversion;
 
 static void move_weight(Inversion *self, guint32 from, guint32 to, const Cursor *cursor) {
@@ -131,8 +130,8 @@ static void split(Inversion *self, Bundle bundle) {
   for (guint i = 0; i < self->parts->len; i++) {
     parts[i].first = first;
     first += parts[i].n_cursors;
-    guint rank = get_rank(&self->ranking, self->result->own, parts[i].node);
-    g_array_append_val(self->waiting[MAX(rank, self->rank)], parts[i]);
+    g_array_append_val(self->waiting[get_rank(&self->ranking, self->result->own, parts[i].node)],
+                       parts[i]);
   }
   if (self->parts->len < 2)
     return;
@@ -177,10 +176,10 @@ TnPathTree *tn_path_tree_invert(const TnPathTree *self, guint32 n_keys, guint la
     inversion.waiting[rank] = g_array_new(FALSE, FALSE, sizeof(Bundle));
   split(&inversion, start_cursors(&inversion));
 
-  /* A child is heavier than its parent only if a damaged recording's sums have wrapped around. */
+  /* A child is never heavier than its parent, so it joins this rank or a later one. */
   guint64 n_steps = 0;
-  for (; inversion.rank < N_RANKS; inversion.rank++) {
-    GArray *waiting = inversion.waiting[inversion.rank];
+  for (guint rank = 0; rank < N_RANKS; rank++) {
+    GArray *waiting = inversion.waiting[rank];
     for (guint i = 0; i < waiting->len; i++) {
       Bundle bundle = g_array_index(waiting, Bundle, i);
       n_steps += bundle.n_cursors;

@@ -352,8 +352,6 @@ guint tn_histogram_chart_add_bar(TnChart *chart, const char *label, const char *
 
 void tn_histogram_chart_add(TnChart *chart, guint bar, guint series, double value, double count) {
   Histogram *self = (Histogram *)chart;
-  if (bar >= self->bars->len || series >= self->series->len)
-    return; /* A damaged recording's sums can wrap around to nothing. */
   if (self->parts == NULL)
     self->parts = g_new0(Part, (gsize)self->bars->len * self->series->len);
   get_part(self, bar, series)->value += value;

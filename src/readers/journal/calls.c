@@ -3,7 +3,6 @@
 
 #include "readers/journal/journal.h"
 
-/* Sums of these cannot overflow. */
 #define MAX_AMOUNT (G_GUINT64_CONSTANT(1) << 48)
 
 typedef struct {
