@@ -73,6 +73,7 @@ class Window:
 
     def __init__(self, home, *arguments, program=GUI, **environment):
         self.home = home
+        self.tree = None
         self.log = home / "window.log"
         settings = home / "config/gtk-4.0/settings.ini"
         settings.parent.mkdir(parents=True, exist_ok=True)
@@ -97,10 +98,12 @@ class Window:
 
         try:
             return wait_for(what, attempt, timeout)
-        except AssertionError:
+        except AssertionError as error:
             if shutil.which("import"):
                 self.screenshot(self.home / "failure.png")
-            raise
+            shown = self.texts() if self.tree else []
+            raise AssertionError(
+                f"{error}\nIt shows: {shown}\nIt said: {self.log.read_text()}") from None
 
     def texts(self, top=None):
         return [node.name for node in self.tree.list(top) if node.name]
@@ -119,11 +122,12 @@ class Window:
         self.find(lambda name: True, "menu item")
 
     def rows(self, title):
-        """The texts of the cells of a view's first rows."""
+        """The texts of the cells of a view's first rows; none while they are being replaced."""
         table = self.look(title, "tree table")
         rows = [node for node in self.tree.list(table) if node.role == "table row"] if table else []
-        return [[cell.children[0].name for cell in row.children
-                 if cell.role == "table cell" and cell.children] for row in rows[1:]]
+        texts = [[cell.children[0].name for cell in row.children
+                  if cell.role == "table cell" and cell.children] for row in rows[1:]]
+        return texts if all(texts) and len(set(map(len, texts))) == 1 else []
 
     def press(self, name):
         self.wait(f"a button named {name}", lambda: (

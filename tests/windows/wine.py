@@ -55,7 +55,8 @@ def processes():
 
 @contextlib.contextmanager
 def session():
-    """Sets this process's environment. Wine's server ends by itself soon afterwards."""
+    """Sets this process's environment. Wine's server ends by itself soon afterwards. There is one
+    session at a time, since each would see the other's processes."""
     for tool in ("wine", "x86_64-w64-mingw32-gcc"):
         if not shutil.which(tool):
             pytest.skip(f"{tool} is not installed")
@@ -71,5 +72,5 @@ def session():
         keeper = subprocess.Popen(["wine", "cmd"], stdin=subprocess.PIPE, stdout=subprocess.PIPE,
                                   stderr=subprocess.DEVNULL, env={**os.environ, "DISPLAY": ""})
         assert keeper.stdout.readline(), "Wine does not start"
-    with keeper:
-        yield
+        with keeper:
+            yield
