@@ -87,7 +87,7 @@ def test_the_kill_marker_ends_a_whole_recording(program, tmp_path):
 
 
 def test_it_finds_a_profiler_that_attaches_later_to_the_oldest_runtime(tmp_path):
-    program = dotnet.build(LEGACY, *sorted((SOURCE / "data/control").glob("*.cs")))
+    program = dotnet.build(LEGACY, *dotnet.CONTROL_API)
     recording = tmp_path / "attached.tenure"
     with subprocess.Popen([dotnet.host(8), program, "wait"], stdin=subprocess.PIPE,
                           stdout=subprocess.PIPE, text=True) as target:

@@ -6,14 +6,13 @@ from pathlib import Path
 import pytest
 
 from support import dotnet
-from support.tenure import SOURCE, report, tenure
+from support.tenure import report, tenure
 
 ITEMS = ("--type", "Hidden.Item")
 
 
 def record(path, *arguments, options=(), env=(), version=10):
-    program = dotnet.build(Path(__file__).with_name("Hidden.cs"),
-                           *sorted(SOURCE.glob("data/control/*.cs")))
+    program = dotnet.build(Path(__file__).with_name("Hidden.cs"), *dotnet.CONTROL_API)
     tenure("run", "-o", path, "--snapshot-at-exit", *options, "--", "env", *env,
            dotnet.host(version), program, *arguments)
     return path

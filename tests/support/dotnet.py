@@ -11,10 +11,11 @@ from pathlib import Path
 
 import pytest
 
-from support.tenure import BUILD
+from support.tenure import BUILD, SOURCE
 
 VERSIONS = (8, 9, 10)
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "tenure"
+CONTROL_API = sorted(SOURCE.glob("data/control/*.cs"))
 
 
 def _find(pattern, what):

@@ -69,7 +69,7 @@ def test_code_that_unloads_keeps_its_own_names(journal, version):
 
 
 def test_a_program_steers_its_own_recording(journal):
-    program = dotnet.build(test_control.LEGACY, *sorted(wine.SOURCE.glob("data/control/*.cs")))
+    program = dotnet.build(test_control.LEGACY, *dotnet.CONTROL_API)
     assert record(journal, program, options=["--calls"]).splitlines() == [
         "True True True", "True False False", "True True True", "done"]
     test_control.check_marks_and_snapshot(journal)
