@@ -11,6 +11,7 @@ command_names = []
 subdir('base')
 subdir('journal')
 subdir('profiler')
+subdir('system')
 subdir('collector')
 if not get_option('collector_only')
   subdir('util')

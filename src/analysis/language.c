@@ -3,14 +3,14 @@
 #include <libintl.h>
 #include <locale.h>
 
-#include "collector/library.h"
 #include "config.h"
+#include "system/installed.h"
 
 void tn_language_init(void) {
   static const char *const folders[] = {TN_LOCALEDIR_FROM_BINDIR, "../../po", NULL};
   char catalogs[TN_PATH_SIZE];
   setlocale(LC_ALL, "");
-  if (tn_library_find_file(folders, ".", catalogs))
+  if (tn_installed_find(folders, ".", catalogs))
     bindtextdomain(GETTEXT_PACKAGE, catalogs);
   bind_textdomain_codeset(GETTEXT_PACKAGE, "UTF-8");
   textdomain(GETTEXT_PACKAGE);

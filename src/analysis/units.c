@@ -3,7 +3,7 @@
 #include <glib/gi18n.h>
 #include <locale.h>
 
-#include "collector/text.h"
+#include "system/text.h"
 
 static guint64 get_magnitude(gint64 value) {
   return value < 0 ? 0 - (guint64)value : (guint64)value;

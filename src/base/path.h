@@ -4,6 +4,8 @@
 #include <stdbool.h>
 #include <string.h>
 
+enum { TN_PATH_SIZE = 4096 };
+
 #ifdef _WIN32
 #define TN_PATH_SEPARATOR "\\"
 

@@ -2,8 +2,8 @@
 
 #include "collector/background.h"
 #include "collector/library.h"
-#include "collector/text.h"
-#include "collector/words.h"
+#include "system/text.h"
+#include "system/words.h"
 
 #include <stdlib.h>
 #include <string.h>

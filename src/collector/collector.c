@@ -1,6 +1,6 @@
 #include "collector/collector-private.h"
 #include "collector/host.h"
-#include "collector/words.h"
+#include "system/words.h"
 
 TnCollector *tn_collector_start(const TnRecordOptions *options, TnStreamReader read, void *data,
                                 TnChannel cancel, TnFailure *failure) {

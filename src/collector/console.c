@@ -2,9 +2,9 @@
 
 #include "collector/host.h"
 #include "collector/listing.h"
-#include "collector/text.h"
-#include "collector/words.h"
 #include "journal/control.h"
+#include "system/text.h"
+#include "system/words.h"
 
 #include <errno.h>
 #include <stdarg.h>

@@ -1,8 +1,8 @@
 #include "collector/control-client.h"
 
-#include "collector/text.h"
-#include "collector/words.h"
 #include "journal/control.h"
+#include "system/text.h"
+#include "system/words.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 #include "collector/diagnostics.h"
 
-#include "collector/words.h"
+#include "system/words.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -2,11 +2,11 @@
 
 #include "base/path.h"
 #include "collector/console.h"
-#include "collector/link.h"
 #include "collector/output-name.h"
-#include "collector/text.h"
 #include "journal/format.h"
 #include "journal/segments.h"
+#include "system/descriptor.h"
+#include "system/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -89,7 +89,7 @@ static intptr_t create_segment(const char *path, bool *exists) {
 }
 
 static bool write_segment(intptr_t file, const void *data, size_t size) {
-  return tn_link_write_all((int)file, data, size);
+  return tn_write_all((int)file, data, size);
 }
 
 static void close_segment(intptr_t file) {
@@ -156,7 +156,7 @@ static bool copy_to_segments(TnJournalFiles *self, const TnStream *stream, uint8
 static bool copy_stream(TnChannel channel, uint8_t *buffer, size_t size, TnDraft *draft,
                         TnFailure *failure) {
   ptrdiff_t got = (ptrdiff_t)size;
-  while (got > 0 && tn_link_write_all(draft->file, buffer, (size_t)got))
+  while (got > 0 && tn_write_all(draft->file, buffer, (size_t)got))
     got = tn_channel_read(channel, buffer, BUFFER_SIZE, (TnWait){TN_WAIT_FOREVER, TN_CHANNEL_NONE});
   if (got <= 0)
     return true;

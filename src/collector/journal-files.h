@@ -2,9 +2,9 @@
  * a file beside it, with the pid before the extension. */
 #pragma once
 
-#include "collector/draft.h"
 #include "collector/options.h"
 #include "collector/streams.h"
+#include "system/draft.h"
 
 typedef struct {
   const char *program; /* Starts each message. */

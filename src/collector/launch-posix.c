@@ -1,6 +1,6 @@
 #include "collector/launch.h"
 
-#include "collector/words.h"
+#include "system/words.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -2,8 +2,8 @@
 #include "collector/launch.h"
 
 #include "base/path.h"
-#include "collector/text.h"
-#include "collector/words.h"
+#include "system/text.h"
+#include "system/words.h"
 
 void tn_launch_explain(const char *program, const char *cause, TnFailure *failure) {
   if (tn_text_has_suffix(program, ".dll"))

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "collector/channel.h"
-#include "collector/failure.h"
+#include "system/failure.h"
 
 #include <stdint.h>
 

@@ -1,13 +1,13 @@
 #include "collector/library.h"
 
 #include "collector/reach-linux.h"
-#include "collector/words.h"
 #include "journal/settings.h"
+#include "system/scratch-linux.h"
+#include "system/words.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/fsuid.h>
 #include <sys/sendfile.h>
@@ -16,19 +16,8 @@
 #include <time.h>
 #include <unistd.h>
 
-bool tn_library_find_file(const char *const *folders, const char *name, char out[TN_PATH_SIZE]) {
-  char home[TN_PATH_SIZE];
-  if (realpath("/proc/self/exe", home) == NULL)
-    return false;
-  *strrchr(home, '/') = '\0';
-  for (; *folders != NULL; folders++) {
-    char path[2 * TN_PATH_SIZE];
-    snprintf(path, sizeof path, "%s/%s/%s", home, *folders, name);
-    if (realpath(path, out) != NULL)
-      return true;
-  }
-  return false;
-}
+_Static_assert(TN_SCRATCH_COPY_LIFE_S * 1000 >= 2 * TN_TARGET_PATIENCE_MS,
+               "A sweep must not take a copy that is still on offer");
 
 static const char *get_copy_name(const TnLibraryOffer *offer) {
   return strrchr(offer->path, '/') + 1;

@@ -1,11 +1,7 @@
-/* Finds the files that come with Tenure, and puts the profiler library within a process's reach. */
+/* Finds the profiler library, and puts it within a process's reach. */
 #pragma once
 
 #include "collector/target.h"
-
-/* Looks for `name` in each of `folders`, a NULL-terminated list of paths relative to the running
- * executable, and gives its absolute path. */
-bool tn_library_find_file(const char *const *folders, const char *name, char out[TN_PATH_SIZE]);
 
 /* The profiler library: installed, beside the executable, or in the build folder. */
 bool tn_library_find(char out[TN_PATH_SIZE], TnFailure *failure);

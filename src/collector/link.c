@@ -1,7 +1,8 @@
 #include "collector/link.h"
 
 #include "collector/collector-private.h"
-#include "collector/text.h"
+#include "system/descriptor.h"
+#include "system/text.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -145,22 +146,12 @@ void tn_message_code_end(TnMessage *self, TnCollector *collector) {
   CODE(collector->attached_exited, true);
 }
 
-bool tn_link_write_all(int descriptor, const void *data, size_t size) {
-  for (size_t done = 0; done < size;) {
-    ptrdiff_t written = write(descriptor, (const char *)data + done, (unsigned)(size - done));
-    if (written < 0 && errno != EINTR)
-      return false;
-    done += written > 0 ? (size_t)written : 0;
-  }
-  return true;
-}
-
 /* Every machine that .NET's profilers run on here is little-endian. */
 bool tn_link_send(TnLinkWriter *self, TnLinkKind kind, uint32_t id, const void *data, size_t size) {
   const uint32_t header[] = {kind, id, (uint32_t)size};
   pthread_mutex_lock(&self->lock);
-  bool sent = tn_link_write_all(self->output, header, sizeof header) &&
-              tn_link_write_all(self->output, data, size);
+  bool sent =
+      tn_write_all(self->output, header, sizeof header) && tn_write_all(self->output, data, size);
   pthread_mutex_unlock(&self->lock);
   return sent;
 }

@@ -89,5 +89,3 @@ bool tn_link_send_message(TnLinkWriter *self, TnMessage *message);
 typedef ptrdiff_t (*TnLinkRead)(void *source, void *data, size_t size);
 /* On failure errno is EPROTO if what came is no message. */
 bool tn_link_receive(TnLinkRead read, void *source, TnMessage *message);
-
-bool tn_link_write_all(int descriptor, const void *data, size_t size);

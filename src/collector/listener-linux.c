@@ -1,8 +1,8 @@
 #include "collector/listener.h"
 
 #include "collector/reach-linux.h"
-#include "collector/scratch-linux.h"
-#include "collector/words.h"
+#include "system/scratch-linux.h"
+#include "system/words.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 #include "collector/listener.h"
 
 #include "collector/channel-windows.h"
-#include "collector/text.h"
+#include "system/text.h"
 
 #include <ntsecapi.h>
 #include <stdio.h>

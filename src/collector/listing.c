@@ -1,10 +1,10 @@
 #include "collector/listing.h"
 
 #include "base/path.h"
-#include "collector/text.h"
 #include "collector/variables.h"
-#include "collector/words.h"
 #include "journal/format.h"
+#include "system/text.h"
+#include "system/words.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -5,11 +5,11 @@
 #include "collector/collector-private.h"
 #include "collector/environment.h"
 #include "collector/listener.h"
-#include "collector/text.h"
 #include "collector/variables.h"
-#include "collector/words.h"
 #include "journal/control.h"
 #include "journal/program.h"
+#include "system/text.h"
+#include "system/words.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>

@@ -3,9 +3,9 @@
 #include "base/time-units.h"
 #include "collector/providers.h"
 #include "collector/settings-file.h"
-#include "collector/text.h"
-#include "collector/words.h"
 #include "journal/segments.h"
+#include "system/text.h"
+#include "system/words.h"
 
 #include <stddef.h>
 #include <stdlib.h>

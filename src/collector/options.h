@@ -2,8 +2,8 @@
  * `tenure-collect` share. */
 #pragma once
 
-#include "collector/failure.h"
 #include "journal/settings.h"
+#include "system/failure.h"
 
 #include <stdio.h>
 

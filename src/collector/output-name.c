@@ -1,7 +1,7 @@
 #include "collector/output-name.h"
 
 #include "collector/host.h"
-#include "collector/text.h"
+#include "system/text.h"
 
 #include <string.h>
 #include <time.h>

@@ -1,6 +1,6 @@
 #include "collector/providers.h"
 
-#include "collector/words.h"
+#include "system/words.h"
 
 #include <ctype.h>
 #include <errno.h>

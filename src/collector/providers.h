@@ -1,7 +1,7 @@
 /* Further event providers to record, as people name them for dotnet-trace, PerfView and logman. */
 #pragma once
 
-#include "collector/failure.h"
+#include "system/failure.h"
 
 #include <stddef.h>
 

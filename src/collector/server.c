@@ -6,6 +6,7 @@
 #include "collector/host.h"
 #include "collector/relay.h"
 #include "config.h"
+#include "system/descriptor.h"
 
 #include <errno.h>
 #include <stdatomic.h>
@@ -187,7 +188,7 @@ static void answer_input(const TnMessage *request, TnMessage *reply) {
   if (request->bytes.size == 0)
     tn_relay_end_input(&server.relay);
   else
-    tn_link_write_all(server.relay.input, request->bytes.data, request->bytes.size);
+    tn_write_all(server.relay.input, request->bytes.data, request->bytes.size);
   pthread_mutex_unlock(&lock);
   tn_message_code_outcome(reply, true, NULL);
 }
@@ -293,7 +294,7 @@ int tn_server_run(const char *program) {
   tn_relay_ignore_transport_signals();
   tn_launch_catch_interrupts();
   server.writer.output = server.relay.link_output;
-  tn_link_write_all(server.writer.output, GREETING, sizeof GREETING - 1);
+  tn_write_all(server.writer.output, GREETING, sizeof GREETING - 1);
   start_thread(receive, NULL);
   start_thread(send_pulses, NULL);
   watch_link();

@@ -1,6 +1,6 @@
 #include "collector/settings-file.h"
 
-#include "collector/words.h"
+#include "system/words.h"
 
 #include <errno.h>
 #include <stdio.h>

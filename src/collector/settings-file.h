@@ -1,7 +1,7 @@
 /* The text of a settings file: a line for each option, as NAME = VALUE or just NAME. */
 #pragma once
 
-#include "collector/failure.h"
+#include "system/failure.h"
 
 #include <stddef.h>
 

@@ -1,10 +1,10 @@
 /* Describes processes from /proc. */
 #include "collector/environment.h"
 #include "collector/reach-linux.h"
-#include "collector/scratch-linux.h"
 #include "collector/target.h"
-#include "collector/text.h"
 #include "journal/control.h"
+#include "system/scratch-linux.h"
+#include "system/text.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -3,7 +3,7 @@
 #include "collector/channel-windows.h"
 #include "collector/environment.h"
 #include "collector/target.h"
-#include "collector/text.h"
+#include "system/text.h"
 
 #include <errno.h>
 #include <stdio.h>

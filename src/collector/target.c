@@ -1,8 +1,8 @@
 /* What is the same about processes on every system. */
 #include "collector/target.h"
 
-#include "collector/text.h"
-#include "collector/words.h"
+#include "system/text.h"
+#include "system/words.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -2,12 +2,11 @@
  * process: a stopped or stuck one is listed as fast as any other. */
 #pragma once
 
+#include "base/path.h"
 #include "collector/channel.h"
-#include "collector/failure.h"
+#include "system/failure.h"
 
 #include <stdint.h>
-
-enum { TN_PATH_SIZE = 4096 };
 
 typedef enum {
   TN_TARGET_READY,

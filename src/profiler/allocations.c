@@ -1,11 +1,11 @@
 #include "profiler/allocations.h"
 
 #include "profiler/calls/probes.h"
-#include "profiler/catalog.h"
-#include "profiler/map.h"
-#include "profiler/output.h"
+#include "profiler/core/catalog.h"
+#include "profiler/core/map.h"
+#include "profiler/core/output.h"
+#include "profiler/core/thread.h"
 #include "profiler/site-cache.h"
-#include "profiler/thread.h"
 
 #include <inttypes.h>
 #include <stdio.h>

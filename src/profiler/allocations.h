@@ -1,7 +1,7 @@
 /* The types and stacks of allocations: of every object, or of the runtime's samples. */
 #pragma once
 
-#include "profiler/clr.h"
+#include "profiler/core/clr.h"
 
 #include <stdbool.h>
 

@@ -1,8 +1,8 @@
 #include "profiler/class-table.h"
 
-#include "profiler/catalog.h"
-#include "profiler/names.h"
-#include "profiler/os.h"
+#include "profiler/core/catalog.h"
+#include "profiler/core/names.h"
+#include "profiler/core/os.h"
 
 #include <string.h>
 

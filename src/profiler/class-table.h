@@ -2,7 +2,7 @@
  * would load it. But the runtime keeps a table from each module's metadata rows to classes. */
 #pragma once
 
-#include "profiler/clr.h"
+#include "profiler/core/clr.h"
 
 /* More than the runtime's structure for a module takes. */
 enum { TN_MAX_MODULE_SIZE = 4096 };

@@ -1,14 +1,14 @@
 #include "profiler/code.h"
 
 #include "profiler/calls/calls.h"
-#include "profiler/catalog.h"
 #include "profiler/class-table.h"
 #include "profiler/core-library.h"
+#include "profiler/core/catalog.h"
+#include "profiler/core/metadata.h"
+#include "profiler/core/output.h"
+#include "profiler/core/thread.h"
 #include "profiler/hidden-frames.h"
-#include "profiler/metadata.h"
-#include "profiler/output.h"
 #include "profiler/recorder.h"
-#include "profiler/thread.h"
 
 /* Keeps a module from unloading between being listed and being named. */
 static TnLock unload_lock;

@@ -1,7 +1,7 @@
 /* Callbacks about code: modules that load and unload, and methods that are compiled. */
 #pragma once
 
-#include "profiler/clr.h"
+#include "profiler/core/clr.h"
 
 /* Records the modules that were loaded before the recording began. */
 void tn_code_write_loaded_modules(uint32_t recording);

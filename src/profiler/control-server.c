@@ -2,9 +2,9 @@
 
 #include "journal/control.h"
 #include "profiler/calls/gather.h"
+#include "profiler/core/output.h"
 #include "profiler/destination.h"
 #include "profiler/events.h"
-#include "profiler/output.h"
 #include "profiler/recorder.h"
 
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 /* The control thread: it serves the commands of journal/control.h and takes every snapshot. */
 #pragma once
 
-#include "profiler/os.h"
+#include "profiler/core/os.h"
 
 bool tn_control_server_start(void);
 

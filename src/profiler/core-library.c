@@ -1,8 +1,8 @@
 #include "profiler/core-library.h"
 
-#include "profiler/map.h"
-#include "profiler/metadata.h"
-#include "profiler/method-code.h"
+#include "profiler/core/map.h"
+#include "profiler/core/metadata.h"
+#include "profiler/core/method-code.h"
 
 /* Set before any managed code runs, so there is no lock. */
 static void (*make_changes)(void);

@@ -1,7 +1,7 @@
 /* Changing methods of the core library, before any managed code has run. */
 #pragma once
 
-#include "profiler/clr.h"
+#include "profiler/core/clr.h"
 
 enum { TN_MAX_OVERLOADS = 4 };
 

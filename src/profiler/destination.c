@@ -2,8 +2,9 @@
 
 #include "base/path.h"
 #include "journal/program.h"
-#include "profiler/output.h"
-#include "profiler/thread.h"
+#include "profiler/calls/gather.h"
+#include "profiler/core/output.h"
+#include "profiler/core/thread.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -61,6 +62,11 @@ TnOsStream tn_destination_open(const TnSettings *settings) {
   return stream;
 }
 
+static void gather_pending(void) {
+  tn_threads_gather();
+  tn_calls_gather_if_due();
+}
+
 bool tn_destination_begin_journal(TnOsStream stream) {
   char arguments[COMMAND_LINE_SIZE];
   size_t size = tn_os_get_command_line(arguments, sizeof arguments);
@@ -77,7 +83,7 @@ bool tn_destination_begin_journal(TnOsStream stream) {
   }
   tn_buffer_put_string(&payload, arguments);
   tn_buffer_put_number(&payload, tn_os_get_wall_clock_us());
-  bool opened = tn_output_open(stream, opened_segments, &payload, tn_threads_gather);
+  bool opened = tn_output_open(stream, opened_segments, &payload, gather_pending);
   opened_segments = NULL;
   tn_buffer_free(&payload);
   tn_buffer_free(&name);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "journal/settings.h"
-#include "profiler/os.h"
+#include "profiler/core/os.h"
 
 static inline bool tn_destination_is_named(const TnSettings *settings) {
   return *settings->socket_path != '\0' || *settings->output_path != '\0';

@@ -6,11 +6,11 @@
 #include "profiler/code.h"
 #include "profiler/control-server.h"
 #include "profiler/core-library.h"
+#include "profiler/core/metadata.h"
+#include "profiler/core/output.h"
 #include "profiler/destination.h"
 #include "profiler/event-providers.h"
 #include "profiler/events.h"
-#include "profiler/metadata.h"
-#include "profiler/output.h"
 #include "profiler/recorder.h"
 
 #include <stdio.h>

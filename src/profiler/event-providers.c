@@ -1,9 +1,9 @@
 #include "profiler/event-providers.h"
 
 #include "journal/settings.h"
-#include "profiler/catalog.h"
-#include "profiler/map.h"
-#include "profiler/output.h"
+#include "profiler/core/catalog.h"
+#include "profiler/core/map.h"
+#include "profiler/core/output.h"
 #include "profiler/recorder.h"
 
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 /* The providers of events: which to ask for, and which one an event came from. */
 #pragma once
 
-#include "profiler/clr-events.h"
-#include "profiler/clr.h"
+#include "profiler/core/clr-events.h"
+#include "profiler/core/clr.h"
 
 /* Starts a session with these keywords of the runtime's provider, and whatever `others` lists
  * (see TN_SETTING_PROVIDERS). */

@@ -1,13 +1,14 @@
 #include "profiler/events.h"
 
 #include "profiler/allocations.h"
-#include "profiler/catalog.h"
+#include "profiler/calls/gather.h"
+#include "profiler/core/catalog.h"
+#include "profiler/core/output.h"
+#include "profiler/core/thread.h"
 #include "profiler/event-providers.h"
 #include "profiler/managed-event-source.h"
-#include "profiler/output.h"
 #include "profiler/recorder.h"
 #include "profiler/snapshot.h"
-#include "profiler/thread.h"
 
 enum { FIRST_VERSION_WITH_SAMPLING = 10 };
 
@@ -145,6 +146,7 @@ static bool handle_runtime_event(uint32_t recording, const TnEvent *event, uint6
     /* The reader must have every object before it hears which of them moved. */
     tn_output_lock();
     tn_threads_gather();
+    tn_calls_gather_if_due();
     tn_output_unlock();
     return true;
   case TN_EVENT_HEAP_STATS:

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "journal/settings.h"
-#include "profiler/clr.h"
+#include "profiler/core/clr.h"
 
 bool tn_events_start(const TnSettings *settings);
 /* Has collections report their survivors from now on, which lengthens their pauses. Without exact

@@ -1,9 +1,9 @@
 #include "profiler/generic-statics.h"
 
-#include "profiler/catalog.h"
 #include "profiler/class-table.h"
-#include "profiler/names.h"
-#include "profiler/os.h"
+#include "profiler/core/catalog.h"
+#include "profiler/core/names.h"
+#include "profiler/core/os.h"
 #include "profiler/statics.h"
 
 #include <string.h>

@@ -4,7 +4,7 @@
  * runtime is suspended. */
 #pragma once
 
-#include "profiler/clr.h"
+#include "profiler/core/clr.h"
 
 typedef void TnStaticVisitor(TnClassId class, TnToken field, uintptr_t value);
 

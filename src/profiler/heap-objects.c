@@ -1,9 +1,9 @@
 #include "profiler/heap-objects.h"
 
-#include "profiler/catalog.h"
-#include "profiler/map.h"
-#include "profiler/names.h"
-#include "profiler/output.h"
+#include "profiler/core/catalog.h"
+#include "profiler/core/map.h"
+#include "profiler/core/names.h"
+#include "profiler/core/output.h"
 
 #include <stdlib.h>
 #include <string.h>

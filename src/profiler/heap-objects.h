@@ -2,7 +2,7 @@
  * with the catalog locked, while the runtime is suspended. */
 #pragma once
 
-#include "profiler/clr.h"
+#include "profiler/core/clr.h"
 
 void tn_heap_objects_begin(bool string_values);
 void tn_heap_objects_add(TnObject object, TnClassId class, uint64_t size_bytes,

@@ -1,8 +1,8 @@
 #include "profiler/hidden-frames.h"
 
-#include "profiler/catalog.h"
-#include "profiler/metadata.h"
-#include "profiler/output.h"
+#include "profiler/core/catalog.h"
+#include "profiler/core/metadata.h"
+#include "profiler/core/output.h"
 
 enum { MODULE_PRECOMPILED = 2, IMPLEMENTATION_NO_INLINING = 8 };
 enum { OP_CALL = 0x28, OP_CALLI = 0x29, OP_RET = 0x2a, OP_CALLVIRT = 0x6f, CALL_SIZE = 5 };

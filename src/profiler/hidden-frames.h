@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "profiler/clr.h"
+#include "profiler/core/clr.h"
 
 #include <stdbool.h>
 

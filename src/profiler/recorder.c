@@ -4,14 +4,14 @@
 #include "profiler/allocations.h"
 #include "profiler/calls/calls.h"
 #include "profiler/calls/gather.h"
-#include "profiler/catalog.h"
 #include "profiler/code.h"
 #include "profiler/core-library.h"
+#include "profiler/core/catalog.h"
+#include "profiler/core/output.h"
+#include "profiler/core/thread.h"
 #include "profiler/destination.h"
 #include "profiler/event-providers.h"
 #include "profiler/events.h"
-#include "profiler/output.h"
-#include "profiler/thread.h"
 #include "profiler/unseen-allocations.h"
 
 #include <limits.h>

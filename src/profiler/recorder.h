@@ -2,7 +2,7 @@
 #pragma once
 
 #include "journal/settings.h"
-#include "profiler/os.h"
+#include "profiler/core/os.h"
 #include "profiler/snapshot.h"
 
 /* Before anything else. Exact allocations can be asked for only while the runtime starts. */

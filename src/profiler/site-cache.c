@@ -1,8 +1,8 @@
 #include "profiler/site-cache.h"
 
-#include "profiler/catalog.h"
-#include "profiler/map.h"
-#include "profiler/os.h"
+#include "profiler/core/catalog.h"
+#include "profiler/core/map.h"
+#include "profiler/core/os.h"
 
 /* The indexes double, and all of them together must fit. */
 enum { ARENA_SIZE = 24 << 20, INDEXES_SIZE = 9 << 20, FIRST_CAPACITY = 4096 };

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "profiler/allocations.h"
-#include "profiler/stack-walk.h"
+#include "profiler/core/stack-walk.h"
 
 typedef struct {
   union {

@@ -1,11 +1,11 @@
 #include "profiler/snapshot.h"
 
-#include "profiler/catalog.h"
 #include "profiler/class-table.h"
+#include "profiler/core/catalog.h"
+#include "profiler/core/names.h"
+#include "profiler/core/output.h"
 #include "profiler/generic-statics.h"
 #include "profiler/heap-objects.h"
-#include "profiler/names.h"
-#include "profiler/output.h"
 #include "profiler/recorder.h"
 #include "profiler/statics.h"
 

@@ -2,8 +2,8 @@
  * by direct call and while it is suspended; these are written out as they come. */
 #pragma once
 
-#include "profiler/clr-events.h"
-#include "profiler/clr.h"
+#include "profiler/core/clr-events.h"
+#include "profiler/core/clr.h"
 
 typedef struct {
   uint64_t pause_ns;

@@ -1,9 +1,9 @@
 #include "profiler/statics.h"
 
-#include "profiler/catalog.h"
 #include "profiler/class-table.h"
-#include "profiler/map.h"
-#include "profiler/names.h"
+#include "profiler/core/catalog.h"
+#include "profiler/core/map.h"
+#include "profiler/core/names.h"
 
 static TnMap classes_by_address;
 

@@ -2,7 +2,7 @@
  * and address. Call with the catalog locked, while the runtime is suspended. */
 #pragma once
 
-#include "profiler/clr.h"
+#include "profiler/core/clr.h"
 
 /* Lists the static fields of every loaded class that cannot unload, unless that has been done. */
 void tn_statics_index(void);

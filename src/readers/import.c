@@ -6,11 +6,11 @@
 #include <glib/gstdio.h>
 #include <unistd.h>
 
-#include "collector/scratch-linux.h"
 #include "journal/format.h"
 #include "journal/segments.h"
 #include "readers/source-private.h"
 #include "store/store-file.h"
+#include "system/scratch-linux.h"
 
 #define CANCEL_CHECK_US (50 * G_TIME_SPAN_MILLISECOND)
 

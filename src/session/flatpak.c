@@ -4,7 +4,7 @@
 #include <glib/gi18n.h>
 #include <unistd.h>
 
-#include "collector/library.h"
+#include "system/installed.h"
 #include "util/error.h"
 
 static const char INFO_PATH[] = "/.flatpak-info";
@@ -27,8 +27,8 @@ char *tn_flatpak_dup_host_path(const char *path) {
 /* Without --watch-bus, which would signal the collector: it ends when its input does. */
 GStrv tn_flatpak_dup_collector_command(char *const *arguments, GError **error) {
   char collector[TN_PATH_SIZE];
-  if (!tn_library_find_file((const char *[]){".", "../collector", NULL}, "tenure-collect",
-                            collector)) {
+  if (!tn_installed_find((const char *[]){".", "../collector", NULL}, "tenure-collect",
+                         collector)) {
     tn_fail(error, TN_ERROR_FAILED, _("This Flatpak lacks tenure-collect; install it again"));
     return NULL;
   }

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "session/remote-private.h"
+#include "system/descriptor.h"
 
 enum { INPUT_SIZE = 64 << 10, LOOK_INTERVAL_MS = 200 };
 
@@ -47,8 +48,8 @@ static void take_output(gpointer item, gpointer data) {
   TnCollector *collector = &self->collector;
   g_autofree TnMessage *message = item;
   if (message->kind == TN_LINK_OUTPUT) {
-    tn_link_write_all(message->id == 1 ? STDOUT_FILENO : STDERR_FILENO, message->bytes.data,
-                      message->bytes.size);
+    tn_write_all(message->id == 1 ? STDOUT_FILENO : STDERR_FILENO, message->bytes.data,
+                 message->bytes.size);
     tn_remote_notify(self, TN_LINK_OUTPUT_TAKEN, 0);
   } else {
     pthread_mutex_lock(&collector->streams.lock);

@@ -6,6 +6,7 @@
 
 #include "session/flatpak.h"
 #include "session/remote-private.h"
+#include "system/descriptor.h"
 
 typedef struct {
   GCancellable *answered; /* only as something to poll */
@@ -35,7 +36,7 @@ void tn_remote_release(TnRemote *self) {
 }
 
 static void wake_sender(TnRemote *self) {
-  tn_link_write_all(self->wake[1], "", 1); /* If the pipe is full, it is awake. */
+  tn_write_all(self->wake[1], "", 1); /* If the pipe is full, it is awake. */
 }
 
 void tn_remote_notify(TnRemote *self, TnLinkKind kind, guint32 id) {

@@ -1,9 +1,9 @@
 #include <glib/gi18n.h>
 
-#include "collector/library.h"
 #include "config.h"
 #include "session/flatpak.h"
 #include "session/session.h"
+#include "system/installed.h"
 
 static char *find_dotnet(void) {
   const char *root = g_getenv("DOTNET_ROOT");
@@ -26,7 +26,7 @@ GStrv tn_session_dup_sample_command(GError **error) {
             _("The sample needs .NET 8 or later; install it, and put dotnet on the PATH"));
     return NULL;
   }
-  if (!tn_library_find_file(folders, "Shop.dll", sample)) {
+  if (!tn_installed_find(folders, "Shop.dll", sample)) {
     tn_fail(error, TN_ERROR_FAILED,
             _("Tenure was built without the sample; install the .NET SDK and build it again"));
     return NULL;

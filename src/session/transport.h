@@ -4,7 +4,7 @@
 
 #include <gio/gio.h>
 
-#include "collector/failure.h"
+#include "system/failure.h"
 
 typedef struct {
   char *name; /* for messages */

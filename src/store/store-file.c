@@ -4,9 +4,9 @@
 #include <glib/gstdio.h>
 #include <unistd.h>
 
-#include "collector/scratch-linux.h"
 #include "store/format.h"
 #include "store/statement.h"
+#include "system/scratch-linux.h"
 
 #define APPLICATION_ID_OFFSET 68
 #define STEPS_BETWEEN_CANCEL_CHECKS 10000

@@ -1,4 +1,4 @@
-util_deps = [collector_dep, gio_dep, math_dep]
+util_deps = [system_dep, gio_dep, math_dep]
 
 util_dep = declare_dependency(
   link_with: static_library('tenure-util',

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <glib/gi18n.h>
 
-#include "collector/link.h"
+#include "system/descriptor.h"
 
 gboolean tn_output_file_fail(const TnOutputFile *self, const char *cause, GError **error) {
   return tn_fail(error, TN_ERROR_FAILED, _("cannot write %s: %s"), self->final_path, cause);
@@ -30,7 +30,7 @@ void tn_output_file_free(TnOutputFile *self) {
 
 gboolean tn_write_private_file(const char *path, const void *bytes, gsize length, GError **error) {
   g_autoptr(TnOutputFile) self = tn_output_file_new(path, TN_DRAFT_REPLACE, error);
-  return self != NULL && (tn_link_write_all(self->file, bytes, length)
+  return self != NULL && (tn_write_all(self->file, bytes, length)
                               ? tn_output_file_commit(self, error)
                               : tn_output_file_fail(self, g_strerror(errno), error));
 }

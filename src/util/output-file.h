@@ -1,7 +1,7 @@
 /* A file that appears under its name whole or not at all, and that only its owner can read. */
 #pragma once
 
-#include "collector/draft.h"
+#include "system/draft.h"
 #include "util/error.h"
 
 /* Its `path` is an empty file, to be written. */

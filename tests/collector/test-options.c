@@ -2,7 +2,7 @@
 
 #include "collector/environment.h"
 #include "collector/options.h"
-#include "collector/text.h"
+#include "system/text.h"
 
 static TnRecordOptions parse(GStrv arguments) {
   TnRecordOptions options;

@@ -3,7 +3,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "profiler/output.h"
+#include "profiler/core/output.h"
 
 /* Together, more than the queue holds. */
 enum { N_WRITERS = 4, N_RECORDS = 6000, RECORD_BYTES = 1000 };

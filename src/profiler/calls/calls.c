@@ -5,12 +5,12 @@
 #include "profiler/calls/instrument.h"
 #include "profiler/calls/module-scan.h"
 #include "profiler/calls/probes.h"
-#include "profiler/catalog.h"
-#include "profiler/map.h"
-#include "profiler/metadata.h"
-#include "profiler/method-code.h"
-#include "profiler/names.h"
-#include "profiler/output.h"
+#include "profiler/core/catalog.h"
+#include "profiler/core/map.h"
+#include "profiler/core/metadata.h"
+#include "profiler/core/method-code.h"
+#include "profiler/core/names.h"
+#include "profiler/core/output.h"
 
 #include <stdlib.h>
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "journal/settings.h"
-#include "profiler/clr.h"
+#include "profiler/core/clr.h"
 
 enum {
   TN_CALLS_EVENT_MASK =

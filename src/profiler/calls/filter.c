@@ -1,6 +1,6 @@
 #include "profiler/calls/filter.h"
 
-#include "profiler/output.h"
+#include "profiler/core/output.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "journal/settings.h"
-#include "profiler/clr.h"
+#include "profiler/core/clr.h"
 
 /* Tells the journal of each pattern now, and again when it first matches. */
 void tn_filter_init(const TnSettings *settings);

@@ -1,7 +1,7 @@
 #include "profiler/calls/gather.h"
 
-#include "profiler/calls/clock.h"
-#include "profiler/output.h"
+#include "profiler/core/clock.h"
+#include "profiler/core/output.h"
 
 enum {
   RECORD_SIZE = 64 << 10,

@@ -3,8 +3,8 @@
 #include "profiler/calls/il.h"
 #include "profiler/calls/probes.h"
 #include "profiler/calls/signature.h"
-#include "profiler/method-code.h"
-#include "profiler/output.h"
+#include "profiler/core/method-code.h"
+#include "profiler/core/output.h"
 
 enum { OPEN_FOR_WRITING = 1, IMPLEMENTATION_ASYNC = 0x2000, MAX_NAME_CHARS = 256 };
 

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "journal/settings.h"
-#include "profiler/clr.h"
+#include "profiler/core/clr.h"
 
 /* All zeros but for the first two is a module in which nothing has been done yet. */
 typedef struct {

@@ -1,7 +1,7 @@
 #include "profiler/calls/module-scan.h"
 
 #include "profiler/calls/filter.h"
-#include "profiler/output.h"
+#include "profiler/core/output.h"
 
 #include <string.h>
 

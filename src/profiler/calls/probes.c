@@ -1,8 +1,8 @@
 #include "profiler/calls/probes.h"
 
-#include "profiler/calls/clock.h"
 #include "profiler/calls/gather.h"
-#include "profiler/thread.h"
+#include "profiler/core/clock.h"
+#include "profiler/core/thread.h"
 
 #define RARE __attribute__((noinline, cold))
 
@@ -28,10 +28,19 @@ static inline void set_current(TnCallTree *tree, TnCallNode *node) {
   atomic_store_explicit(&tree->current, node, memory_order_release);
 }
 
+static void end_thread(void) {
+  if (own_tree != NULL)
+    tn_calls_remove_tree(own_tree);
+  own_tree = NULL;
+}
+
 /* The thread's other state has the journal name it, and tells us when it ends. */
 RARE static TnCallTree *create_tree(void) {
-  if (tn_calls_get_state() == TN_CALLS_ABSENT || tn_thread_get(probes.recording) == NULL)
+  TnThread *thread =
+      tn_calls_get_state() != TN_CALLS_ABSENT ? tn_thread_get(probes.recording) : NULL;
+  if (thread == NULL)
     return NULL;
+  thread->on_end = end_thread;
   own_tree = tn_call_tree_new();
   if (own_tree != NULL) {
     own_tree->cost = probes.first_cost;
@@ -48,12 +57,6 @@ TnCallTree *tn_probes_get_tree(bool creates) {
 
 bool tn_probes_are_tracing(void) {
   return probes.traces && tn_calls_get_state() == TN_CALLS_ON;
-}
-
-void tn_probes_end_thread(void) {
-  if (own_tree != NULL)
-    tn_calls_remove_tree(own_tree);
-  own_tree = NULL;
 }
 
 RARE static void end_long_interval(TnCallTree *tree, int64_t now_ticks) {

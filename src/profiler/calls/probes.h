@@ -8,7 +8,6 @@
 
 /* Measures the probes' cost, and leaves calls switched on. */
 void tn_probes_init(uint32_t recording, bool traces);
-void tn_probes_end_thread(void);
 
 typedef void TnLeaveProbe(TnCallNode *caller);
 

@@ -1,7 +1,7 @@
 /* Each event is timed and queued under the output's lock, so those of all threads are in order, and
  * a full queue makes the program wait. */
 #include "profiler/calls/probes.h"
-#include "profiler/output.h"
+#include "profiler/core/output.h"
 
 #include <string.h>
 

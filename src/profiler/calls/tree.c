@@ -1,7 +1,7 @@
 #include "profiler/calls/tree.h"
 
-#include "profiler/calls/clock.h"
-#include "profiler/output.h"
+#include "profiler/core/clock.h"
+#include "profiler/core/output.h"
 
 #include <stdlib.h>
 #include <string.h>

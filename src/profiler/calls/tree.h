@@ -5,9 +5,9 @@
  * time; whoever gathers the figures settles an interval that is still open in the same way. */
 #pragma once
 
-#include "profiler/buffer.h"
-#include "profiler/map.h"
-#include "profiler/os.h"
+#include "profiler/core/buffer.h"
+#include "profiler/core/map.h"
+#include "profiler/core/os.h"
 
 #include <stdatomic.h>
 
