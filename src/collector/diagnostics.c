@@ -1,5 +1,6 @@
 #include "collector/diagnostics.h"
 
+#include "base/utf16.h"
 #include "system/words.h"
 
 #include <errno.h>
@@ -59,25 +60,14 @@ static void put_unit(Message *message, uint32_t unit) {
   put(message, &(uint16_t){(uint16_t)unit}, sizeof(uint16_t));
 }
 
-/* libc converts only in a UTF-8 locale, which a container seldom has. */
-static uint32_t next_code_point(const char **text) {
-  uint32_t point = (uint8_t) * (*text)++;
-  int following = (point >= 0xC0) + (point >= 0xE0) + (point >= 0xF0);
-  if (following > 0)
-    point &= 0x3FU >> following;
-  for (; following > 0 && **text != '\0'; following--)
-    point = point << 6 | ((uint8_t) * (*text)++ & 0x3FU);
-  return point;
-}
-
 static void put_string(Message *message, const char *text) {
   size_t start = message->size;
   put_u32(message, 0);
   while (*text != '\0') {
-    uint32_t point = next_code_point(&text);
-    if (point > 0xFFFF)
-      put_unit(message, 0xD800 + ((point - 0x10000) >> 10));
-    put_unit(message, point > 0xFFFF ? 0xDC00 + (point & 0x3FF) : point);
+    uint16_t pair[2];
+    size_t count = tn_utf16_take_character(&text, pair);
+    for (size_t index = 0; index < count; index++)
+      put_unit(message, pair[index]);
   }
   put_unit(message, 0);
   uint32_t units = (uint32_t)((message->size - start - sizeof units) / sizeof(uint16_t));

@@ -1,5 +1,6 @@
 #include "profiler/event-providers.h"
 
+#include "base/utf16.h"
 #include "journal/settings.h"
 #include "profiler/core/catalog.h"
 #include "profiler/core/map.h"
@@ -8,7 +9,9 @@
 
 #include <stdlib.h>
 
-enum { MAX_PROVIDERS = 64, MAX_NAME_CHARS = 256, LEVEL_VERBOSE = 5 };
+/* The runtime's own, and as many as the setting can name. */
+enum { MAX_PROVIDERS = 1 + TN_SETTINGS_PATH_SIZE / 2 };
+enum { MAX_NAME_CHARS = 256, LEVEL_VERBOSE = 5 };
 
 static const TnChar16 runtime_name[] = u"" TN_JOURNAL_RUNTIME_PROVIDER_NAME;
 static atomic_uintptr_t runtime_provider;
@@ -63,15 +66,17 @@ bool tn_event_providers_add_keyword(uint64_t keyword) {
 
 bool tn_event_providers_enable(uint64_t runtime_keywords, const char *others) {
   static TnChar16 names[TN_SETTINGS_PATH_SIZE];
-  TnClrProvider providers[MAX_PROVIDERS] = {{runtime_name, runtime_keywords, LEVEL_VERBOSE}};
+  static TnClrProvider providers[MAX_PROVIDERS];
+  providers[0] = (TnClrProvider){runtime_name, runtime_keywords, LEVEL_VERBOSE};
   uint32_t count = 1;
-  for (size_t at = 0; others[at] != '\0' && count < MAX_PROVIDERS; at += others[at] == ',') {
+  for (size_t at = 0; others[at] != '\0'; at += others[at] == ',') {
     TnClrProvider provider = {&names[at], UINT64_MAX, LEVEL_VERBOSE};
-    size_t length = strcspn(others + at, ":,");
-    for (size_t i = 0; i < length; i++)
-      names[at + i] = (uint8_t)others[at + i];
+    const char *next = others + at;
+    size_t length = 0;
+    while (strchr(":,", *next) == NULL)
+      length += tn_utf16_take_character(&next, &names[at + length]);
     names[at + length] = 0;
-    char *rest = (char *)others + at + length;
+    char *rest = (char *)next;
     if (*rest == ':')
       provider.keywords = strtoull(rest + 1, &rest, 16);
     if (*rest == ':')

@@ -314,13 +314,14 @@ def test_attach_through_eventpipe(stage, version):
 @pytest.mark.parametrize("way", [[], ["--eventpipe"]])
 def test_further_providers(stage, way):
     puppet = stage.puppet()
-    Path("providers").write_text("Microsoft-Windows-DotNETRuntime 0x8000 4\n")
-    recorder = stage.attach(puppet.pid, "-o", OUT, "--provider", "Stage-Cues", "--providers",
-                            "providers", *way)
+    Path("providers").write_text("".join(f"Absent-{index} 1\n" for index in range(100)) +
+                                 "Microsoft-Windows-DotNETRuntime 0x8000 4\n")
+    recorder = stage.attach(puppet.pid, "-o", OUT, "--providers", "providers", "--provider",
+                            "Bühne-Cues", *way)
     puppet.tell("cue 7")
     stop(recorder)
     counts = [(row["provider"], row["event"], row["count"]) for row in report("events", OUT)]
-    assert ("Stage-Cues", "Cue", 7) in counts
+    assert ("Bühne-Cues", "Cue", 7) in counts
     assert [row for row in counts if "Exception" in row[1] and row[2] == 7]
 
 

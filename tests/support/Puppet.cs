@@ -22,7 +22,7 @@ sealed class Crumb
     public long Value;
 }
 
-[EventSource(Name = "Stage-Cues")]
+[EventSource(Name = "Bühne-Cues")]
 sealed class Cues : EventSource
 {
     public void Cue() => WriteEvent(1);
