@@ -43,13 +43,18 @@ static size_t measure_sequence(const uint8_t *text) {
   return length;
 }
 
+/* Terminals obey U+0080 to U+009F too. */
+static bool is_control(const uint8_t *text) {
+  return text[0] < ' ' || text[0] == 0x7F || (text[0] == 0xC2 && text[1] < 0xA0);
+}
+
 void tn_text_flatten(char *text) {
   for (size_t length; *text != '\0'; text += length) {
     length = measure_sequence((const uint8_t *)text);
-    if (length == 0 || (uint8_t)*text < ' ' || *text == '\x7f') {
-      *text = length == 0 ? '?' : ' ';
-      length = 1;
-    }
+    if (length == 0)
+      memset(text, '?', length = 1);
+    else if (is_control((const uint8_t *)text))
+      memset(text, ' ', length);
   }
 }
 
