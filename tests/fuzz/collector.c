@@ -1,5 +1,7 @@
 /* What the collector reads: options and their files, and what comes over its sockets and links. */
+#include <fcntl.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "base/payload.h"
 #include "collector/collector-private.h"
@@ -14,6 +16,10 @@ static TnPayload content;
 FUZZ_WRAP(FILE *, fopen64, const char *path, const char *mode) {
   return content.next != NULL ? fmemopen((void *)content.next, tn_payload_left(&content), "r")
                               : __real_fopen64(path, mode);
+}
+
+FUZZ_WRAP(int, tn_reach_folder, const TnTarget *target, const char *path) {
+  return open(".", O_DIRECTORY | O_CLOEXEC);
 }
 
 FUZZ_WRAP(TnChannel, tn_target_connect_diagnostics, const TnTarget *target) {
@@ -70,6 +76,21 @@ static void run_control_reply(const guint8 *data, gsize size, gconstpointer unus
     g_assert_true(status.allocations <= TN_RECORD_ALLOCATIONS_OFF && status.calls <= TN_CALLS_ON);
   tn_control_take_snapshot(&target, &(TnSnapshotTaken){0}, TN_CHANNEL_NONE, &failure);
   content.next = NULL;
+}
+
+/* Every file of a process under /proc, much of which its owner chooses. */
+static void run_process(const guint8 *data, gsize size, gconstpointer unused) {
+  TnTarget target;
+  TnFailure failure = {0};
+  content = tn_payload_over(data, size);
+  tn_target_find(getpid(), &target, &failure);
+  content.next = NULL;
+  const char *texts[] = {target.name, target.command, target.runtime, failure.message};
+  for (gsize i = 0; i < G_N_ELEMENTS(texts); i++) {
+    g_assert_true(g_utf8_validate(texts[i], -1, NULL));
+    for (const char *at = texts[i]; *at != '\0'; at = g_utf8_next_char(at))
+      g_assert_false(g_unichar_iscntrl(g_utf8_get_char(at)));
+  }
 }
 
 /* All that a message can carry. */
@@ -137,6 +158,7 @@ const FuzzTarget fuzz_targets[] = {
     {"options", run_options},
     {"diagnostics", run_diagnostics},
     {"control-reply", run_control_reply},
+    {"process", run_process},
     {"link", run_link},
     {NULL},
 };

@@ -5,7 +5,7 @@ fuzz_driver = static_library('fuzz-driver', 'target.c', is_fuzzing ? [] : 'repla
 )
 
 profiler_sources = []
-foreach name : ['calls/il', 'calls/signature', 'core/buffer', 'core/os-linux', 'core/output']
+foreach name : ['calls/il', 'calls/signature', 'core/buffer', 'core/map', 'core/os-linux', 'core/output']
   profiler_sources += files('../../src/profiler' / name + '.c')
 endforeach
 profiler_parts_dep = declare_dependency(
@@ -22,13 +22,22 @@ foreach name, parts : {
     'tn_bulk_writer_set_provisional', 'tn_bulk_writer_append', 'tn_bulk_writer_flush',
     'tn_bulk_writer_add_row', 'tn_bulk_writer_begin_flush', 'tn_bulk_writer_free',
   ]],
-  'recordings': [['recordings.c', 'store-mutator.c'], [readers_dep, reports_dep, exports_dep], [
+  'recordings': [['recordings.c', 'store-mutator.c', '../../src/cli/clr-profiler/switches.c'], [readers_dep, reports_dep, exports_dep], [
     'tn_bounded_file_read',
   ]],
   'collector': [['collector.c'], [collector_dep], [
     'fopen64', 'tn_target_connect_diagnostics', 'tn_target_connect_control', 'tn_target_is_ending',
+    'tn_reach_folder',
   ]],
-  'profiler': [['profiler.c'], [profiler_parts_dep], []],
+  'server': [['server.c'], [collector_dep], [
+    'tn_background_start', 'tn_collector_start', 'tn_target_connect_control', 'tn_target_find',
+    'tn_target_list',
+  ]],
+  'session': [['session.c'], [session_dep], [
+    'g_spawn_async_with_pipes', 'tn_link_receive', 'tn_link_send_message', 'tn_write_all',
+    'tn_transport_clear',
+  ]],
+  'profiler': [['profiler.c', '../../src/profiler/event-providers.c'], [profiler_parts_dep], []],
 }
   link_args = is_fuzzing ? ['-fsanitize=fuzzer'] : []
   foreach function : parts[2]

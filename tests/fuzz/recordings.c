@@ -1,19 +1,27 @@
 /* What is asked of a recording: reports, charts, exports, SQL, selections and budgets. */
 #include "analysis/budgets/budget.h"
+#include "analysis/source/source-text.h"
 #include "analysis/table-output.h"
 #include "analysis/user-query.h"
+#include "base/payload.h"
+#include "cli/clr-profiler/switches.h"
 #include "exports/export.h"
 #include "readers/import.h"
 #include "reports/report.h"
 #include "store-mutator.h"
 #include "store/bulk.h"
+#include "store/source-name.h"
 
 enum { SHOWN_ROWS = 20, CHART_WIDTH = 400, CHART_HEIGHT = 300, QUESTIONS = 3 };
+
+static TnPayload source_file = {0};
 
 /* A recording names source files, and an input cannot be let to name any file. */
 FUZZ_WRAP(GBytes *, tn_bounded_file_read, const char *path, gsize max_file_size, guint64 offset,
           gsize size) {
   static const char source[] = "class A {\r\n\tvoid B() {}\n\xff}";
+  if (source_file.next != NULL)
+    return g_bytes_new_static(source_file.next, tn_payload_left(&source_file));
   return g_str_has_suffix(path, ".cs") ? g_bytes_new_static(source, strlen(source)) : NULL;
 }
 
@@ -204,10 +212,49 @@ static void run_budgets(const guint8 *data, gsize size, gconstpointer unused) {
   }
 }
 
+/* The file that was compiled, by its checksum. */
+static void run_source_file(const guint8 *data, gsize size, gconstpointer unused) {
+  g_autofree char *digits = g_compute_checksum_for_data(G_CHECKSUM_SHA1, data, size);
+  g_autofree char *checksum = g_strconcat("sha1:", digits, NULL);
+  source_file = tn_payload_over(data, size);
+  g_autoptr(GPtrArray) lines =
+      tn_source_text_read(&(TnSourcePlace){"A.B", "a.cs", checksum}, (const char *[]){NULL}, NULL);
+  for (guint i = 0; i < lines->len; i++)
+    g_assert_true(g_utf8_validate(lines->pdata[i], -1, NULL));
+}
+
+/* A class's name and, on the next line, a method's. */
+static void run_function_name(const guint8 *data, gsize size, gconstpointer unused) {
+  g_auto(GStrv) lines = dup_lines(data, size);
+  g_autofree char *name = g_strjoinv(".", lines);
+  TnFunction function = {.name = name, .class_length = *lines != NULL ? strlen(*lines) : 0};
+  GStringChunk *texts = g_string_chunk_new(64);
+  tn_function_take_source_name(&function, texts);
+  g_assert_true(g_utf8_validate(function.name, -1, NULL));
+  g_assert_cmpuint(function.class_length, <=, strlen(function.name));
+  g_string_chunk_free(texts);
+}
+
+FUZZ_STAND_IN(GCancellable *tn_command_get_interrupt(void), NULL)
+
+/* CLR Profiler's command line, an argument on each line. */
+static void run_switches(const guint8 *data, gsize size, gconstpointer unused) {
+  g_auto(GStrv) arguments = dup_lines(data, size);
+  g_autoptr(GError) error = NULL;
+  TnSwitches switches;
+  gboolean parsed = tn_switches_parse(&switches, arguments, &error);
+  g_assert_cmpint(parsed, ==, error == NULL);
+  for (guint i = 0; parsed && i < switches.n_times; i++)
+    g_assert_nonnull(switches.times[i]);
+}
+
 const FuzzTarget fuzz_targets[] = {
     {"store", run_store, NULL, fuzz_mutate_store},
     {"import", run_import},
     {"selection", run_selection},
     {"budgets", run_budgets},
+    {"source-file", run_source_file},
+    {"function-name", run_function_name},
+    {"switches", run_switches},
     {NULL},
 };

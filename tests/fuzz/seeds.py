@@ -12,9 +12,8 @@ import zipfile
 from pathlib import Path
 
 from clrlog import logs
-from fuzz import binaries, journals
+from fuzz import binaries, journals, links
 from fuzz.binaries import counted, tight
-from fuzz.journals import fields
 from support.tenure import BUILD, tenure
 from traces import synthetic
 
@@ -22,9 +21,11 @@ FOUND = Path(__file__).with_name("found")
 PROGRAMS = {
     "readers": "journal segments clr-log gcdump nettrace etl xpress clr-events event-payload "
                "tracerpt-xml tracerpt-csv vsperf cvtrace archive pdb assembly block",
-    "recordings": "store import selection budgets",
-    "collector": "options diagnostics control-reply link",
-    "profiler": "control-command il signature",
+    "recordings": "store import selection budgets source-file function-name switches",
+    "collector": "options diagnostics control-reply process link",
+    "server": "link-far",
+    "session": "link-near",
+    "profiler": "control-command settings il signature",
 }
 TARGETS = {target: BUILD / f"tests/fuzz/fuzz-{program}"
            for program, targets in PROGRAMS.items() for target in targets.split()}
@@ -111,14 +112,6 @@ def reply(command, payload):
     return b"DOTNET_IPC_V1\0" + struct.pack("<HBBH", 20 + len(payload), 0xff, command, 0) + payload
 
 
-def link_messages():
-    target = fields(77, 1, 4096, 0, 1, "me\0", "shop\0", "10.0\0", "shop --open\0")
-    return [struct.pack("<III", 13, layout, len(cargo)) + cargo for layout, cargo in enumerate(
-        [fields(0, 1, "No\0"), target, fields(*[1] * 9), fields(1, 2, 3), fields(0, 9),
-         fields(0, 5, 0, 0, "/\0", 2, "a\0", "b\0", 1, "A=b\0", "TENURE_PAUSED=1\0", 0),
-         fields(77, 1, "why\0") + target, fields(1, 0)])]
-
-
 def for_target(target, folder):
     if target in (readable := files()):
         return readable[target]
@@ -160,7 +153,20 @@ def for_target(target, folder):
                         "Shöp𝄞:0x1f:5,Microsoft-Windows-DotNETRuntime:0x1:4"],
         "control-reply": ["ok pid=7 recording=1 paused=0 allocations=1 calls=2 heap_bytes=9\n",
                           "ok snapshot=2 pause_ns=3 objects=5\n", "error busy No.\n"],
-        "link": link_messages(),
+        "process": [b"7 (shop\xc2\x9b) S" + b" 1" * 20 +
+                    b"\nName:\tshop\nUid:\t0\t0\nNSpid:\t7\t1\n"
+                    b"Threads:\t9\n/Microsoft.NETCore.App/10.0.1/libcoreclr.so\n/dotnet\0exec\0"
+                    b"Shop.dll\0TMPDIR=a\0DOTNET_EnableDiagnostics_IPC=0\0"],
+        "link": links.cargoes(),
+        "link-far": links.requests(),
+        "link-near": links.answers() if target == "link-near" else [],
+        "settings": ["TENURE_INCLUDE=Shop.*;assembly:Sh?p;A<T>.B\nTENURE_EXCLUDE=*.Add\nShop\n"
+                     "Shop.Cart.Add",
+                     "TENURE_PROVIDERS=Shöp𝄞:1f:4,Microsoft-Windows-DotNETRuntime:1"],
+        "source-file": in_both_encodings("class Ä {\r\n}\u2028\r", "\ufeffa\x85b"),
+        "function-name": ["A.<>c.<<Run>b__0_1>d\nMoveNext", "A.<I-Load>d__3<T>\nMoveNext",
+                          "A\n<<Main>$>g__Local|0_0", "A.<>c__DisplayClass0_0\n.ctor"],
+        "switches": ["-s\n/L\na.log\n-t\none\ntwo\n-w", "-na\n-o\na\n-p\nshop\n-a"],
         "control-command": ["record TENURE_PAUSED=1\tTENURE_MAX_BYTES=9\tTENURE_OUTPUT=a\n",
                             "mark a\n", "calls on\n", "allocations off\n", "status\n"],
         "il": [b"\x1a\x02\x2c\x01\x00\x17\x2a", b"\x22\xfe\x14\x28\1\0\0\6\x2a",

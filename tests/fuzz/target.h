@@ -35,3 +35,9 @@ size_t LLVMFuzzerMutate(guint8 *data, size_t size, size_t max_size);
   type __real_##name(__VA_ARGS__);                                                                 \
   type __wrap_##name(__VA_ARGS__);                                                                 \
   type __wrap_##name(__VA_ARGS__)
+
+/* Defines a function of the product's that is not linked in. */
+#define FUZZ_STAND_IN(declaration, result)                                                         \
+  declaration {                                                                                    \
+    return result;                                                                                 \
+  }
