@@ -16,7 +16,7 @@
 #define CODE_LINE(field) code_line(self, (field), sizeof(field))
 
 void tn_message_clear(TnMessage *self) {
-  tn_bytes_clear(&self->bytes);
+  tn_buffer_free(&self->bytes);
   *self = (TnMessage){0};
 }
 
@@ -26,7 +26,7 @@ uint64_t tn_message_code_number(TnMessage *self, uint64_t value, uint64_t most) 
     self->cursor.overrun |= value > most;
     return value > most ? 0 : value;
   }
-  tn_bytes_put_number(&self->bytes, value);
+  tn_buffer_put_number(&self->bytes, value);
   return value;
 }
 
@@ -36,8 +36,8 @@ const char *tn_message_code_text(TnMessage *self, const char *text) {
     TnPayload bytes = tn_journal_get_bytes(&self->cursor);
     return bytes.end > bytes.next && bytes.end[-1] == '\0' ? (const char *)bytes.next : NULL;
   }
-  tn_bytes_append(&self->bytes, text,
-                  tn_message_code_number(self, text != NULL ? strlen(text) + 1 : 0, 0));
+  tn_buffer_append(&self->bytes, text,
+                   tn_message_code_number(self, text != NULL ? strlen(text) + 1 : 0, 0));
   return text;
 }
 
@@ -99,7 +99,7 @@ static char *const *code_words(TnMessage *self, char *const *words) {
   size_t count = 0;
   while (words != NULL && words[count] != NULL)
     count++;
-  CODE(count, self->bytes.size);
+  CODE(count, self->bytes.length);
   char **read = self->is_received ? calloc(count + 1, sizeof *read) : NULL;
   self->cursor.overrun |= self->is_received && read == NULL;
   for (size_t index = 0; index < count; index++) {
@@ -157,8 +157,8 @@ bool tn_link_send(TnLinkWriter *self, TnLinkKind kind, uint32_t id, const void *
 }
 
 bool tn_link_send_message(TnLinkWriter *self, TnMessage *message) {
-  bool sent = !message->bytes.is_spoilt && tn_link_send(self, message->kind, message->id,
-                                                        message->bytes.data, message->bytes.size);
+  bool sent = !message->bytes.is_short && tn_link_send(self, message->kind, message->id,
+                                                       message->bytes.data, message->bytes.length);
   tn_message_clear(message);
   return sent;
 }

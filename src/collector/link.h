@@ -7,7 +7,7 @@
 #pragma once
 
 #include "collector/collector.h"
-#include "journal/bytes.h"
+#include "journal/buffer.h"
 
 #define TN_LINK_VERB "serve"
 #define TN_LINK_GREETING "\x02tenure-collect link "
@@ -54,7 +54,7 @@ typedef enum {
 typedef struct {
   TnLinkKind kind;
   uint32_t id;
-  TnBytes bytes;
+  TnBuffer bytes;
   bool is_received;
   TnPayload cursor;
 } TnMessage;

@@ -185,10 +185,10 @@ static void answer_about_process(TnMessage *request, TnMessage *reply) {
 static void answer_input(const TnMessage *request, TnMessage *reply) {
   static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
   pthread_mutex_lock(&lock);
-  if (request->bytes.size == 0)
+  if (request->bytes.length == 0)
     tn_relay_end_input(&server.relay);
   else
-    tn_write_all(server.relay.input, request->bytes.data, request->bytes.size);
+    tn_write_all(server.relay.input, request->bytes.data, request->bytes.length);
   pthread_mutex_unlock(&lock);
   tn_message_code_outcome(reply, true, NULL);
 }

@@ -1,6 +1,6 @@
 journal_dep = declare_dependency(
   link_with: static_library('tenure-journal',
-    'bytes.c',
+    'buffer.c',
     'control.c',
     'program.c',
     'recap.c',

@@ -10,21 +10,21 @@ typedef struct Entry {
   struct Entry *next;
   uint64_t id;
   uint64_t other_id;
-  TnBytes records;
+  TnBuffer records;
   bool has_begun; /* Its thread record has been seen. */
   uint64_t end;   /* 0 while it lives; then the number of the segment that follows. */
   uint64_t site, address, time_us;
 } Entry;
 
 struct TnRecap {
-  TnBytes process;
-  TnBytes definitions;
-  TnBytes site_sizes; /* uint64_t, in words, from site 1 */
+  TnBuffer process;
+  TnBuffer definitions;
+  TnBuffer site_sizes; /* uint64_t, in words, from site 1 */
   uint64_t allocations;
   uint64_t time_ns;
   uint64_t segment;
   bool is_paused, calls_are_off;
-  bool is_spoilt;
+  bool is_short;
   Entry *threads[BUCKET_COUNT];
   Entry *names[BUCKET_COUNT];
   Entry spare; /* Stands in when memory runs out. */
@@ -43,12 +43,12 @@ static void sweep(Entry **table, uint64_t segment) {
     for (Entry **link = &table[bucket]; *link != NULL;) {
       Entry *entry = *link;
       if (segment != UINT64_MAX &&
-          (entry->end == 0 || entry->end >= segment || entry->records.size > 0)) {
+          (entry->end == 0 || entry->end >= segment || entry->records.length > 0)) {
         link = &entry->next;
         continue;
       }
       *link = entry->next;
-      tn_bytes_clear(&entry->records);
+      tn_buffer_free(&entry->records);
       free(entry);
     }
   }
@@ -59,10 +59,10 @@ void tn_recap_free(TnRecap *self) {
     return;
   sweep(self->threads, UINT64_MAX);
   sweep(self->names, UINT64_MAX);
-  tn_bytes_clear(&self->spare.records);
-  tn_bytes_clear(&self->process);
-  tn_bytes_clear(&self->definitions);
-  tn_bytes_clear(&self->site_sizes);
+  tn_buffer_free(&self->spare.records);
+  tn_buffer_free(&self->process);
+  tn_buffer_free(&self->definitions);
+  tn_buffer_free(&self->site_sizes);
   free(self);
 }
 
@@ -72,7 +72,7 @@ static Entry *get_entry(TnRecap *self, Entry **table, uint64_t id) {
     link = &(*link)->next;
   if (*link == NULL)
     *link = calloc(1, sizeof **link);
-  self->is_spoilt |= *link == NULL;
+  self->is_short |= *link == NULL;
   Entry *entry = *link != NULL ? *link : &self->spare;
   entry->id = id;
   return entry;
@@ -82,8 +82,8 @@ static Entry *get_thread(TnRecap *self, TnPayload *payload) {
   return get_entry(self, self->threads, tn_payload_varint(payload));
 }
 
-static void keep(TnBytes *out, TnPayload record) {
-  tn_bytes_append(out, record.next, (size_t)(record.end - record.next));
+static void keep(TnBuffer *out, TnPayload record) {
+  tn_buffer_append(out, record.next, (size_t)(record.end - record.next));
 }
 
 static void follow_thread(TnRecap *self, TnPayload *payload) {
@@ -99,7 +99,7 @@ static void follow_thread(TnRecap *self, TnPayload *payload) {
 /* A thread's last allocations may come after the news of its end, so it stays for one segment. */
 static void follow_name(TnRecap *self, TnPayload record, TnPayload *payload) {
   Entry *name = get_entry(self, self->names, tn_payload_varint(payload));
-  name->records.size = 0;
+  name->records.length = 0;
   name->end = tn_payload_varint(payload) == 0 ? self->segment + 1 : 0;
   if (name->end == 0)
     keep(&name->records, record);
@@ -111,7 +111,7 @@ static void follow_name(TnRecap *self, TnPayload record, TnPayload *payload) {
 static void follow_allocations(TnRecap *self, TnPayload *payload) {
   Entry *thread = get_thread(self, payload);
   const uint64_t *sizes = (const uint64_t *)self->site_sizes.data;
-  uint64_t site_count = self->site_sizes.size / sizeof *sizes;
+  uint64_t site_count = self->site_sizes.length / sizeof *sizes;
   uint64_t site = thread->site;
   uint64_t address = thread->address;
   for (TnPayload entries = tn_journal_get_bytes(payload); entries.next < entries.end;) {
@@ -168,12 +168,12 @@ void tn_recap_follow(TnRecap *self, uint64_t kind, TnPayload record, TnPayload p
     break;
   case TN_RECORD_CALL_THREAD_END: {
     Entry *thread = get_thread(self, &payload);
-    tn_bytes_clear(&thread->records);
+    tn_buffer_free(&thread->records);
     thread->end = thread->has_begun ? thread->end : self->segment;
     break;
   }
   case TN_RECORD_SITE:
-    tn_bytes_append(&self->site_sizes, &(uint64_t){get_field(payload, 2)}, sizeof(uint64_t));
+    tn_buffer_append(&self->site_sizes, &(uint64_t){get_field(payload, 2)}, sizeof(uint64_t));
     keep(&self->definitions, record);
     break;
   default:
@@ -186,37 +186,37 @@ uint64_t tn_recap_get_time_ns(const TnRecap *self) {
   return self->time_ns;
 }
 
-static void append_bytes(TnBytes *out, const TnBytes *bytes) {
-  tn_bytes_append(out, bytes->data, bytes->size);
-  out->is_spoilt |= bytes->is_spoilt;
+static void append_bytes(TnBuffer *out, const TnBuffer *bytes) {
+  tn_buffer_append(out, bytes->data, bytes->length);
+  out->is_short |= bytes->is_short;
 }
 
-static void write_entries(Entry *const *table, TnBytes *out) {
+static void write_entries(Entry *const *table, TnBuffer *out) {
   for (size_t bucket = 0; bucket < BUCKET_COUNT; bucket++) {
     for (const Entry *entry = table[bucket]; entry != NULL; entry = entry->next) {
       if (entry->has_begun)
-        TN_BYTES_PUT_RECORD(out, TN_RECORD_THREAD, entry->id, entry->other_id, entry->site,
-                            entry->address, entry->time_us);
+        TN_BUFFER_PUT_RECORD(out, TN_RECORD_THREAD, entry->id, entry->other_id, entry->site,
+                             entry->address, entry->time_us);
       append_bytes(out, &entry->records);
     }
   }
 }
 
-bool tn_recap_write(TnRecap *self, uint64_t segment, TnBytes *out) {
+bool tn_recap_write(TnRecap *self, uint64_t segment, TnBuffer *out) {
   self->segment = segment;
   sweep(self->threads, segment);
   sweep(self->names, segment);
-  tn_bytes_append(out, TN_JOURNAL_MAGIC, TN_JOURNAL_MAGIC_SIZE);
-  tn_bytes_append(out, &(uint8_t){TN_JOURNAL_VERSION}, 1);
+  tn_buffer_append(out, TN_JOURNAL_MAGIC, TN_JOURNAL_MAGIC_SIZE);
+  tn_buffer_append(out, &(uint8_t){TN_JOURNAL_VERSION}, 1);
   append_bytes(out, &self->process);
-  TN_BYTES_PUT_RECORD(out, TN_RECORD_MODE, self->allocations, false, segment, self->time_ns);
+  TN_BUFFER_PUT_RECORD(out, TN_RECORD_MODE, self->allocations, false, segment, self->time_ns);
   append_bytes(out, &self->definitions);
   write_entries(self->threads, out);
   write_entries(self->names, out);
   if (self->is_paused)
-    TN_BYTES_PUT_RECORD(out, TN_RECORD_PAUSE, self->time_ns, true);
+    TN_BUFFER_PUT_RECORD(out, TN_RECORD_PAUSE, self->time_ns, true);
   if (self->calls_are_off)
-    TN_BYTES_PUT_RECORD(out, TN_RECORD_CALL_SWITCH, self->time_ns, false);
-  TN_BYTES_PUT_RECORD(out, TN_RECORD_TIME, self->time_ns);
-  return !out->is_spoilt && !self->is_spoilt && !self->site_sizes.is_spoilt;
+    TN_BUFFER_PUT_RECORD(out, TN_RECORD_CALL_SWITCH, self->time_ns, false);
+  TN_BUFFER_PUT_RECORD(out, TN_RECORD_TIME, self->time_ns);
+  return !out->is_short && !self->is_short && !self->site_sizes.is_short;
 }

@@ -2,7 +2,7 @@
  * definition, and where each thread's allocations and call paths have got to. */
 #pragma once
 
-#include "journal/bytes.h"
+#include "journal/buffer.h"
 
 typedef struct TnRecap TnRecap;
 
@@ -17,4 +17,4 @@ uint64_t tn_recap_get_time_ns(const TnRecap *self);
 
 /* Appends the opening of a segment, from the magic bytes to a time record. Returns false if memory
  * has run out. */
-bool tn_recap_write(TnRecap *self, uint64_t segment, TnBytes *out);
+bool tn_recap_write(TnRecap *self, uint64_t segment, TnBuffer *out);

@@ -27,9 +27,9 @@ struct TnSegments {
   TnRecap *recap;
   TnSegmentsState state;
 
-  TnBytes input; /* The start of a record whose rest is to come. */
+  TnBuffer input; /* The start of a record whose rest is to come. */
   bool has_header;
-  TnBytes output;
+  TnBuffer output;
   intptr_t file;
   uint64_t sizes[MOST_SEGMENTS]; /* Of the files, by their numbers. */
   uint64_t total_bytes;
@@ -113,8 +113,8 @@ void tn_segments_free(TnSegments *self) {
   if (self->file != NO_FILE)
     self->files->close(self->file);
   tn_recap_free(self->recap);
-  tn_bytes_clear(&self->input);
-  tn_bytes_clear(&self->output);
+  tn_buffer_free(&self->input);
+  tn_buffer_free(&self->output);
   free(self);
 }
 
@@ -124,40 +124,41 @@ const TnSegmentsState *tn_segments_get_state(const TnSegments *self) {
 
 /* Makes room first, so that the cap holds at every moment. */
 static bool flush(TnSegments *self) {
-  size_t size = self->output.size;
+  size_t size = self->output.length;
   while (self->state.first < self->state.last && self->total_bytes + size > self->cap_bytes)
     remove_oldest(self);
   *get_size(self, self->state.last) += size;
   self->total_bytes += size;
-  self->output.size = 0;
-  return !self->output.is_spoilt && self->files->write(self->file, self->output.data, size);
+  self->output.length = 0;
+  return !self->output.is_short && self->files->write(self->file, self->output.data, size);
 }
 
 static bool would_pass(TnSegments *self, size_t size, uint64_t limit_bytes) {
-  return *get_size(self, self->state.last) + self->output.size + size + RESERVE_BYTES > limit_bytes;
+  return *get_size(self, self->state.last) + self->output.length + size + RESERVE_BYTES >
+         limit_bytes;
 }
 
 static bool give_up(TnSegments *self) {
   self->state.is_overrun = true;
-  TN_BYTES_PUT_RECORD(&self->output, TN_RECORD_OMISSION, TN_OMITTED_REST);
+  TN_BUFFER_PUT_RECORD(&self->output, TN_RECORD_OMISSION, TN_OMITTED_REST);
   flush(self);
   return false;
 }
 
 /* Names that fill half of the cap would leave no room to keep one segment beside the next. */
 static bool begin_segment(TnSegments *self) {
-  TnBytes opening = {0};
+  TnBuffer opening = {0};
   bool done = tn_recap_write(self->recap, self->state.last + 1, &opening);
-  if (opening.size > self->cap_bytes / 2)
+  if (opening.length > self->cap_bytes / 2)
     done = give_up(self);
   if (done) {
-    TN_BYTES_PUT_RECORD(&self->output, TN_RECORD_SEGMENT_END, tn_recap_get_time_ns(self->recap));
+    TN_BUFFER_PUT_RECORD(&self->output, TN_RECORD_SEGMENT_END, tn_recap_get_time_ns(self->recap));
     done = flush(self);
     self->files->close(self->file);
     self->file = NO_FILE;
   }
-  tn_bytes_append(&self->output, opening.data, opening.size);
-  tn_bytes_clear(&opening);
+  tn_buffer_append(&self->output, opening.data, opening.length);
+  tn_buffer_free(&opening);
   self->suspensions = self->collections = 0;
   return done && open_next(self, &(bool){false});
 }
@@ -193,7 +194,7 @@ static bool omits(TnSegments *self, uint64_t kind, size_t size) {
     return false;
   self->omits_snapshot |= self->in_snapshot && would_pass(self, size, self->cap_bytes / 4 * 3);
   if (self->omits_snapshot && !self->in_snapshot) {
-    TN_BYTES_PUT_RECORD(&self->output, TN_RECORD_OMISSION, TN_OMITTED_SNAPSHOT);
+    TN_BUFFER_PUT_RECORD(&self->output, TN_RECORD_OMISSION, TN_OMITTED_SNAPSHOT);
     self->state.omitted_snapshots++;
   }
   return self->omits_snapshot;
@@ -210,19 +211,19 @@ static bool add_record(TnSegments *self, uint64_t kind, TnPayload record, TnPayl
   if (kind == TN_RECORD_EVENT)
     follow_event(self, payload);
   tn_recap_follow(self->recap, kind, record, payload);
-  tn_bytes_append(&self->output, record.next, size);
+  tn_buffer_append(&self->output, record.next, size);
   self->new_bytes += size;
-  return self->output.size < FLUSH_BYTES || flush(self);
+  return self->output.length < FLUSH_BYTES || flush(self);
 }
 
 bool tn_segments_write(TnSegments *self, const void *data, size_t size) {
-  tn_bytes_append(&self->input, data, size);
-  if (self->input.is_spoilt || (!self->has_header && self->input.size < TN_JOURNAL_HEADER_SIZE) ||
+  tn_buffer_append(&self->input, data, size);
+  if (self->input.is_short || (!self->has_header && self->input.length < TN_JOURNAL_HEADER_SIZE) ||
       size == 0)
-    return !self->input.is_spoilt;
-  TnPayload stream = {self->input.data, self->input.data + self->input.size, false};
+    return !self->input.is_short;
+  TnPayload stream = {self->input.data, self->input.data + self->input.length, false};
   if (!self->has_header) {
-    tn_bytes_append(&self->output, stream.next, TN_JOURNAL_HEADER_SIZE);
+    tn_buffer_append(&self->output, stream.next, TN_JOURNAL_HEADER_SIZE);
     stream.next += TN_JOURNAL_HEADER_SIZE;
     self->has_header = true;
   }
@@ -232,7 +233,7 @@ bool tn_segments_write(TnSegments *self, const void *data, size_t size) {
        start = stream.next)
     if (!add_record(self, kind, (TnPayload){start, stream.next, false}, payload))
       return false;
-  self->input.size = (size_t)(stream.end - stream.next);
-  memmove(self->input.data, stream.next, self->input.size);
-  return flush(self) && self->input.size <= TN_JOURNAL_MAX_PAYLOAD_SIZE + RESERVE_BYTES;
+  self->input.length = (size_t)(stream.end - stream.next);
+  memmove(self->input.data, stream.next, self->input.length);
+  return flush(self) && self->input.length <= TN_JOURNAL_MAX_PAYLOAD_SIZE + RESERVE_BYTES;
 }

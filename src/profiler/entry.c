@@ -212,5 +212,6 @@ TnResult DllGetClassObject(const TnGuid *class, const TnGuid *id, void **out) {
     TnResult (*lock_server)(void);
   } methods = {query_interface, ignore, ignore, create_instance, ignore};
   static const void *factory = &methods;
+  tn_buffer_on_short = tn_output_abandon;
   return query_interface((void *)&factory, id, out);
 }

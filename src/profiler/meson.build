@@ -15,7 +15,6 @@ endif
 # It stays loaded for good: its threads, and a destructor for each of the program's, run its code.
 profiler_library = shared_module('tenure-profiler',
   'allocations.c',
-  'core/buffer.c',
   'calls/calls.c',
   'core/clock.c',
   'calls/filter.c',

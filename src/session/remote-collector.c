@@ -39,7 +39,7 @@ static void begin_stream(TnRemote *self, TnMessage *message) {
 
 static void feed_stream(TnRemote *self, const TnMessage *message) {
   const Feed *feed = g_hash_table_lookup(self->feeds, GUINT_TO_POINTER(message->id));
-  if (feed == NULL || tn_channel_write(feed->channel, message->bytes.data, message->bytes.size))
+  if (feed == NULL || tn_channel_write(feed->channel, message->bytes.data, message->bytes.length))
     return;
   tn_remote_notify(self, TN_LINK_CUT, feed->pid);
   g_hash_table_remove(self->feeds, GUINT_TO_POINTER(message->id));

@@ -49,7 +49,7 @@ static void take_output(gpointer item, gpointer data) {
   g_autofree TnMessage *message = item;
   if (message->kind == TN_LINK_OUTPUT) {
     tn_write_all(message->id == 1 ? STDOUT_FILENO : STDERR_FILENO, message->bytes.data,
-                 message->bytes.size);
+                 message->bytes.length);
     tn_remote_notify(self, TN_LINK_OUTPUT_TAKEN, 0);
   } else {
     pthread_mutex_lock(&collector->streams.lock);

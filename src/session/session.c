@@ -218,10 +218,6 @@ const char *tn_session_get_path(TnSession *self) {
   return self->path;
 }
 
-guint32 tn_session_get_pid(TnSession *self) {
-  return tn_collector_get_pid(self->collector);
-}
-
 GStrv tn_session_dup_call_warnings(TnSession *self) {
   g_autoptr(GStrvBuilder) warnings = g_strv_builder_new();
   tn_import_explain_calls(self->import, warnings);

@@ -56,8 +56,6 @@ gboolean tn_session_get_exit(TnSession *self, TnExit *exit);
 
 /* Where the complete file will be; NULL for a temporary one. */
 const char *tn_session_get_path(TnSession *self);
-/* The launched or attached process. */
-guint32 tn_session_get_pid(TnSession *self);
 /* Sentences for the user: a lost link, a process that could not be recorded, the fallback to
  * EventPipe. */
 GStrv tn_session_dup_warnings(TnSession *self);

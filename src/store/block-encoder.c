@@ -139,8 +139,8 @@ static guint gather_runs(guint64 *values, guint n_rows, guint64 *lengths) {
   return n_runs;
 }
 
-void tn_block_encode_next(GByteArray *block, guint64 *values, guint n_rows, gboolean differences,
-                          TnColumnHabits *habits) {
+void tn_block_encode_column(GByteArray *block, guint64 *values, guint n_rows, gboolean differences,
+                            TnColumnHabits *habits) {
   guint64 *lengths = get_thread_encoder()->lengths;
   guint n_runs = n_rows >= MIN_ROWS_FOR_RUNS ? gather_runs(values, n_rows, lengths) : 0;
   guint n_values = n_runs > 0 ? n_runs : n_rows;
@@ -156,9 +156,4 @@ void tn_block_encode_next(GByteArray *block, guint64 *values, guint n_rows, gboo
     append_planes(block, lengths, n_runs, 2, NULL);
   }
   append_planes(block, values, n_values, width, n_runs > 0 ? NULL : habits);
-}
-
-void tn_block_encode_column(GByteArray *block, guint64 *values, guint n_rows,
-                            gboolean differences) {
-  tn_block_encode_next(block, values, n_rows, differences, NULL);
 }

@@ -15,11 +15,10 @@ typedef struct {
   guint patternless; /* a bit for each plane in which looking for repeats gained nothing */
 } TnColumnHabits;
 
-/* Overwrites `values`. */
-void tn_block_encode_column(GByteArray *block, guint64 *values, guint n_rows, gboolean differences);
-/* The same, but both writing and reading are quicker over many blocks of one column. */
-void tn_block_encode_next(GByteArray *block, guint64 *values, guint n_rows, gboolean differences,
-                          TnColumnHabits *habits);
+/* Overwrites `values`. `habits`, which may be NULL, make both writing and reading quicker over many
+ * blocks of one column. */
+void tn_block_encode_column(GByteArray *block, guint64 *values, guint n_rows, gboolean differences,
+                            TnColumnHabits *habits);
 
 TnBlockDecoder *tn_block_decoder_new(void);
 void tn_block_decoder_free(TnBlockDecoder *self);

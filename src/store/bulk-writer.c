@@ -109,8 +109,8 @@ static gpointer encode(gpointer data) {
     self->max_end_tick = TN_UNKNOWN;
   GByteArray *block = g_byte_array_new();
   for (gsize column = 0; column < self->n_columns; column++)
-    tn_block_encode_next(block, get_column(&self->full, column), self->full.n_rows,
-                         self->difference_mask >> column & 1, &self->habits[column]);
+    tn_block_encode_column(block, get_column(&self->full, column), self->full.n_rows,
+                           self->difference_mask >> column & 1, &self->habits[column]);
   return block;
 }
 

@@ -1,4 +1,6 @@
-/* A hash table from two ids to one, for millions of entries. */
+/* A hash table from two ids to one, for millions of entries. Unlike TnInterner, it lets the caller
+ * choose the value and keeps the key in the slot: a look-up takes one cache miss and not two, but
+ * keys cannot be listed. */
 #pragma once
 
 #include <glib.h>

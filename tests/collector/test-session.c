@@ -78,7 +78,7 @@ static void test_eventpipe(void) {
     return;
   assert_snapshot_arrives(host, 1);
   TnRecordOptions options = {.verb = TN_VERB_ATTACH,
-                             .pid = tn_session_get_pid(host),
+                             .pid = tn_collector_get_pid(tn_session_get_collector(host)),
                              .event_pipe = true,
                              .settings.allocations = TN_RECORD_ALLOCATIONS_OFF};
   g_autoptr(TnSession) session = tn_session_start(&options, TN_SESSION_TEMPORARY, NULL, NULL);

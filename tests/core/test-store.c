@@ -57,7 +57,7 @@ static void test_damaged_block(gconstpointer rows_a_run) {
   }
   g_autofree guint64 *copy = g_memdup2(values, sizeof values);
   g_autoptr(GByteArray) bytes = g_byte_array_new();
-  tn_block_encode_column(bytes, copy, G_N_ELEMENTS(values), FALSE);
+  tn_block_encode_column(bytes, copy, G_N_ELEMENTS(values), FALSE, NULL);
   g_autoptr(TnBlockDecoder) decoder = tn_block_decoder_new();
   TnBulkBlock block;
   for (guint length = 0; length < bytes->len; length++)

@@ -146,9 +146,9 @@ static void run_link(const guint8 *data, gsize size, gconstpointer unused) {
   for (TnMessage first; tn_link_receive(read_link, &link, &first); tn_message_clear(&first)) {
     TnMessage second = pass_on(&first, first.id);
     second.is_received = true;
-    second.cursor = (TnPayload){second.bytes.data, second.bytes.data + second.bytes.size};
+    second.cursor = (TnPayload){second.bytes.data, second.bytes.data + second.bytes.length};
     TnMessage third = pass_on(&second, first.id);
-    g_assert_cmpmem(second.bytes.data, second.bytes.size, third.bytes.data, third.bytes.size);
+    g_assert_cmpmem(second.bytes.data, second.bytes.length, third.bytes.data, third.bytes.length);
     tn_message_clear(&second);
     tn_message_clear(&third);
   }

@@ -110,7 +110,7 @@ static void rewrite_block(const Mutator *self, sqlite3_stmt *row, gboolean of_fi
     g_autofree guint64 *values = g_memdup2(block.columns[column], block.n_rows * sizeof *values);
     if (of_figures ? is_figure(names[column]) : column == changed)
       change_column(self, values, block.n_rows);
-    tn_block_encode_column(bytes, values, block.n_rows, TRUE);
+    tn_block_encode_column(bytes, values, block.n_rows, TRUE, NULL);
   }
   replace_data(self, "UPDATE bulk_blocks SET data = ? WHERE id = ?", row, bytes->data, bytes->len);
 }

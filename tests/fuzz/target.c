@@ -7,7 +7,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "journal/bytes.h"
+#include "journal/buffer.h"
 
 /* GLib stops with this signal, for which libFuzzer would keep no input. */
 static void abort_on_trap(int number) {
@@ -87,24 +87,24 @@ static Record choose_record(const guint8 *data, gsize size, GRand *chance) {
   return chosen;
 }
 
-static void put_changed_payload(TnBytes *out, TnPayload payload, GRand *chance) {
+static void put_changed_payload(TnBuffer *out, TnPayload payload, GRand *chance) {
   enum { ROOM = 64 };
   gsize size = payload.end - payload.next;
-  TnBytes changed = {0};
+  TnBuffer changed = {0};
   if (size > 0 && g_rand_boolean(chance)) {
-    tn_bytes_append(&changed, payload.next, g_rand_int(chance) % size);
-    payload.next += changed.size;
+    tn_buffer_append(&changed, payload.next, g_rand_int(chance) % size);
+    payload.next += changed.length;
     tn_payload_varint(&payload);
-    tn_bytes_put_number(&changed, fuzz_choose_number(chance));
-    tn_bytes_append(&changed, payload.next, payload.end - payload.next);
+    tn_buffer_put_number(&changed, fuzz_choose_number(chance));
+    tn_buffer_append(&changed, payload.next, payload.end - payload.next);
   } else {
-    tn_bytes_append(&changed, payload.next, size);
-    tn_bytes_append(&changed, (guint8[ROOM]){0}, ROOM);
-    changed.size = LLVMFuzzerMutate(changed.data, size, size + ROOM);
+    tn_buffer_append(&changed, payload.next, size);
+    tn_buffer_append(&changed, (guint8[ROOM]){0}, ROOM);
+    changed.length = LLVMFuzzerMutate(changed.data, size, size + ROOM);
   }
-  tn_bytes_put_number(out, changed.size);
-  tn_bytes_append(out, changed.data, changed.size);
-  tn_bytes_clear(&changed);
+  tn_buffer_put_number(out, changed.length);
+  tn_buffer_append(out, changed.data, changed.length);
+  tn_buffer_free(&changed);
 }
 
 gsize fuzz_mutate_records(guint8 *data, gsize size, gsize max_size, GRand *chance) {
@@ -113,17 +113,17 @@ gsize fuzz_mutate_records(guint8 *data, gsize size, gsize max_size, GRand *chanc
   int way = g_rand_int_range(chance, 0, N_WAYS);
   if (way == ANY_BYTES || record.end == 0)
     return LLVMFuzzerMutate(data, size, max_size);
-  TnBytes out = {0};
-  tn_bytes_append(&out, data, way == REPEAT_OTHER ? record.end : record.start);
+  TnBuffer out = {0};
+  tn_buffer_append(&out, data, way == REPEAT_OTHER ? record.end : record.start);
   if (way == REPEAT_OTHER) {
-    tn_bytes_append(&out, data + other.start, other.end - other.start);
+    tn_buffer_append(&out, data + other.start, other.end - other.start);
   } else if (way != REMOVE) {
-    tn_bytes_put_number(&out, record.kind);
+    tn_buffer_put_number(&out, record.kind);
     put_changed_payload(&out, record.payload, chance);
   }
-  tn_bytes_append(&out, data + record.end, size - record.end);
-  size = MIN(out.size, max_size);
+  tn_buffer_append(&out, data + record.end, size - record.end);
+  size = MIN(out.length, max_size);
   memcpy(data, out.data, size);
-  tn_bytes_clear(&out);
+  tn_buffer_free(&out);
   return size;
 }

@@ -24,7 +24,7 @@ static void test_columns(void) {
         value = (rises ? value : 0) + choose_bits(chance, trial % 65);
     g_autofree guint64 *copy = g_memdup2(values, n_rows * sizeof *values);
     g_autoptr(GByteArray) bytes = g_byte_array_new();
-    tn_block_encode_next(bytes, copy, n_rows, g_rand_boolean(chance), &habits);
+    tn_block_encode_column(bytes, copy, n_rows, g_rand_boolean(chance), &habits);
     TnBulkBlock block;
     g_assert_true(tn_block_decode(decoder, bytes->data, bytes->len, n_rows, 1, &block));
     g_assert_cmpmem(block.columns[0], n_rows * sizeof *values, values, n_rows * sizeof *values);

@@ -101,9 +101,10 @@ static void check_paths(const Picture *picture, const TnHeapGraph *graph,
   for (guint object = 0; object < picture->n; object++) {
     guint32 holder = paths->holders[object];
     g_assert_cmpuint(tn_heap_graph_find_object(graph, picture->addresses[object]), ==, object);
-    g_assert_cmpint(tn_root_paths_find_root(paths, graph, object) ==
-                        tn_heap_graph_get_unknown_root(graph),
-                    ==, distances[object] == 0);
+    guint32 root = holder;
+    while (tn_heap_graph_is_object(graph, root))
+      root = paths->holders[root];
+    g_assert_cmpint(root == tn_heap_graph_get_unknown_root(graph), ==, distances[object] == 0);
     g_assert_cmpuint(depths[object], >, 1);
     if (distances[object] == 0)
       continue;

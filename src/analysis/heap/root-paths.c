@@ -88,13 +88,6 @@ void tn_root_paths_unref(TnRootPaths *self) {
   g_atomic_rc_box_release_full(self, clear_paths);
 }
 
-guint32 tn_root_paths_find_root(const TnRootPaths *self, const TnHeapGraph *graph, guint32 object) {
-  guint32 node = object;
-  while (tn_heap_graph_is_object(graph, node))
-    node = self->holders[node];
-  return node;
-}
-
 /* A node with edges still to be followed. */
 typedef struct {
   guint32 node, edge, state;

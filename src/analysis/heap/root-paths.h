@@ -14,9 +14,6 @@ TnRootPaths *tn_root_paths_open(TnRecording *recording, const TnHeapGraph *graph
 void tn_root_paths_unref(TnRootPaths *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TnRootPaths, tn_root_paths_unref)
 
-/* The node of the root at which an object's path starts. */
-guint32 tn_root_paths_find_root(const TnRootPaths *self, const TnHeapGraph *graph, guint32 object);
-
 /* Gets what was returned for `holder`, and returns a number of the caller's own for `node`. For a
  * root, `holder` is the graph's top and `state` is 0. `edge` is TN_NO_NODE where there is none. */
 typedef guint32 (*TnPathVisit)(guint32 state, guint32 holder, guint32 edge, guint32 node,

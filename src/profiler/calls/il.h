@@ -1,7 +1,8 @@
 /* Method bodies, as in ECMA-335, partition II, 25.4, and the code that goes around them. */
 #pragma once
 
-#include "profiler/core/buffer.h"
+#include "journal/buffer.h"
+#include "profiler/core/clr.h"
 
 enum {
   TN_OP_LDC_I4 = 0x20,

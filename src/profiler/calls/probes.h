@@ -5,6 +5,7 @@
 #pragma once
 
 #include "profiler/calls/tree.h"
+#include "profiler/core/clr.h"
 
 /* Measures the probes' cost, and leaves calls switched on. */
 void tn_probes_init(uint32_t recording, bool traces);

@@ -1,7 +1,7 @@
 /* Signatures in metadata, as in ECMA-335, partition II, 23.2. */
 #pragma once
 
-#include "profiler/core/buffer.h"
+#include "journal/buffer.h"
 
 enum { TN_MAX_TRACED_PARAMETERS = 64 };
 

@@ -5,7 +5,7 @@
  * time; whoever gathers the figures settles an interval that is still open in the same way. */
 #pragma once
 
-#include "profiler/core/buffer.h"
+#include "journal/buffer.h"
 #include "profiler/core/map.h"
 #include "profiler/core/os.h"
 

@@ -2,7 +2,7 @@
  * takes a lookup for each, so the thread remembers its chain and follows only what has changed. */
 #pragma once
 
-#include "profiler/core/buffer.h"
+#include "journal/buffer.h"
 #include "profiler/core/unwind-windows.h"
 
 typedef struct {

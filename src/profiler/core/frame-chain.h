@@ -3,7 +3,7 @@
  * a third of the time, and only the rest is followed. */
 #pragma once
 
-#include "profiler/core/buffer.h"
+#include "journal/buffer.h"
 #include "profiler/core/cpu.h"
 #include "profiler/core/map.h"
 

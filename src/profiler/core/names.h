@@ -2,7 +2,8 @@
  * space is shared, because callbacks may have little stack left. */
 #pragma once
 
-#include "profiler/core/buffer.h"
+#include "journal/buffer.h"
+#include "profiler/core/clr.h"
 
 enum { TN_MAX_TYPE_ARGUMENTS = 32, TN_MAX_TYPE_DEPTH = 24 };
 

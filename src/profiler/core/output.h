@@ -3,8 +3,8 @@
  * then on and the control thread is woken to stop the recording. */
 #pragma once
 
+#include "journal/buffer.h"
 #include "journal/segments.h"
-#include "profiler/core/buffer.h"
 #include "profiler/core/os.h"
 
 /* Stands for a stream where there are segments instead. */

@@ -2,6 +2,7 @@
  * address lies. A thread remembers its last walk, and the next one stops where the two join. */
 #pragma once
 
+#include "profiler/core/clr.h"
 #ifdef _WIN32
 #include "profiler/core/frame-chain-windows.h"
 #else

@@ -1,16 +1,17 @@
-#include "profiler/core/buffer.h"
-
-#include "profiler/core/output.h"
+#include "journal/buffer.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+void (*tn_buffer_on_short)(void);
 
 bool tn_buffer_grow(TnBuffer *self, size_t more) {
   size_t capacity = 2 * (self->length + more);
   uint8_t *data = realloc(self->data, capacity);
   if (data == NULL) {
     self->is_short = true;
-    tn_output_abandon();
+    if (tn_buffer_on_short != NULL)
+      tn_buffer_on_short();
     return false;
   }
   self->data = data;
@@ -43,7 +44,7 @@ static uint8_t *encode_utf8(uint8_t *out, uint32_t code) {
   return out;
 }
 
-void tn_buffer_append_utf16(TnBuffer *self, const TnChar16 *chars, size_t count) {
+void tn_buffer_append_utf16(TnBuffer *self, const uint16_t *chars, size_t count) {
   if (count == 0 || !tn_buffer_reserve(self, 3 * count))
     return;
   uint8_t *out = self->data + self->length;
@@ -71,4 +72,16 @@ void tn_buffer_move_text(TnBuffer *self, TnBuffer *text) {
   tn_buffer_put_number(self, text->length);
   tn_buffer_append(self, text->data, text->length);
   text->length = 0;
+}
+
+void tn_buffer_put_record(TnBuffer *self, TnRecordKind kind, const uint64_t *numbers,
+                          size_t count) {
+  uint8_t scratch[TN_MAX_VARINT_SIZE];
+  size_t size = 0;
+  for (size_t index = 0; index < count; index++)
+    size += (size_t)(tn_put_varint(scratch, numbers[index]) - scratch);
+  tn_buffer_put_number(self, kind);
+  tn_buffer_put_number(self, size);
+  for (size_t index = 0; index < count; index++)
+    tn_buffer_put_number(self, numbers[index]);
 }

@@ -1,7 +1,7 @@
 /* A growing run of bytes, for texts and for the payloads of records. All zeros is an empty one. */
 #pragma once
 
-#include "profiler/core/clr.h"
+#include "journal/format.h"
 
 typedef struct {
   uint8_t *data;
@@ -10,7 +10,9 @@ typedef struct {
   bool is_short; /* something was left out for want of memory */
 } TnBuffer;
 
-/* Out of memory, it abandons the recording and returns false. */
+/* If set, it is called when any buffer becomes short. */
+extern void (*tn_buffer_on_short)(void);
+
 bool tn_buffer_grow(TnBuffer *self, size_t more);
 void tn_buffer_free(TnBuffer *self);
 
@@ -26,7 +28,7 @@ static inline const void *tn_buffer_get_bytes(const TnBuffer *self) {
 void tn_buffer_append(TnBuffer *self, const void *bytes, size_t size);
 void tn_buffer_append_string(TnBuffer *self, const char *string);
 /* As UTF-8. A lone surrogate becomes U+FFFD. */
-void tn_buffer_append_utf16(TnBuffer *self, const TnChar16 *chars, size_t count);
+void tn_buffer_append_utf16(TnBuffer *self, const uint16_t *chars, size_t count);
 bool tn_buffer_equals(const TnBuffer *self, const char *string);
 
 /* Fields of a record. */
@@ -38,3 +40,9 @@ static inline void tn_buffer_put_number(TnBuffer *self, uint64_t value) {
 void tn_buffer_put_string(TnBuffer *self, const char *string);
 /* Leaves `text` empty, for the next. */
 void tn_buffer_move_text(TnBuffer *self, TnBuffer *text);
+
+/* A record that has only numbers. */
+void tn_buffer_put_record(TnBuffer *self, TnRecordKind kind, const uint64_t *numbers, size_t count);
+#define TN_BUFFER_PUT_RECORD(out, kind, ...)                                                       \
+  tn_buffer_put_record(out, kind, (const uint64_t[]){__VA_ARGS__},                                 \
+                       sizeof((const uint64_t[]){__VA_ARGS__}) / sizeof(uint64_t))
