@@ -7,6 +7,7 @@
 
 #include "analysis/language.h"
 #include "analysis/table-output.h"
+#include "collector/background.h"
 #include "collector/launch.h"
 
 gboolean tn_command_parse(const TnCommand *self, const GOptionEntry *entries, GStrv *arguments,
@@ -36,8 +37,8 @@ static gpointer cancel_when_interrupted(gpointer channel) {
 GCancellable *tn_command_get_interrupt(void) {
   if (interrupt == NULL) {
     interrupt = g_cancellable_new();
-    g_thread_unref(g_thread_new("signals", cancel_when_interrupted,
-                                GINT_TO_POINTER(tn_launch_catch_interrupts())));
+    /* Without the thread, it takes the third interrupt to end the command. */
+    tn_background_start(cancel_when_interrupted, GINT_TO_POINTER(tn_launch_catch_interrupts()));
   }
   return interrupt;
 }

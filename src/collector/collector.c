@@ -13,7 +13,20 @@ void tn_collector_free(TnCollector *self) {
 }
 
 bool tn_collector_wait(TnCollector *self, TnFailure *failure) {
-  return self->ops->wait(self, failure);
+  if (self->ops->wait(self, failure))
+    return true;
+  tn_collector_has_refused(self, failure);
+  return false;
+}
+
+bool tn_collector_has_refused(TnCollector *self, TnFailure *why) {
+  pthread_mutex_lock(&self->streams.lock);
+  uint32_t pid = self->streams.refused_pid;
+  pthread_mutex_unlock(&self->streams.lock);
+  if (pid != 0)
+    tn_failure_set(why, TN_FAILURE_OTHER, _("Cannot start a thread, so process %u is not recorded"),
+                   pid);
+  return pid != 0;
 }
 
 void tn_collector_stop(TnCollector *self) {

@@ -22,6 +22,9 @@ void tn_collector_free(TnCollector *self);
  * stop recording. Fails if there never was a stream. Call it once. */
 bool tn_collector_wait(TnCollector *self, TnFailure *failure);
 
+/* Whether some process was left out, and then why. */
+bool tn_collector_has_refused(TnCollector *self, TnFailure *why);
+
 /* Makes tn_collector_wait wind up. Does not block. */
 void tn_collector_stop(TnCollector *self);
 

@@ -37,6 +37,8 @@ static int run(const TnConsole *self, const TnRecordOptions *options) {
     return tn_console_fail(self->program, &failure);
   int status = self->finish(self->data, true, &failure) ? STATUS_DONE
                                                         : tn_console_fail(self->program, &failure);
+  if (status == STATUS_DONE && tn_collector_has_refused(collector, &failure))
+    tn_console_say(self->program, "%s", failure.message);
   TnExit exit;
   if (!tn_collector_get_exit(collector, true, &exit) && tn_collector_is_lost(collector, &failure))
     return tn_console_fail(self->program, &failure);

@@ -144,6 +144,10 @@ void tn_message_code_start(TnMessage *self, TnCollector *collector) {
 void tn_message_code_end(TnMessage *self, TnCollector *collector) {
   CODE(collector->was_stopped, true);
   CODE(collector->attached_exited, true);
+  uint32_t refused_pid =
+      (uint32_t)tn_message_code_number(self, collector->streams.refused_pid, UINT32_MAX);
+  if (self->is_received && refused_pid != 0)
+    collector->streams.refused_pid = refused_pid;
 }
 
 /* Every machine that .NET's profilers run on here is little-endian. */

@@ -48,6 +48,7 @@ void tn_streams_add(TnStreams *self, const TnTarget *target, TnChannel channel, 
     *find_link(self, NULL) = stream;
     self->total++;
   } else {
+    self->refused_pid = target->pid;
     tn_channel_close(&channel);
     free(stream);
   }

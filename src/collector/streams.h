@@ -27,6 +27,7 @@ struct TnStreams {
   pthread_cond_t changed;
   TnStream *open; /* Oldest first. */
   size_t total;
+  uint32_t refused_pid; /* The last that was turned away for want of a thread, or 0. */
 };
 
 void tn_streams_init(TnStreams *self, TnStreamReader read, void *data);

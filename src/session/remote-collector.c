@@ -175,14 +175,16 @@ TnCollector *tn_remote_start(const TnRecordOptions *options, TnStreamReader read
   if (started)
     tn_message_code_start(&message, collector);
   tn_message_clear(&message);
+  if (started && collector->launched && !tn_remote_forward_input(self)) {
+    terminate(collector, true);
+    started = tn_failure_set(failure, TN_FAILURE_OTHER, _("Cannot start a thread"));
+  }
   if (!started) {
     abandon(self);
     return NULL;
   }
-  if (collector->launched) {
+  if (collector->launched)
     tn_launch_divert_signals(self->signals[1]);
-    tn_remote_forward_input(self);
-  }
   tn_host_ref(&self->host);
   return collector;
 }

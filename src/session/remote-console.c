@@ -39,8 +39,8 @@ static gpointer forward_input(gpointer data) {
   return NULL;
 }
 
-void tn_remote_forward_input(TnRemote *self) {
-  g_thread_unref(g_thread_new("link-input", forward_input, tn_remote_hold(self)));
+bool tn_remote_forward_input(TnRemote *self) {
+  return tn_remote_start_thread(self, forward_input);
 }
 
 static void take_output(gpointer item, gpointer data) {
@@ -61,9 +61,12 @@ static void take_output(gpointer item, gpointer data) {
   tn_message_clear(message);
 }
 
+bool tn_remote_start_output(TnRemote *self) {
+  self->output = g_thread_pool_new(take_output, self, 1, TRUE, NULL);
+  return self->output != NULL && g_thread_pool_get_num_threads(self->output) > 0;
+}
+
 void tn_remote_queue_output(TnRemote *self, TnMessage *message) {
-  if (self->output == NULL)
-    self->output = g_thread_pool_new(take_output, self, 1, FALSE, NULL);
   g_thread_pool_push(self->output, g_memdup2(message, sizeof *message), NULL);
   *message = (TnMessage){0};
 }

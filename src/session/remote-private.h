@@ -34,7 +34,8 @@ typedef struct {
   GThreadPool *output; /* one thread, for the program's output and exit */
 } TnRemote;
 
-TnRemote *tn_remote_hold(TnRemote *self);
+/* `run` is given `self`, which it must release. */
+bool tn_remote_start_thread(TnRemote *self, void *(*run)(void *));
 void tn_remote_release(TnRemote *self);
 
 /* Sends `message` and puts the reply in its place, read as far as the outcome. Clear it in any
@@ -51,7 +52,9 @@ void tn_remote_follow_recording(TnRemote *self, TnMessage *message);
 void tn_remote_end_recording(TnRemote *self);
 
 /* remote-console.c */
-void tn_remote_forward_input(TnRemote *self);
+/* These two fail if they can start no thread. */
+bool tn_remote_forward_input(TnRemote *self);
+bool tn_remote_start_output(TnRemote *self);
 /* Takes over a TN_LINK_OUTPUT or TN_LINK_EXIT. */
 void tn_remote_queue_output(TnRemote *self, TnMessage *message);
 void tn_remote_finish_output(TnRemote *self);

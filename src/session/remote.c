@@ -1,12 +1,15 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glib-unix.h>
+#include <glib/gi18n.h>
 #include <poll.h>
 #include <unistd.h>
 
+#include "collector/background.h"
 #include "session/flatpak.h"
 #include "session/remote-private.h"
 #include "system/descriptor.h"
+#include "util/error.h"
 
 typedef struct {
   GCancellable *answered; /* only as something to poll */
@@ -19,6 +22,7 @@ static void clear_remote(gpointer data) {
     close(self->wake[end]);
     close(self->signals[end]);
   }
+  tn_remote_finish_output(self);
   tn_transport_clear(&self->transport);
   tn_streams_clear(&self->collector.streams);
   g_async_queue_unref(self->notices);
@@ -27,8 +31,11 @@ static void clear_remote(gpointer data) {
   g_mutex_clear(&self->lock);
 }
 
-TnRemote *tn_remote_hold(TnRemote *self) {
-  return g_atomic_rc_box_acquire(self);
+bool tn_remote_start_thread(TnRemote *self, void *(*run)(void *)) {
+  bool started = tn_background_start(run, g_atomic_rc_box_acquire(self));
+  if (!started)
+    tn_remote_release(self);
+  return started;
 }
 
 void tn_remote_release(TnRemote *self) {
@@ -218,6 +225,17 @@ static gboolean open_quick_pipe(int ends[2], GError **error) {
          g_unix_set_fd_nonblocking(ends[1], TRUE, error);
 }
 
+static gboolean start_threads(TnRemote *self, GError **error) {
+  self->writer.output = self->transport.to;
+  if (tn_remote_start_output(self) && tn_remote_start_thread(self, send_notices)) {
+    self->transport.to = -1;
+    if (tn_remote_start_thread(self, receive))
+      return TRUE;
+    close_link(self);
+  }
+  return tn_fail(error, TN_ERROR_FAILED, _("Cannot start a thread"));
+}
+
 TnHost *tn_host_connect(const char *via, GCancellable *cancellable, GError **error) {
   if (via == NULL && !tn_flatpak_is_around())
     return &tn_host_local;
@@ -232,13 +250,11 @@ TnHost *tn_host_connect(const char *via, GCancellable *cancellable, GError **err
   g_mutex_init(&self->lock);
   tn_remote_init_collector(self);
   if (!tn_transport_open(&self->transport, via, cancellable, error) ||
-      !open_quick_pipe(self->wake, error) || !open_quick_pipe(self->signals, error)) {
+      !open_quick_pipe(self->wake, error) || !open_quick_pipe(self->signals, error) ||
+      !start_threads(self, error)) {
     tn_remote_release(self);
     return NULL;
   }
-  self->writer.output = g_steal_fd(&self->transport.to);
-  g_thread_unref(g_thread_new("link-sender", send_notices, tn_remote_hold(self)));
-  g_thread_unref(g_thread_new("link-receiver", receive, tn_remote_hold(self)));
   return &self->host;
 }
 

@@ -232,7 +232,10 @@ GStrv tn_session_dup_warnings(TnSession *self) {
   char fallback[TN_SENTENCE_SIZE];
   if (tn_collector_explain_fallback(self->collector, fallback))
     g_strv_builder_add(warnings, fallback);
+  gboolean has_refused = tn_collector_has_refused(self->collector, &loss);
   g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&self->lock);
+  if (has_refused && self->senders->len > 0) /* With none, it is the session's failure. */
+    g_strv_builder_add(warnings, loss.message);
   for (guint index = 0; index < self->senders->len; index++)
     if (get_sender(self, index)->error != NULL)
       g_strv_builder_add(warnings, get_sender(self, index)->error->message);

@@ -57,8 +57,9 @@ static void decode(gpointer data, gpointer unused) {
     g_async_queue_push(job->done, job);
 }
 
+/* It has its threads from the start: a job would wait for good in one that can start none. */
 static gpointer new_pool(gpointer unused) {
-  return g_thread_pool_new(decode, NULL, (int)g_get_num_processors(), FALSE, NULL);
+  return g_thread_pool_new(decode, NULL, (int)MIN(g_get_num_processors(), 2 * N_JOBS), TRUE, NULL);
 }
 
 static void await_job(Job *job) {
@@ -91,9 +92,10 @@ static gboolean add_block(gint64 n_rows, const guint8 *bytes, gsize length, gpoi
   g_byte_array_append(g_byte_array_set_size(job->bytes, 0), bytes, length);
   job->n_rows = n_rows;
   job->pending = TRUE;
-  if (n_rows == TN_BULK_BLOCK_ROWS && scan->n_blocks > 1) {
+  if (n_rows == TN_BULK_BLOCK_ROWS && scan->n_blocks > 1 && g_once(&pool, new_pool, NULL) != NULL &&
+      g_thread_pool_get_num_threads(pool.retval) > 0) {
     job->done = g_async_queue_new();
-    g_thread_pool_push(g_once(&pool, new_pool, NULL), job, NULL);
+    g_thread_pool_push(pool.retval, job, NULL);
   } else {
     decode(job, NULL);
   }

@@ -40,7 +40,7 @@ def answers():
                        message(STREAM_DATA, data, stream) * 2
                        for stream, data in [(1, b"abc"), (2, b"!")])
     end = (message(PULSE) + message(OUTPUT, b"Hello\n", 1) + message(STREAM_END, b"", 1) +
-           message(OVER, fields(1, 0, 0)) + message(EXIT, fields(3, 0)))
+           message(OVER, fields(1, 0, 0, 0)) + message(EXIT, fields(3, 0)))
     return [padding + said for padding in (b"", b" ") for said in [
         greeting + replies + message(REPLY, fields(1) + STARTED) + streams + end,
         greeting + replies + streams + message(REPLY, REFUSAL),

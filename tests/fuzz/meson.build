@@ -50,6 +50,8 @@ foreach name, parts : {
   )
 endforeach
 
+shared_module('few-threads', 'few-threads.c', dependencies: dependency('dl'))
+
 # check-races.sh makes its own; this one is for the compiler's warnings and the linter.
 static_library('glib-order', 'glib-order.c', dependencies: gio_dep)
 

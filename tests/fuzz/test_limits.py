@@ -1,6 +1,8 @@
 """Small files that are made to cost much are read, or refused, in little memory and time."""
 
 import contextlib
+import json
+import os
 import resource
 import sqlite3
 
@@ -8,7 +10,8 @@ import pytest
 
 from fuzz import journals, seeds
 from fuzz.journals import fields, record
-from support.tenure import failure, report, sql, tenure
+from support.stage import puppet_command
+from support.tenure import BUILD, failure, report, sql, tenure
 from traces.synthetic import pack
 
 LONG = "é" * 500_000
@@ -141,3 +144,28 @@ def test_a_log_without_end_is_not_written(tmp_path):
     assert "10 billion lines" in failure("export", "clr-log", path, "-o", tmp_path / "a.log",
                                          preexec_fn=capped)
     assert not (tmp_path / "a.log").exists()
+
+
+def with_threads(count):
+    return {**os.environ, "LD_PRELOAD": str(BUILD / "tests/fuzz/libfew-threads.so"),
+            "TENURE_TEST_THREADS": str(count)}
+
+
+def test_a_report_needs_no_threads(tmp_path):
+    path = tmp_path / "a.tenure"
+    tenure("run", "-o", path, "--snapshot-at-exit", "--", *puppet_command(), input="hold 300000\n")
+    for count in 0, 1:
+        done = tenure("report", "heap", path, "--format", "json", env=with_threads(count))
+        assert ("Stage.Node", 300_000) in [(row["type"], row["objects"])
+                                           for row in json.loads(done.stdout)]
+
+
+@pytest.mark.parametrize("way", [[], ["--via", BUILD / "src/collector/tenure-collect"]])
+def test_a_recording_that_lacks_a_thread_says_so(way, tmp_path):
+    for count in range(30):
+        done = tenure("run", *way, "-o", tmp_path / f"{count}.tenure", "--", *puppet_command(),
+                      status=None, input="", env=with_threads(count))
+        if done.returncode == 0:
+            break
+        assert done.returncode == 1 and "Cannot start a thread" in done.stderr, done.stderr
+    assert count > 0 and report("summary", tmp_path / f"{count}.tenure")["complete"]
