@@ -28,7 +28,8 @@ sys.path[0] = str(Path(__file__).resolve().parents[1])
 
 from benchmarks.timing import try_to_measure  # noqa: E402
 from support import dotnet  # noqa: E402
-from support.tenure import BUILD, FACETS, SOURCE, TENURE, report, sql, tenure  # noqa: E402
+from support.tenure import (BUILD, FACETS, SOURCE, TENURE, record, report, sql,  # noqa: E402
+                            tenure)
 from window.accessibility import Gio, GLib  # noqa: E402
 from window.desktop import APP_ID, Desktop, Window  # noqa: E402
 
@@ -48,14 +49,10 @@ def make_dense(scale, out):
     subprocess.run([BUILD / "tests/dense-recording", str(scale * 10_000_000), out], check=True)
 
 
-def record(out, *command):
-    tenure("run", "-o", out, "--snapshot-at-exit", "--", *command, timeout=None)
-
-
 def make_churn(scale, out):
     """A real program with few sites, which keeps one object in 200."""
     program = dotnet.build(SOURCE / "tests/population/Churn.cs")
-    record(out, dotnet.host(), program, scale * 2_000_000)
+    record(out, [dotnet.host(), program, scale * 2_000_000], "--snapshot-at-exit", timeout=None)
 
 
 def make_compiler(scale, out):
@@ -65,8 +62,9 @@ def make_compiler(scale, out):
         for original in SOURCE.glob("data/sample/*.cs"):
             sources.append(out.parent / f"{copy}{original.name}")
             sources[-1].write_text(re.sub(r"\bShop\b", f"Shop{copy}", original.read_text()))
-    record(out, *dotnet.csc(), "-nologo", "-nostdlib", "-target:library", f"-out:{out}.dll",
-           *dotnet.references(dotnet.framework(10)[1]), *sources)
+    record(out, [*dotnet.csc(), "-nologo", "-nostdlib", "-target:library", f"-out:{out}.dll",
+                 *dotnet.references(dotnet.framework(10)[1]), *sources],
+           "--snapshot-at-exit", timeout=None)
 
 
 INPUTS = {"dense": make_dense, "churn": make_churn, "compiler": make_compiler}

@@ -6,7 +6,7 @@ import time
 
 from calls.known import counts, paths, program, record, running
 from support.stage import wait_for
-from support.tenure import failure, report, sql, tenure
+from support.tenure import failure, report, report_so_far, sql, tenure
 
 
 def work(run):
@@ -78,7 +78,7 @@ def test_a_killed_program_keeps_its_calls_and_the_time_of_the_open_ones(tmp_path
         return blocked_ns["Known.Program.Hang"] > 0.7e9
 
     with running(tmp_path / "run.tenure", "Hang") as (run, pid):
-        wait_for(lambda: tenure("report", "summary", tmp_path / "run.tenure", status=None).stdout)
+        wait_for(lambda: report_so_far("summary", tmp_path / "run.tenure"))
         wait_for(has_hung, pause=0.2)
         os.kill(pid, signal.SIGKILL)
     assert paths(tmp_path / "run.tenure")["Main Hang Work Leaf"] == 1000

@@ -23,7 +23,7 @@ static class Oven
     public static long Knead(int milliseconds)
     {
         long turns = 0; // Knead
-        for (var clock = Stopwatch.StartNew(); clock.ElapsedMilliseconds < milliseconds;)
+        for (var clock = Stopwatch.StartNew(); clock.ElapsedMilliseconds < milliseconds || turns < 1_000_000;)
             turns++;
         return turns;
     }

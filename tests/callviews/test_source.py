@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from support import dotnet
-from support.tenure import BUILD, report, tenure
+from support.tenure import BUILD, record, report, tenure
 
 SOURCE = Path(__file__).with_name("Bakery.cs")
 LINES = SOURCE.read_text().splitlines()
@@ -28,10 +28,8 @@ def install(folder, *options):
     return shutil.copytree(program.parent, folder / "bin") / program.name
 
 
-def record(program):
-    recording = program.parents[1] / "bakery.tenure"
-    tenure("run", "--calls", "-o", recording, "--", dotnet.host(), program, 0)
-    return recording
+def bake(program):
+    return record(program.parents[1] / "bakery.tenure", [dotnet.host(), program, 0], "--calls")
 
 
 def lines(recording):
@@ -45,7 +43,7 @@ def show(recording, *options):
 
 @pytest.fixture(scope="module")
 def moved(tmp_path_factory):
-    return record(install(tmp_path_factory.mktemp("moved"), *MOVED))
+    return bake(install(tmp_path_factory.mktemp("moved"), *MOVED))
 
 
 @pytest.fixture(scope="module")
@@ -71,7 +69,7 @@ def replace(journal):
 @pytest.mark.parametrize("options", [(), ("-debug:embedded", "-checksumalgorithm:sha1")])
 def test_lines_outlive_the_pdb(tmp_path, options):
     program = install(tmp_path, *options)
-    recording = record(program)
+    recording = bake(program)
     shutil.rmtree(program.parent)
     expected = {"Warm": "Warm", "Knead": "Knead", "Rise<T>": "Rise", "Weights": "Weights",
                 "Bake": "Bake", "Bake λ": "first lambda", "Bake.Shape": "Shape"}

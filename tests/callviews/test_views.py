@@ -1,26 +1,23 @@
 """The views of a real recording of calls, and the summaries for VSPerfReport's users."""
 
 import csv
+import time
 from pathlib import Path
 
 import pytest
 
 from support import dotnet
-from support.tenure import report, tenure
+from support.tenure import record, report, tenure
 
 OVEN = "Bakery.Oven."
 LOAF_BYTES = 24
-
-
-def record(path, *arguments):
-    program = dotnet.build(Path(__file__).with_name("Bakery.cs"))
-    tenure("run", "--calls", "-o", path, "--", dotnet.host(), program, *arguments)
-    return path
+BAKERY = Path(__file__).with_name("Bakery.cs")
 
 
 @pytest.fixture(scope="module")
 def recording(tmp_path_factory):
-    return record(tmp_path_factory.mktemp("calls") / "bakery.tenure")
+    return record(tmp_path_factory.mktemp("calls") / "bakery.tenure", dotnet.command(BAKERY),
+                  "--calls")
 
 
 @pytest.fixture(scope="module")
@@ -74,10 +71,19 @@ def test_stacks_keep_every_frame_and_are_selected_by_source_names(recording):
     assert stack["frames"][2].startswith("System.Linq.")
 
 
-def test_comparison_finds_the_longer_wait(recording, tmp_path):
-    grown = report("compare", recording, record(tmp_path / "slow.tenure", 1200))[0]
+def test_comparison_finds_the_longer_wait(recording, functions, tmp_path):
+    """A busy machine wakes a sleeper late, so only the least is known of each wait."""
+    before_ms = functions[OVEN + "Warm"]["exclusive_blocked_ms"]
+    start = time.monotonic()
+    slow = record(tmp_path / "slow.tenure", dotnet.command(BAKERY, int(before_ms) + 1000),
+                  "--calls")
+    most_ms = (time.monotonic() - start) * 1000
+    grown = report("compare", recording, slow)[0]
     assert grown["name"] == OVEN + "Warm"
-    assert grown["exclusive_blocked_ms_delta"] == pytest.approx(1000, rel=0.2)
+    after_ms, = (row["exclusive_blocked_ms"] for row in report("functions", slow)
+                 if row["function"] == grown["name"])
+    assert before_ms + 980 < after_ms < most_ms
+    assert grown["exclusive_blocked_ms_delta"] == pytest.approx(after_ms - before_ms, abs=0.01)
 
 
 def test_summaries_have_the_original_headings(summaries):

@@ -14,7 +14,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from support.stage import COLLECT, Stage, nodes, puppet_command, read_line
+from support.stage import COLLECT, Stage, nodes, puppet_command, read_line, read_proc, wait_for
 from support.tenure import TENURE, report, tenure
 
 PROGRAMS = (TENURE, COLLECT)
@@ -34,18 +34,8 @@ def _start_as_from_a_shell():
         signal.signal(number, signal.SIG_DFL)
 
 
-def _read_stat(pid):
-    with contextlib.suppress(OSError):
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
-    return None
-
-
 def wait_until(condition, what):
-    deadline = time.monotonic() + PATIENCE_S
-    while not (result := condition()):
-        assert time.monotonic() < deadline, f"waited in vain for {what}"
-        time.sleep(0.0005)
-    return result
+    return wait_for(condition, PATIENCE_S, what, pause=0.0005)
 
 
 class Ordeal(Stage):
@@ -107,7 +97,8 @@ class Ordeal(Stage):
     @staticmethod
     def find_members(actor):
         """The living processes that `actor` started."""
-        found = ((int(name), _read_stat(name)) for name in os.listdir("/proc") if name.isdigit())
+        found = ((int(name), read_proc(name, "stat").rpartition(")")[2].split())
+                 for name in os.listdir("/proc") if name.isdigit())
         return [pid for pid, fields in found
                 if fields and int(fields[2]) == actor.pid != pid and fields[0] != "Z"]
 

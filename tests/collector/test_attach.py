@@ -167,7 +167,7 @@ def test_a_target_that_dies_midway_is_said_to(stage):
 
 def test_ps_describes_without_touching(stage):
     puppet = stage.puppet(version=8)
-    puppet.send_signal(signal.SIGSTOP)
+    puppet.suspend()
     row = listed(puppet.pid)
     assert (row["name"], row["state"], row["container"]) == ("Puppet", "ready", False)
     assert row["runtime"] == dotnet.framework(8)[1].name

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from support.stage import COLLECT, count, puppet_command, read_line, wait_for
-from support.tenure import TENURE, failure, report, tenure
+from support.tenure import TENURE, failure, report, report_so_far, tenure
 
 OUT = "out.tenure"
 
@@ -74,7 +74,7 @@ def test_a_journal_can_go_to_standard_output(stage):
 @pytest.mark.parametrize("program", [TENURE, COLLECT], ids=["tenure", "collect"])
 def test_an_attach_that_is_interrupted_while_it_waits_leaves_nothing(stage, program):
     puppet = stage.puppet()
-    puppet.send_signal(signal.SIGSTOP)
+    puppet.suspend()
     recorder = stage.start(program, "attach", puppet.pid, "-o", OUT)
     wait_for(lambda: os.listdir() or recorder.poll())
     recorder.terminate()
@@ -106,8 +106,7 @@ def test_a_killed_recording_stands_alone_once_it_has_been_opened(stage):
     recorder, pid = stage.record("-o", OUT)
     recorder.tell("hold 77")
     tenure("snapshot", pid)
-    wait_for(lambda: '"snapshots": 1' in tenure("report", "summary", OUT, "--format", "json",
-                                                status=None).stdout)
+    wait_for(lambda: (report_so_far("summary", OUT) or {}).get("snapshots") == 1)
     assert Path(f"{OUT}-wal").exists()
     recorder.kill()
     recorder.wait()
@@ -130,7 +129,7 @@ def test_messages_for_a_closed_stream_do_not_go_into_the_recording(stage, progra
 def test_clr_profilers_attach_keeps_the_earlier_log_if_it_fails(stage):
     tenure("run", "-o", "out.log", *puppet_command(), "drop 4", "exit 0")
     puppet = stage.puppet()
-    puppet.send_signal(signal.SIGSTOP)
+    puppet.suspend()
     failure("-attach", puppet.pid, "-o", "out.log")
     assert os.listdir() == ["out.log"] and count("allocations", "out.log", "Stage.Crumb") == 4
 

@@ -14,7 +14,7 @@ import pytest
 
 from support import dotnet
 from support.stage import COLLECT, PUPPET, SAMPLE, count, nodes, puppet_command, read_line, wait_for
-from support.tenure import TENURE, failure, report, sql, tenure
+from support.tenure import TENURE, failure, report, report_so_far, sql, tenure
 
 OUT = "out.tenure"
 
@@ -152,7 +152,7 @@ def test_a_program_that_dies_leaves_an_incomplete_recording(stage, ending, numbe
     recorder, pid = stage.record("-o", OUT)
     recorder.tell("hold 1000")
     tenure("snapshot", pid)
-    wait_for(lambda: report("summary", OUT)["snapshots"] == 1)
+    wait_for(lambda: (report_so_far("summary", OUT) or {}).get("snapshots") == 1)
     if ending == "kill":
         os.kill(pid, signal.SIGKILL)
     else:
@@ -167,7 +167,7 @@ def test_a_program_that_dies_leaves_an_incomplete_recording(stage, ending, numbe
 def test_the_program_outlives_tenure_and_can_be_attached_to(stage):
     recorder, pid = stage.record("-o", OUT)
     recorder.tell("hold 1000", "churn 2")
-    wait_for(lambda: tenure("report", "summary", OUT, status=None).returncode == 0)
+    wait_for(lambda: report_so_far("summary", OUT))
     recorder.kill()
     recorder.wait()
     assert recorder.tell("drop 3000000") == "done"
@@ -235,7 +235,7 @@ def test_control(stage):
 
 
 def test_the_file_is_complete_after_the_duration(stage):
-    recorder, _ = stage.record("-o", OUT, "--duration", "0.5")
+    recorder, _ = stage.record("-o", OUT, "--duration", "4")  # It includes the runtime's start.
     assert "Wrote" in read_line(recorder.stderr)
     assert report("summary", OUT)["complete"]
     recorder.stdin.write(b"exit 4\n")

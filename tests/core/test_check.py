@@ -6,25 +6,22 @@ from pathlib import Path
 import pytest
 
 from support import dotnet
-from support.tenure import failure, report, tenure
+from support.tenure import failure, record, report, tenure
 
 FILL = "method:Budget.Fill"
-
-
-def record(path, *arguments, options=("--snapshot-at-exit",)):
-    program = dotnet.build(Path(__file__).with_name("Budget.cs"))
-    tenure("run", "-o", path, "--force", *options, "--", dotnet.host(), program, *arguments)
-    return path
+BUDGET = Path(__file__).with_name("Budget.cs")
 
 
 @pytest.fixture(scope="module")
 def lean(tmp_path_factory):
-    return record(tmp_path_factory.mktemp("check") / "lean.tenure")
+    return record(tmp_path_factory.mktemp("check") / "lean.tenure", dotnet.command(BUDGET),
+                  "--snapshot-at-exit")
 
 
 @pytest.fixture(scope="module")
 def fat(lean):
-    return record(lean.with_name("fat.tenure"), "notes")
+    return record(lean.with_name("fat.tenure"), dotnet.command(BUDGET, "notes"),
+                  "--snapshot-at-exit")
 
 
 def verdicts(*arguments, status):
@@ -34,7 +31,7 @@ def verdicts(*arguments, status):
 
 def test_an_exact_budget_passes_twenty_runs_of_twenty(tmp_path):
     for _ in range(20):
-        recording = record(tmp_path / "run.tenure", options=())
+        recording = record(tmp_path / "run.tenure", dotnet.command(BUDGET))
         assert verdicts(recording, "--type", "Budget.*", "--max-allocated", f"{FILL}=24000",
                         status=0) == [(24000, 24000, False)]
 
@@ -88,7 +85,7 @@ def test_wrong_usage(budget):
 
 
 def test_a_baseline_is_the_process_of_the_same_name(lean, tmp_path):
-    program = dotnet.build(Path(__file__).with_name("Budget.cs"))
+    program = dotnet.build(BUDGET)
     busier = dotnet.build(Path(__file__).parents[1] / "profiler/programs/Ways.cs")
     both = tmp_path / "both.tenure"
     tenure("run", "-o", both, "--", "sh", "-c", '"$0" "$1"; "$0" "$2"',
@@ -99,13 +96,13 @@ def test_a_baseline_is_the_process_of_the_same_name(lean, tmp_path):
 
 
 def test_what_a_recording_lacks_is_said_and_not_shown_as_zero(lean, tmp_path):
-    sampled = record(tmp_path / "sampled.tenure", options=("--allocations", "sampled"))
+    sampled = record(tmp_path / "sampled.tenure", dotnet.command(BUDGET), "--allocations=sampled")
     for option in (("--generation", "2"), ("--fate", "freed"), ("--min-age", "1ms")):
         assert "Sampled allocations have no" in failure("report", "allocations", sampled, *option)
         assert report("summary", sampled, *option)["allocated_bytes"] is None
     assert "The older of the two" in failure("report", "diff", sampled, lean)
     assert "No thread" in tenure("report", "allocations", lean, "--thread", 1).stderr
-    paused = record(tmp_path / "paused.tenure", options=("--paused",))
+    paused = record(tmp_path / "paused.tenure", dotnet.command(BUDGET), "--paused")
     assert "was paused" in tenure("report", "allocations", paused).stdout
     assert report("summary", paused)["final_heap_bytes"] is None
     assert "was paused" not in tenure("report", "allocations", lean).stdout

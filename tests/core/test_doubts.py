@@ -6,26 +6,25 @@ from pathlib import Path
 import pytest
 
 from support import dotnet
-from support.tenure import report, tenure
+from support.tenure import record, report, tenure
 
 ITEMS = ("--type", "Hidden.Item")
 
 
-def record(path, *arguments, options=(), env=(), version=10):
+def hide(path, *arguments, options=(), env=(), version=10):
     program = dotnet.build(Path(__file__).with_name("Hidden.cs"), *dotnet.CONTROL_API)
-    tenure("run", "-o", path, "--snapshot-at-exit", *options, "--", "env", *env,
-           dotnet.host(version), program, *arguments)
-    return path
+    return record(path, ["env", *env, dotnet.host(version), program, *arguments],
+                  "--snapshot-at-exit", *options)
 
 
 @pytest.fixture(scope="module")
 def whole(tmp_path_factory):
-    return record(tmp_path_factory.mktemp("doubts") / "whole.tenure")
+    return hide(tmp_path_factory.mktemp("doubts") / "whole.tenure")
 
 
 @pytest.fixture(scope="module")
 def paused(whole):
-    return record(whole.with_name("paused.tenure"), "pause")
+    return hide(whole.with_name("paused.tenure"), "pause")
 
 
 def judge(*arguments, status):
@@ -80,7 +79,7 @@ def test_a_scope_that_matches_nothing_does_not_pass(whole, arguments, doubt):
 def test_a_type_may_be_absent_if_none_is_allowed_or_it_was_there_before(whole, tmp_path):
     assert judge(whole, "--max-objects", "type:Hidden.Unseen=0", status=0) == (0, None)
     judge(whole, "--max-objects", "type:Hidden.Item=0", status=3)
-    before = record(tmp_path / "before.tenure", "keep")
+    before = hide(tmp_path / "before.tenure", "keep")
     assert judge(whole, "--baseline", before, "--max-objects", "type:Hidden.Unseen=+0",
                  status=0) == (0, None)
 
@@ -91,7 +90,7 @@ def test_an_exclusion_may_match_nothing(whole):
 
 @pytest.mark.parametrize("version", [8, 10])
 def test_an_inlined_method_passes_only_if_its_hosts_would(version, tmp_path):
-    whole = record(tmp_path / "whole.tenure", version=version)
+    whole = hide(tmp_path / "whole.tenure", version=version)
     actual, doubt = judge(whole, *ITEMS, "--max-objects", "method:Hidden.Small=1000", status=1)
     assert actual == 1 and "Hidden.Small may have been inlined" in doubt
     judge(whole, *ITEMS, "--max-objects", "method:Hidden.Small=1001", status=0)
@@ -108,7 +107,7 @@ def test_a_tail_call_hides_its_caller_unless_that_is_never_inlined(whole):
 def test_nothing_is_known_of_inlining_in_precompiled_code_or_in_samples(whole, tmp_path):
     budget = ("--max-objects", "method:System.AppContext.Setup=+0", "--baseline")
     assert "DOTNET_ReadyToRun=0" in judge(whole, *budget, whole, status=1)[1]
-    compiled = record(tmp_path / "compiled.tenure", env=["DOTNET_ReadyToRun=0"])
+    compiled = hide(tmp_path / "compiled.tenure", env=["DOTNET_ReadyToRun=0"])
     assert judge(compiled, *budget, compiled, status=0)[0] > 0
-    sampled = record(tmp_path / "sampled.tenure", options=("--allocations", "sampled"))
+    sampled = hide(tmp_path / "sampled.tenure", options=("--allocations", "sampled"))
     assert "who allocated" in judge(sampled, "--max-live", "method:Hidden.*=1kB", status=1)[1]

@@ -120,8 +120,8 @@ def test_children_write_journals_of_their_own(journal):
 def test_endings_while_other_threads_allocate(stage, journal, version, ending):
     target = subject.start(stage, version, output=journal, snapshot_at_exit=1)
     target.tell("churn 3", "allocate 1234")
-    subject.control(target.pid, "mark sent")
-    wait_for(lambda: b"sent" in journal.read_bytes())
+    subject.control(target.pid, "mark all is sent")
+    wait_for(lambda: b"all is sent" in journal.read_bytes())
     if ending == "kill":
         target.kill()
     else:

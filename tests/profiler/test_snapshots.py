@@ -83,7 +83,7 @@ def test_one_snapshot_when_the_heap_passes_a_size(stage, journal):
     target.tell("grow 200000", "collect")
     assert subject.control(target.pid, "status")["snapshots"] == 0
     target.tell("grow 300000", "collect")
-    assert subject.control(target.pid, "status")["snapshots"] == 1
+    wait_for(lambda: subject.control(target.pid, "status")["snapshots"] > 0)
     target.tell("collect")
     status = subject.control(target.pid, "status")
     assert status["snapshots"] == 1

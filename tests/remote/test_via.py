@@ -1,6 +1,5 @@
 """Recording through a command that carries standard streams."""
 
-import contextlib
 import json
 import os
 import shlex
@@ -11,8 +10,9 @@ from pathlib import Path
 
 import pytest
 
-from support.stage import COLLECT, LIBRARY, count, nodes, puppet_command, read_line, wait_for
-from support.tenure import TENURE, losses, report, sql
+from support.stage import (COLLECT, LIBRARY, count, nodes, puppet_command, read_line, read_proc,
+                           wait_for)
+from support.tenure import TENURE, losses, report, report_so_far, sql
 
 VIA = shlex.quote(str(COLLECT))
 RELAYED = f"exec {shlex.join([sys.executable, str(Path(__file__).with_name('relay.py'))])} {VIA}"
@@ -29,9 +29,7 @@ def run(stage, *arguments, **options):
 
 
 def is_running(pid):
-    with contextlib.suppress(FileNotFoundError, ProcessLookupError):
-        return Path(f"/proc/{pid}/stat").read_text().rsplit(") ", 1)[1][0] != "Z"
-    return False
+    return read_proc(pid, "stat").rpartition(") ")[2][:1] not in ("", "Z")
 
 
 def test_a_run_is_exact_and_can_be_steered(stage):
@@ -112,9 +110,10 @@ def test_each_failure_gets_one_line(stage, via, message):
 
 
 # The shell would die of SIGPIPE, and `read` would return at the end of its input.
-CHATTER = """"$@" "drop 4321" pid "churn 1" sleep &
+CHATTER = """echo $$ > program.pid
+"$@" "drop 4321" pid "churn 1" sleep &
 (while :; do echo out; echo error >&2; echo >> beats; sleep 0.02; done) &
-echo $$ > program.pid; read line; kill 0"""
+read line; kill 0"""
 
 
 @pytest.mark.parametrize("fate", ["cut", "collector killed", "silent"])
@@ -125,7 +124,8 @@ def test_a_dropped_link_leaves_a_recording_and_a_running_program(stage, fate):
         assert pid
     stage.callback(os.killpg, int(Path("program.pid").read_text()), signal.SIGKILL)
     relay, collector = map(int, Path("relay.pids").read_text().split())
-    wait_for(lambda: "Stage.Crumb" in run(stage, "report", "allocations", "run.tenure")[1])
+    wait_for(lambda: any(row["type"] == "Stage.Crumb" and row["objects"] >= 4321
+                         for row in report_so_far("allocations", "run.tenure") or []))
     os.kill(*{"cut": (relay, signal.SIGKILL), "collector killed": (collector, signal.SIGKILL),
               "silent": (relay, signal.SIGUSR1)}[fate])
     recorder.wait(timeout=60)

@@ -4,9 +4,8 @@ import os
 import re
 import shlex
 import signal
-from pathlib import Path
 
-from support.stage import COLLECT, descendants
+from support.stage import COLLECT, descendants, read_proc
 from window.conftest import desktop, sample, start  # noqa: F401
 from window.test_recording import shop, show_heap_now  # noqa: F401
 
@@ -22,7 +21,7 @@ def use(window, via, title):
 
 def find_collector(window):
     (pid,) = [pid for pid in descendants(window.process.pid)
-              if Path(f"/proc/{pid}/comm").read_text() == "tenure-collect\n"]
+              if read_proc(pid, "comm") == "tenure-collect\n"]
     return pid
 
 
@@ -38,7 +37,7 @@ def test_a_run_with_a_live_chart_a_snapshot_and_its_end(start, sample):
     window.act("win.pause")
     window.find(lambda name: name.startswith("Paused"))
     (program,) = [pid for pid in descendants(window.process.pid)
-                  if b"Shop.dll" in Path(f"/proc/{pid}/cmdline").read_bytes()]
+                  if "Shop.dll" in read_proc(pid, "cmdline")]
     os.kill(program, signal.SIGKILL)
     window.find(lambda name: name.startswith("Ended by a signal"))
 

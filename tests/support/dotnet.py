@@ -1,4 +1,4 @@
-"""Finds the runtimes that build-aux/install-dependencies provides, and compiles test programs."""
+"""Finds the runtimes that build-aux/dependencies.sh provides, and compiles test programs."""
 
 import fcntl
 import functools

@@ -47,9 +47,19 @@ def reset_peak_memory(pid):
     return memory(pid, "VmRSS")
 
 
+def read_proc(pid, name):
+    """Empty if the process or thread has ended, or is hidden from us."""
+    with contextlib.suppress(OSError):
+        return Path(f"/proc/{pid}/{name}").read_text(errors="replace")
+    return ""
+
+
 def descendants(pid):
-    children = [int(child) for path in Path(f"/proc/{pid}/task").glob("*/children")
-                for child in path.read_text().split()]
+    threads = []
+    with contextlib.suppress(FileNotFoundError, ProcessLookupError):
+        threads = os.listdir(f"/proc/{pid}/task")
+    children = [int(child) for thread in threads
+                for child in read_proc(pid, f"task/{thread}/children").split()]
     return children + [later for child in children for later in descendants(child)]
 
 
@@ -70,6 +80,11 @@ class Actor(subprocess.Popen):
             answer = read_line(self.stdout)
             assert answer, self.stderr.read()
         return answer
+
+    def suspend(self):
+        """Returns once all of its threads have stopped."""
+        self.send_signal(signal.SIGSTOP)
+        os.waitid(os.P_PID, self.pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT)
 
     def finish(self):
         """Closes the input, and returns the exit status and the rest of standard error."""

@@ -23,8 +23,21 @@ def tenure(*arguments, status=0, timeout=240, **options):
     return done
 
 
+def record(path, command, *options, **settings):
+    """`tenure run` of a command to its end. Returns the path."""
+    tenure("run", "-o", path, "--force", *options, "--", *command, **settings)
+    return path
+
+
 def report(kind, *arguments):
     return json.loads(tenure("report", kind, *arguments, "--format", "json").stdout)
+
+
+def report_so_far(kind, *arguments):
+    """Of a recording under way, which does not open until its first checkpoint: None till then."""
+    done = tenure("report", kind, *arguments, "--format", "json", status=None)
+    assert done.returncode in (0, 1), done.stderr
+    return json.loads(done.stdout) if done.returncode == 0 else None
 
 
 def sql(recording, query):

@@ -19,8 +19,7 @@ def start(stage, *before, version=10, env=None):
     target = stage.start(*(before or ["wine"]), *target_command(version), name,
                          env={**wine.SAFE_VARIABLES, **(env or {})})
     assert read_line(target.stdout).strip() == "ready"
-    row, = (row for row in wine.processes() if row["command"].endswith(name))
-    return target, row
+    return target, wine.pick_process(wine.collect("ps", "--format", "json").stdout, name)
 
 
 def test_run_steered_from_outside(stage, journal):
@@ -62,10 +61,13 @@ def test_snapshot_of_a_running_process(stage, journal, version):
 def test_attach_twice(stage, journal, options):
     target, row = start(stage)
     target.tell("grow 1000", "churn 1")
-    for _ in range(2):
-        wine.collect("attach", row["pid"], "-f", "-o", wine.path(journal), "--duration", "1",
+    # On a busy machine, the second visit needs longer to get a snapshot and a sample.
+    for visit, duration_s in enumerate((1, 1, 4, 16)):
+        wine.collect("attach", row["pid"], "-f", "-o", wine.path(journal), "--duration", duration_s,
                      "--snapshot-every", "400ms", *options)
-    summary = report("summary", journal)
+        summary = report("summary", journal)
+        if visit > 0 and summary["snapshots"] and summary["allocated_bytes"]:
+            break
     assert summary["complete"] and summary["estimated"] and summary["allocated_bytes"] > 0
     assert subject.counts("heap", journal)["Target.Node"] == 1000
     assert target.finish() == (0, "")

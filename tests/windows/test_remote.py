@@ -1,13 +1,12 @@
 """The command line and the window on Linux, recording a program for Windows."""
 
-import json
 import os
 import signal
 
 from profiler import subject
 from support import dotnet
 from support.stage import descendants, read_line, wait_for
-from support.tenure import TENURE, report, tenure
+from support.tenure import TENURE, report, report_so_far, tenure
 from window.conftest import desktop, sample, start  # noqa: F401
 from window.test_recording import count_receipts, show_heap_now
 from windows import wine
@@ -21,8 +20,8 @@ def test_the_command_line_runs_and_steers(stage, tmp_path):
                            stage.temp.name)
     assert read_line(recorder.stdout).strip() == "ready"
     recorder.tell("allocate 123456", "grow 1000")
-    rows = json.loads(tenure("ps", "--via", wine.VIA, "--format", "json").stdout)
-    pid, = (row["pid"] for row in rows if row["command"].endswith(stage.temp.name))
+    listing = tenure("ps", "--via", wine.VIA, "--format", "json").stdout
+    pid = wine.pick_process(listing, stage.temp.name)["pid"]
     tenure("snapshot", "--via", wine.VIA, pid)
     recorder.stdin.write(b"exit 7\n")
     assert recorder.wait(60) == 7
@@ -40,7 +39,7 @@ def test_a_link_that_drops_leaves_a_recording_and_a_running_program(stage, tmp_p
     assert "Recording process" in read_line(recorder.stderr)
     target.tell("grow 1000")
     tenure("snapshot", "--via", wine.VIA, row["pid"])
-    wait_for(lambda: tenure("report", "heap", recording, status=None).returncode == 0)
+    wait_for(lambda: report_so_far("heap", recording))
     os.kill(descendants(recorder.pid)[0], signal.SIGKILL)
     recorder.wait(60)
     target.tell("allocate 1000000")

@@ -49,8 +49,10 @@ def collect(*arguments, **options):
     return run(*COLLECT, *arguments, **options)
 
 
-def processes():
-    return json.loads(collect("ps", "--format", "json").stdout)
+def pick_process(listing, last_argument):
+    """From the JSON of `ps`. Another process may be ending, and have no command."""
+    row, = (row for row in json.loads(listing) if (row["command"] or "").endswith(last_argument))
+    return row
 
 
 @contextlib.contextmanager

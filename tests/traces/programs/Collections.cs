@@ -123,8 +123,9 @@ static class Program
     [MethodImpl(MethodImplOptions.NoInlining)]
     static void Spin(int milliseconds)
     {
-        long sum = 0;
-        for (var watch = Stopwatch.StartNew(); watch.ElapsedMilliseconds < milliseconds;)
+        // The least number of rounds gives the sampler its turns on a busy machine too.
+        long sum = 0, rounds = 0;
+        for (var watch = Stopwatch.StartNew(); ++rounds < 3000 || watch.ElapsedMilliseconds < milliseconds;)
             for (int i = 0; i < 100_000; i++) sum += i;
         sink = sum;
     }
@@ -134,8 +135,9 @@ static class Program
         var waiter = new Thread(() => { lock (gate) sink = null; });
         lock (gate)
         {
+            long before = Monitor.LockContentionCount;
             waiter.Start();
-            while (Monitor.LockContentionCount == 0 &&
+            while (Monitor.LockContentionCount == before &&
                    waiter.ThreadState != System.Threading.ThreadState.WaitSleepJoin) Thread.Sleep(1);
             Spin(200);
         }
