@@ -35,7 +35,7 @@ static gboolean get_status(gpointer data, GCancellable *cancellable, GError **er
 static void keep_status(gpointer owner, gpointer data, const GError *error) {
   TnLive *self = owner;
   self->is_asking = FALSE;
-  if (error == NULL)
+  if (error == NULL && !self->is_answer_stale)
     self->status = ((Call *)data)->status;
   g_signal_emit(self, changed_signal, 0);
 }
@@ -45,6 +45,7 @@ static void ask_status(TnLive *self) {
   if (self->session == NULL || self->state != TN_LIVE_RUNNING || self->is_asking)
     return;
   self->is_asking = TRUE;
+  self->is_answer_stale = FALSE;
   tn_job_start(&kind, self, call_new(self), NULL);
 }
 
@@ -56,6 +57,7 @@ void tn_live_choose_process(TnLive *self, gint64 pid) {
 }
 
 void tn_live_note_switched(TnLive *self, const char *what, gboolean on) {
+  self->is_answer_stale = TRUE;
   if (g_strcmp0(what, TN_CONTROL_CALLS) != 0)
     self->status.paused = !on;
   if (g_strcmp0(what, TN_CONTROL_ALLOCATIONS) != 0 && self->status.calls != TN_CALLS_ABSENT)
@@ -93,8 +95,17 @@ static gboolean run_to_end(gpointer data, GCancellable *cancellable, GError **er
          tn_import_finish(self->import, error);
 }
 
+static gboolean end_if_asked(gpointer data) {
+  TnLive *self = data;
+  if (self->ends_program)
+    tn_session_kill(self->session, FALSE);
+  self->ends_program = FALSE;
+  return G_SOURCE_REMOVE;
+}
+
 static void on_end(gpointer owner, gpointer data, const GError *error) {
   TnLive *self = owner;
+  end_if_asked(self);
   self->state = TN_LIVE_ENDED;
   self->error = error != NULL ? g_error_copy(error) : NULL;
   g_signal_emit(self, ended_signal, 0);
@@ -109,9 +120,10 @@ static TnLive *start(TnLive *self, const char *path) {
   return self;
 }
 
-TnLive *tn_live_new_for_session(TnSession *session) {
+TnLive *tn_live_new_for_session(TnSession *session, gboolean awaits_exit) {
   TnLive *self = g_object_new(TN_TYPE_LIVE, NULL);
   self->session = tn_session_ref(session);
+  self->awaits_exit = awaits_exit;
   self->launched = tn_collector_get_attached(tn_session_get_collector(session)) == NULL;
   return start(self, NULL);
 }
@@ -150,17 +162,21 @@ static gboolean stop_recording(gpointer data) {
   return G_SOURCE_REMOVE;
 }
 
+/* The recording ends first if it can: a program that does not handle SIGTERM would cut it short. */
 void tn_live_stop(TnLive *self, gboolean end_program) {
   gboolean is_ending = end_program && tn_live_has_program(self);
-  if (is_ending)
-    tn_session_kill(self->session, FALSE);
+  gboolean exits_first = is_ending && (self->awaits_exit || self->state == TN_LIVE_ENDED);
+  self->ends_program |= is_ending;
+  if (exits_first)
+    end_if_asked(self);
   if (self->state == TN_LIVE_ENDED)
     return;
   self->state = TN_LIVE_STOPPING;
   if (is_ending)
-    g_timeout_add_seconds_full(G_PRIORITY_DEFAULT, EXIT_GRACE_SECONDS, stop_recording,
-                               g_object_ref(self), g_object_unref);
-  else
+    g_timeout_add_seconds_full(G_PRIORITY_DEFAULT, EXIT_GRACE_SECONDS,
+                               exits_first ? stop_recording : end_if_asked, g_object_ref(self),
+                               g_object_unref);
+  if (!exits_first)
     stop_recording(self);
   g_signal_emit(self, changed_signal, 0);
 }
@@ -177,6 +193,8 @@ static char *describe_fate(TnLive *self) {
                         : _("The process exited"));
   if (!tn_session_get_exit(self->session, &exit))
     return g_strdup(_("Stopped; the program runs on"));
+  if (exit.signal == SIGTERM)
+    return g_strdup(_("The program was ended"));
   if (exit.signal != 0)
     return g_strdup_printf(_("Ended by a signal: %s"), g_strsignal(exit.signal));
   return exit.status == 0 ? g_strdup(_("Exited normally"))

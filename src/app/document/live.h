@@ -10,12 +10,14 @@ G_DECLARE_FINAL_TYPE(TnLive, tn_live, TN, LIVE, GObject)
 
 typedef enum { TN_LIVE_RUNNING, TN_LIVE_STOPPING, TN_LIVE_ENDED } TnLiveState;
 
-/* The fields are for reading, on the main thread; the first three never change. */
+/* The fields are for reading, on the main thread; the first four never change. */
 struct _TnLive {
   GObject parent_instance;
   TnSession *session; /* NULL for a log */
   TnImport *import;   /* NULL for a program */
   gboolean launched;
+  gboolean awaits_exit;  /* a snapshot is to be taken as the program exits */
+  gboolean ends_program; /* once the recording is complete */
   TnLiveState state;
   TnTargetStatus status; /* all zeros until the process has answered */
   GError *error;         /* once ended, why it failed */
@@ -24,9 +26,10 @@ struct _TnLive {
   guint n_ticks;
   guint timer;
   gboolean is_asking;
+  gboolean is_answer_stale; /* something was switched since the question */
 };
 
-TnLive *tn_live_new_for_session(TnSession *session);
+TnLive *tn_live_new_for_session(TnSession *session, gboolean awaits_exit);
 TnLive *tn_live_new_for_log(const char *path, GError **error);
 
 /* Any thread may call these two. */
@@ -35,7 +38,7 @@ TnRecording *tn_live_open_recording(TnLive *self, gint64 pid, GError **error);
 
 /* Whether it was launched from here, and has not exited. */
 gboolean tn_live_has_program(TnLive *self);
-/* With `end_program`, asks a launched program to exit, and records it doing so. */
+/* With `end_program`, also asks a launched program to exit. */
 void tn_live_stop(TnLive *self, gboolean end_program);
 /* The process to show, and whose status to ask for. */
 void tn_live_choose_process(TnLive *self, gint64 pid);

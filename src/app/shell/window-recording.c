@@ -78,7 +78,8 @@ static void on_started(gpointer owner, gpointer data, const GError *error) {
     tn_window_announce_snapshot(self, &start->taken);
     return;
   }
-  g_autoptr(TnLive) live = tn_live_new_for_session(start->session);
+  g_autoptr(TnLive) live =
+      tn_live_new_for_session(start->session, start->options.settings.snapshot_at_exit);
   tn_document_open(self->document, path, NULL, live, "timeline");
   if (start->is_sample)
     tn_toast_long(self, _("This service leaks. Press Show Heap Now twice, and see what grew."),
