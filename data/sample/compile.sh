@@ -1,5 +1,5 @@
 #!/bin/sh
-# Usage: compile.sh DOTNET OUT SOURCE...
+# Usage: compile.sh DOTNET OUT ARGUMENT...
 # Compiles against .NET Standard, which comes with every SDK, so that the result runs on any
 # runtime and the build needs no network. With only DOTNET, checks that there is such an SDK.
 set -eu
