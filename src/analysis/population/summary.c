@@ -140,7 +140,7 @@ static void add_collections(Summary *self) {
       continue;
     counts[collection->generation]++;
     add_value(&background, collection->background);
-    add_value(&induced, collection->induced);
+    add_value(&induced, collection->for_snapshot ? 0 : collection->induced);
     add_value(collection->for_snapshot ? &snapshot_pauses : &own_pauses, collection->pause_ns);
   }
   add_cell(self, (TnColumn){"collections", N_("Collections (gen 0, 1, 2)"), TN_CELL_TABLE},
