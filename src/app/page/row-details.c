@@ -10,6 +10,26 @@ static gboolean is_list(TnCellKind kind) {
   return kind == TN_CELL_STACK || kind == TN_CELL_TEXTS || kind == TN_CELL_TABLE;
 }
 
+/* The steps of a path from a root, which no column has room for. */
+static gboolean is_route(const TnColumn *column) {
+  return g_str_equal(column->key, "route");
+}
+
+/* The allocators follow the details, and a route has the types and fields of its steps. */
+static gboolean is_told_otherwise(const TnTable *table, const TnColumn *column) {
+  int route = tn_table_find_column(table, "route");
+  if (column->kind == TN_CELL_TEXTS && route >= 0)
+    return tn_column_is_listed(tn_table_get_column(table, route));
+  return g_str_equal(column->key, "allocated_by");
+}
+
+static char **dup_items(const TnTable *table, guint row, guint column) {
+  if (!is_route(tn_table_get_column(table, column)))
+    return tn_table_dup_cell_items(table, row, column);
+  g_autofree char *route = tn_table_format_cell(table, row, column);
+  return g_regex_split_simple(" (?=→ )", route, 0, 0);
+}
+
 static GtkWidget *new_list(char **items, gboolean is_stack) {
   g_autoptr(GString) text = g_string_new(NULL);
   guint count = g_strv_length(items);
@@ -31,7 +51,7 @@ static GtkWidget *new_list(char **items, gboolean is_stack) {
 
 static void add_list(GtkBox *box, const TnTable *table, guint row, guint column) {
   const TnColumn *info = tn_table_get_column(table, column);
-  g_auto(GStrv) items = tn_table_dup_cell_items(table, row, column);
+  g_auto(GStrv) items = dup_items(table, row, column);
   g_autofree char *all = items != NULL ? g_strjoinv("", items) : NULL;
   if (all == NULL || *all == '\0')
     return;
@@ -77,8 +97,8 @@ gboolean tn_row_details_fill(GtkLabel *title, GtkBox *lists, TnTableView *view) 
   for (gboolean wants_lists = FALSE; wants_lists <= TRUE; wants_lists++)
     for (guint column = 0; column < tn_table_get_n_columns(table); column++) {
       const TnColumn *info = tn_table_get_column(table, column);
-      if (!tn_column_is_listed(info) || is_list(info->kind) != wants_lists ||
-          g_str_equal(info->key, "allocated_by")) /* the allocators follow */
+      if (!tn_column_is_listed(info) || (is_list(info->kind) || is_route(info)) != wants_lists ||
+          is_told_otherwise(table, info))
         continue;
       if (wants_lists)
         add_list(lists, table, row, column);

@@ -222,6 +222,17 @@ static void tn_cell_widget_class_init(TnCellWidgetClass *class) {
 
 static void tn_cell_widget_init(TnCellWidget *self) {}
 
+/* GTK 4.8 would call the cell and the row around the widget by their classes' names. */
+static void tell_text(TnCellWidget *self) {
+  tn_widget_set_accessible_label(self, self->text);
+  GtkWidget *cell = gtk_widget_get_parent(GTK_WIDGET(self));
+  if (cell == NULL)
+    return;
+  tn_widget_set_accessible_label(cell, self->text);
+  if (self->column->look.names_row && gtk_widget_get_parent(cell) != NULL)
+    tn_widget_set_accessible_label(gtk_widget_get_parent(cell), self->text);
+}
+
 static void read_row(TnCellWidget *self) {
   const TnColumnLook *look = &self->column->look;
   self->row = tn_row_list_get_row(self->column->rows, tn_cell_widget_get_position(self));
@@ -229,7 +240,7 @@ static void read_row(TnCellWidget *self) {
   g_autofree char *text = tn_table_format_cell(get_order(self)->table, self->row, look->column);
   self->text = tn_dup_cut_text(text, look->wraps ? MAX_PROSE_BYTES : MAX_LINE_BYTES);
   if (g_strcmp0(before, self->text) != 0)
-    tn_widget_set_accessible_label(self, self->text);
+    tell_text(self);
   if (look->wraps || self->measured_chars != look->text_chars)
     gtk_widget_queue_resize(GTK_WIDGET(self));
   gtk_widget_queue_draw(GTK_WIDGET(self));

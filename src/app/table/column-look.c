@@ -94,6 +94,11 @@ static TnColumnWorth rate(const TnTable *table, guint column, int chars, gboolea
   return is_words(info->kind) && chars > SHORT_CHARS ? TN_WORTH_WORDS : TN_WORTH_FIGURE;
 }
 
+static int find_row_name(const TnTable *table) {
+  gboolean is_numbered = tn_table_get_column(table, 0)->kind == TN_CELL_ID;
+  return is_numbered ? 0 : MAX(tn_table_find_name_column(table), 0);
+}
+
 TnColumnLook tn_column_look_for(const TnTable *table, guint column) {
   const TnColumn *info = tn_table_get_column(table, column);
   gboolean varies;
@@ -103,6 +108,7 @@ TnColumnLook tn_column_look_for(const TnTable *table, guint column) {
       .is_figure = !is_words(info->kind) && info->kind != TN_CELL_BOOLEAN &&
                    info->kind != TN_CELL_GENERATION,
       .is_tree = tn_table_is_tree(table) && (int)column == MAX(tn_table_find_name_column(table), 0),
+      .names_row = (int)column == find_row_name(table),
       .has_bar = (info->flags & TN_COLUMN_WEIGHT) != 0,
       .is_code = (info->flags & TN_COLUMN_CODE) != 0,
       .is_detail = (info->flags & TN_COLUMN_DETAIL) != 0,

@@ -18,6 +18,7 @@ typedef struct {
   gboolean wraps;
   gboolean is_heading; /* the title of a row of prose */
   gboolean is_tree;    /* carries the indent and the arrow */
+  gboolean names_row;  /* for screen readers */
   gboolean has_bar;
   gboolean expands;
   int text_chars; /* of the longest cell seen */
