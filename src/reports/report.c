@@ -61,6 +61,11 @@ gboolean tn_report_is_available(const TnReport *self, const TnQuery *query) {
   return check_needs(self, query, NULL);
 }
 
+gboolean tn_report_is_suggested(const TnReport *self, const TnQuery *query) {
+  return check_needs(self, query, NULL) &&
+         tn_recording_require(query->recording, self->wants, NULL);
+}
+
 TnTable *tn_report_run(const TnReport *self, const TnQuery *query, GError **error) {
   TnTable *table = check_needs(self, query, error) ? self->new_table(query, error) : NULL;
   if (table == NULL || !compares(self, query))

@@ -53,6 +53,8 @@ typedef struct {
   TnTable *(*new_table)(const TnQuery *query, GError **error);
   /* NULL if it has no chart. The chart references what it needs, and outlives the query. */
   TnChart *(*new_chart)(const TnQuery *query, TnTable *table, GError **error);
+  /* Without any of these it opens empty, though it may have data for another measure. */
+  TnContents wants;
 } TnReport;
 
 /* By section and position; NULL-terminated. */
@@ -65,5 +67,7 @@ static inline gboolean tn_report_compares(const TnReport *self) {
 
 /* Whether the query's recordings hold what it needs. */
 gboolean tn_report_is_available(const TnReport *self, const TnQuery *query);
+/* Whether they also hold what it wants. */
+gboolean tn_report_is_suggested(const TnReport *self, const TnQuery *query);
 /* Checks what the report needs, then makes its table. */
 TnTable *tn_report_run(const TnReport *self, const TnQuery *query, GError **error);

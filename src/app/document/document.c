@@ -186,9 +186,18 @@ gboolean tn_outline_is_heap_only(const TnOutline *outline) {
          !(outline->contents & of_a_run);
 }
 
+static TnQuery get_query(TnDocument *self) {
+  return (TnQuery){self->recording, self->baseline, tn_navigator_get_selection(self->navigator)};
+}
+
 gboolean tn_document_can_show(TnDocument *self, const TnReport *report) {
-  TnQuery query = {self->recording, self->baseline, tn_navigator_get_selection(self->navigator)};
+  TnQuery query = get_query(self);
   return self->recording != NULL && tn_report_is_available(report, &query);
+}
+
+gboolean tn_document_suggests(TnDocument *self, const TnReport *report) {
+  TnQuery query = get_query(self);
+  return self->recording != NULL && tn_report_is_suggested(report, &query);
 }
 
 TnRecording *tn_document_get_recording_for(TnDocument *self, const TnReport *report) {

@@ -45,6 +45,7 @@ void tn_document_watch(TnDocument *self, GCallback update, gpointer widget);
 gboolean tn_document_is_live(TnDocument *self);
 /* Whether it has what the view needs. */
 gboolean tn_document_can_show(TnDocument *self, const TnReport *report);
+gboolean tn_document_suggests(TnDocument *self, const TnReport *report);
 /* The recording that a view is to be made from. */
 TnRecording *tn_document_get_recording_for(TnDocument *self, const TnReport *report);
 

@@ -71,7 +71,7 @@ static void update(TnSidebar *self) {
     const TnReport *report = get_report(row);
     if (report == NULL)
       continue;
-    gboolean available = tn_document_can_show(self->document, report);
+    gboolean available = tn_document_suggests(self->document, report);
     gboolean is_first = available && (n_available[report->section]++ < VIEWS_PER_SECTION ||
                                       report->section == TN_SECTION_OVERVIEW);
     gboolean shows = is_first || report == current || (open & 1U << report->section) != 0;
@@ -93,7 +93,7 @@ void tn_sidebar_step(TnSidebar *self, int step) {
   GtkListBoxRow *row = gtk_list_box_get_selected_row(self->list);
   int index = row != NULL ? gtk_list_box_row_get_index(row) : -1;
   while ((row = gtk_list_box_get_row_at_index(self->list, index += step)) != NULL)
-    if (get_report(row) != NULL && tn_document_can_show(self->document, get_report(row))) {
+    if (get_report(row) != NULL && tn_document_suggests(self->document, get_report(row))) {
       on_activated(self, row);
       return;
     }

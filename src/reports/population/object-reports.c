@@ -115,6 +115,7 @@ const TnReport tn_report_ages = {
     .options = (const TnOption *const[]){&aged_option, &step_option, NULL},
     .new_table = new_ages_table,
     .new_chart = tn_class_chart_new,
+    .wants = TN_CONTENTS_ALLOCATIONS | TN_CONTENTS_SNAPSHOTS,
 };
 
 const TnReport tn_report_lifetimes = {

@@ -86,6 +86,7 @@ const TnReport tn_report_functions = {
     .opens = "callers",
     .new_table = new_function_table,
     .new_chart = tn_ranking_chart_new,
+    .wants = TN_CONTENTS_TO_COMPARE,
 };
 
 const TnReport tn_report_callers = {
@@ -99,6 +100,7 @@ const TnReport tn_report_callers = {
     (const TnOption *const[]){&scope_option, NULL},
     .new_table = new_callers_table,
     .new_chart = new_callers_chart,
+    .wants = TN_CONTENTS_TO_COMPARE,
 };
 
 const TnReport tn_report_source = {
@@ -125,6 +127,7 @@ const TnReport tn_report_modules = {
     "functions",
     new_module_table,
     tn_ranking_chart_new,
+    .wants = TN_CONTENTS_TO_COMPARE,
 };
 
 const TnReport tn_report_stacks = {
@@ -136,6 +139,7 @@ const TnReport tn_report_stacks = {
     TN_REPORT_BY_MEASURE,
     TN_CONTENTS_WITH_STACKS,
     .new_table = tn_stack_list_new_table,
+    .wants = TN_CONTENTS_TO_COMPARE,
 };
 
 const TnReport tn_report_compare = {

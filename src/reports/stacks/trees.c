@@ -91,6 +91,7 @@ const TnReport tn_report_flame = {
     tree_options,
     .new_table = new_flame_table,
     .new_chart = new_flame_chart,
+    .wants = TN_CONTENTS_TO_COMPARE,
 };
 
 const TnReport tn_report_call_tree = {
@@ -103,6 +104,7 @@ const TnReport tn_report_call_tree = {
     TN_CONTENTS_WITH_STACKS,
     tree_options,
     .new_table = new_tree_table,
+    .wants = TN_CONTENTS_TO_COMPARE,
 };
 
 const TnReport tn_report_compare_tree = {
