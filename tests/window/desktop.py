@@ -6,7 +6,6 @@ import re
 import shutil
 import signal
 import subprocess
-import time
 
 import pytest
 
@@ -16,8 +15,10 @@ from window import accessibility
 
 APP_ID = "io.github.tenure_profiler.Tenure"
 GUI = BUILD / "src/app/tenure-gui"
-# GTK 4.8 says this of the page buttons in its own shortcuts window.
-NOT_OUR_WARNINGS = r"\(label\) reported min width -\d"
+# GTK 4.8 says the first of the page buttons in its own shortcuts window, and the others if its
+# tooltip timer runs out just as a window closes. So criticals are not fatal; Window.quit checks.
+NOT_OUR_WARNINGS = (r"\(label\) reported min width -\d|"
+                    r"(get_device_position|find_at_coords): assertion 'GDK_IS_SURFACE")
 
 
 def wait_for(what, probe, timeout=60):
@@ -39,7 +40,7 @@ class Desktop:
         os.environ.update(
             XDG_RUNTIME_DIR=str(folder / "run"), GDK_BACKEND="x11", GSK_RENDERER="cairo",
             GSETTINGS_BACKEND="keyfile", GIO_USE_VFS="local", G_SLICE="always-malloc",
-            G_DEBUG="fatal-criticals")
+            G_DEBUG="")
         self.size = size
         os.environ["DISPLAY"] = self.start_display()[1]
         os.environ["DBUS_SESSION_BUS_ADDRESS"] = self._start(
@@ -81,8 +82,7 @@ class Window:
                             "gtk-cursor-blink=0\ngtk-decoration-layout=:close\n")
         folders = {f"XDG_{kind}_HOME": str(home / kind.lower())
                    for kind in ("CONFIG", "STATE", "DATA")}
-        # GTK 4.8 complains if a dialog closes while a tooltip is about to show in it, so the
-        # pointer waits on a screen that has no windows.
+        # The pointer waits on a screen that has no windows, so that it raises no tooltips.
         xdotool("mousemove", "--screen", 1, 0, 0)
         with open(self.log, "w") as log:
             self.process = subprocess.Popen(
@@ -105,6 +105,10 @@ class Window:
             raise AssertionError(
                 f"{error}\nIt shows: {shown}\nIt said: {self.log.read_text()}") from None
 
+    def settle(self, what, probe):
+        """A true value that `probe` gives twice running: one reading can straddle a change."""
+        return self.wait(what, lambda: (first := probe()) == probe() and first)
+
     def texts(self, top=None):
         return [node.name for node in self.tree.list(top) if node.name]
 
@@ -117,9 +121,19 @@ class Window:
     def find(self, name, role=None, top=None):
         return self.wait(f"{role or 'something'} named {name}", lambda: self.look(name, role, top))
 
+    def list_shown(self, role, top=None):
+        """Those that have been laid out, and so can take keys."""
+        return [node for node in self.tree.list(top)
+                if node.role == role and self.tree.measure(node)]
+
     def find_menu(self):
         """GTK 4.22 gives its items no names."""
-        self.find(lambda name: True, "menu item")
+        return self.settle("a menu", lambda: {item.path for item in self.list_shown("menu item")})
+
+    def open_submenu(self, mnemonic):
+        outer = self.find_menu()
+        xdotool("key", mnemonic)
+        self.wait("a submenu", lambda: self.find_menu() - outer)
 
     def rows(self, title):
         """The texts of the cells of a view's first rows; none while they are being replaced."""
@@ -129,13 +143,17 @@ class Window:
                   if cell.role == "table cell" and cell.children] for row in rows[1:]]
         return texts if all(texts) and len(set(map(len, texts))) == 1 else []
 
+    def wait_for_rows(self, title, test=bool):
+        return self.settle(f"the rows of {title}",
+                           lambda: (rows := self.rows(title)) and test(rows) and rows)
+
     def press(self, name):
         self.wait(f"a button named {name}", lambda: (
             (button := self.look(name, "push button")) and self.tree.activate(button)))
 
     def point(self, node, across=0.5, down=0.5):
         """The main window lies at the screen's origin: there is no window manager."""
-        x, y, width, height = self.wait("a size", lambda: self.tree.measure(node))
+        x, y, width, height = self.settle("a place", lambda: self.tree.measure(node))
         # GTK 4.22 subtracts the window's border where it should add it, even for the window.
         border = max(0, -self.tree.measure(self.tree.get_window())[0])
         return int(x + 2 * border + across * width), int(y + 2 * border + down * height)
@@ -143,9 +161,12 @@ class Window:
     def click(self, node, button=1, repeat=1):
         xdotool("mousemove", *self.point(node), "click", "--repeat", repeat, "--delay", 40, button)
 
+    def search(self, title):
+        return xdotool(
+            "search", "--all", "--onlyvisible", "--pid", self.process.pid, "--name", title).split()
+
     def focus(self, title):
-        found = self.wait(f"a window titled {title}", lambda: xdotool(
-            "search", "--all", "--onlyvisible", "--pid", self.process.pid, "--name", title).split())
+        found = self.wait(f"a window titled {title}", lambda: self.search(title))
         xdotool("windowfocus", "--sync", found[-1])
 
     def keys(self, *keys, title="Tenure$"):
@@ -158,14 +179,24 @@ class Window:
         if text.endswith("\n"):
             xdotool("key", "Return")
 
+    def fill(self, text, top=None):
+        """Sets the first entry's text in one step."""
+        self.tree.set_text(self.wait("an entry", lambda: self.list_shown("text", top))[0], text)
+
     def choose_file(self, title, path):
         self.keys("ctrl+a" if title.startswith("Save") else "ctrl+l", title=title)
-        # Typed at this speed, a path would race with the chooser's own completion.
         chooser = self.wait(title, lambda: next(
             (node for node in self.tree.list()[0].children if re.search(title, node.name)), None))
-        self.tree.set_text(self.find(lambda name: True, "text", chooser), str(path))
-        time.sleep(0.3)  # the chooser looks the name up before it accepts one
-        xdotool("key", "Return")
+        # Typed at this speed, a path would race with the chooser's own completion.
+        self.fill(str(path), chooser)
+        accept = self.find(lambda name: name in ("Open", "Save"), "push button", chooser)
+
+        def is_accepted():
+            """The chooser refuses a name until it has looked it up."""
+            self.tree.activate(accept)
+            return not self.search(title)
+
+        wait_for(f"{title} to close", is_accepted)
 
     def act(self, action, *parameters):
         """Activates app.NAME or win.NAME; parameters are in GVariant's text form."""

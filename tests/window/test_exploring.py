@@ -63,6 +63,7 @@ def many_types(start, tmp_path):
         f"t {n} 0 Many.T{n}\ns {n} {n} {8 * n} 1 2\n! 7 {n << 16:#x} {n}\n"
         for n in range(10, 400)))
     window = start(tmp_path / "many.log")
+    window.find("Types", "list item")
     window.act("win.show-view", "'allocations'")
     window.wait("the list", lambda: window.look("Many.T399", "label"))
     return window
@@ -80,6 +81,7 @@ def test_a_filter_keeps_the_rows_widgets(many_types):
 def test_controls_fit_the_narrowest_window(start, sample_recording):
     window = start(sample_recording)
     xdotool("getwindowfocus", "windowsize", "--sync", 730, 600)
+    window.find("Command")
     window.act("win.show-view", "'flame'")
     window.find("Chart: Flame Graph", "image")
     options = window.find("Options", "push button")
@@ -118,14 +120,19 @@ def test_a_row_tells_who_allocated_and_history_leads_back(types):
     expect_types(types, PAGES, BRUSHES, PAIRS)
 
 
+def test_rows_and_cells_are_named_by_their_text(types):
+    row = types.find("App.Brush", "table row")
+    assert [cell.name for cell in row.children][:3] == BRUSHES
+
+
 def test_sorting_by_keyboard_closes_the_details(types):
     types.keys("F6", "F6")
     types.find("Details")
     types.click(types.find("View Menu"))
-    types.find_menu()
-    xdotool("key", "b", "sleep", 0.3, "key", "Down", "Down", "Return")
+    types.open_submenu("b")
+    xdotool("key", "Down", "Down", "Return")
     expect_types(types, BRUSHES, PAGES, PAIRS)
-    assert not types.look("Details")
+    types.wait("the details to close", lambda: not types.look("Details"))
 
 
 def test_context_menu_filters_to_a_row(types):
@@ -149,8 +156,8 @@ def test_dragging_on_the_timeline_filters_every_view(types):
             "mousemove", *types.point(chart, 0.45, 0.3), "sleep", 0.1, "mouseup", 1)
     types.find(lambda name: name.startswith("Remove Time"))
     types.click(types.find("Types", "list item"))
-    types.wait("pages alone", lambda: [row[0] for row in types.rows("Types")] == ["App.Page"])
-    assert 0 < int(types.rows("Types")[0][1]) < 100
+    [pages] = types.wait_for_rows("Types", lambda rows: [row[0] for row in rows] == ["App.Page"])
+    assert 0 < int(pages[1]) < 100
 
 
 def test_find_search_and_filter(types):
@@ -223,7 +230,8 @@ def test_following_a_growing_log(start, tmp_path):
     window = start()
     window.act("win.follow")
     window.choose_file("Follow", log)
-    window.click(window.find("Types", "list item"))
+    window.find("Types", "list item")
+    window.act("win.show-view", "'allocations'")
     expect_types(window, PAGES)
     with open(log, "a") as out:
         out.write(PAINTING)

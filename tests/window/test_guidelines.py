@@ -4,10 +4,11 @@ import re
 
 import pytest
 
-from support.tenure import tenure
+from support.tenure import report, tenure
 from window.desktop import xdotool
 
 CONTROLS = {"check box", "combo box", "list item", "push button", "text", "tree table"}
+FAILED = "Could Not Show This View"
 SMALL_WORDS = {"a", "and", "as", "at", "by", "for", "in", "of", "on", "or", "per", "the", "to"}
 
 
@@ -22,8 +23,14 @@ def find_unnamed(window):
     return [control for control in unnamed if control != ("push button", "GtkImage")]
 
 
-def list_titles(window, table):
-    header = window.tree.list(table.children[0])
+def check_names(window, where):
+    """A control that is just being replaced has no name for a moment."""
+    window.wait(f"the controls of {where} to have names", lambda: not find_unnamed(window))
+
+
+def list_titles(window, view):
+    table = window.look(view, "tree table")
+    header = window.tree.list(table.children[0]) if table and table.children else []
     return [node for node in header if node.role == "label" and node.name]
 
 
@@ -32,12 +39,24 @@ def get_right_edge(window, node):
     return x + width
 
 
-def check_table(window, table):
-    for title in list_titles(window, table):
+def check_table(window, view):
+    for title in window.wait(f"the columns of {view}", lambda: list_titles(window, view)):
         assert not [word for word in title.name.split()
                     if word[0].islower() and word not in SMALL_WORDS], title.name
-    window.wait(f"the columns of {table.name} to fit", lambda: all(
-        get_right_edge(window, title) <= 1024 for title in list_titles(window, table)))
+    window.wait(f"the columns of {view} to fit", lambda: all(
+        get_right_edge(window, title) <= 1024 for title in list_titles(window, view)))
+
+
+def read_view(window, description):
+    """The title of the view with that description, once the page is no longer the last view's."""
+    nodes = window.tree.list()
+    texts = [node.name for node in nodes if node.name]
+    if description not in texts:
+        return None
+    title = texts[texts.index(description) - 1]
+    has_table = (title, "tree table") in [(node.name, node.role) for node in nodes]
+    shows = {f"Chart: {title}", "Nothing to List", "Not in This Recording", FAILED} & set(texts)
+    return (title, has_table, shows) if has_table or shows else None
 
 
 @pytest.mark.parametrize("style", ["default", "prefer-dark"])
@@ -50,12 +69,11 @@ def test_every_view_opens_fits_and_names_its_controls(start, sample_recording, s
     n_tables = 0
     for name, description in kinds[style == "default"::2]:
         window.act("win.show-view", f"'{name}'")
-        texts = window.wait(name, lambda: description in (seen := window.texts())
-                            and "Working" not in seen and seen)
-        assert "Could Not Show This View" not in texts, name
-        assert not find_unnamed(window), name
-        if table := window.look(lambda name: True, "tree table"):
-            check_table(window, table)
+        title, has_table, shows = window.wait(name, lambda: read_view(window, description))
+        assert FAILED not in shows, name
+        check_names(window, name)
+        if has_table:
+            check_table(window, title)
             n_tables += 1
     assert n_tables > 5
 
@@ -67,7 +85,7 @@ def test_every_dialog_loads_and_names_its_controls(start, sample_recording):
                         ("ctrl+l", "Filter"), ("ctrl+k", "Search")]:
         window.keys(keys)
         window.focus(title)
-        assert not find_unnamed(window), title
+        check_names(window, title)
         window.keys("Escape", title=title)
     window.keys("ctrl+question")
     window.keys("Escape", title="Shortcuts")
@@ -77,7 +95,7 @@ def test_every_dialog_loads_and_names_its_controls(start, sample_recording):
 
 
 def get_titles(window, view):
-    return [node.name for node in list_titles(window, window.find(view, "tree table"))]
+    return window.settle("titles", lambda: [node.name for node in list_titles(window, view)])
 
 
 def test_columns_that_do_not_fit_are_in_the_details(start, sample_recording):
@@ -85,10 +103,27 @@ def test_columns_that_do_not_fit_are_in_the_details(start, sample_recording):
     window.find("Command")
     window.act("win.show-view", "'instances'")
     window.find(lambda name: re.fullmatch(r"\d More Columns?", name))
-    window.wait("rows", lambda: window.rows("Instances"))
+    window.wait_for_rows("Instances")
     window.keys("F6")
     window.find("Address", top=window.find("Details"))
     assert "Address" not in get_titles(window, "Instances")
+
+
+def test_the_details_give_a_root_path_step_by_step(start, sample_recording):
+    window = start(sample_recording)
+    window.find("Command")
+    window.act("win.show-view", "'roots'")
+    window.wait_for_rows("Root Paths")
+    window.keys("F6", "F6")
+    steps = report("roots", sample_recording)[0]["route"].replace(" → ", "\n→ ")
+    window.find(steps, top=window.find("Details"))
+
+
+def test_the_sidebar_leaves_out_views_that_would_open_empty(start, sample, tmp_path):
+    tenure("run", "-o", tmp_path / "gcs.tenure", "--allocations", "off", "--", *sample, 0.1)
+    window = start(tmp_path / "gcs.tenure")
+    window.find("Command")
+    assert not {"Ages", "Flame Graph", "Functions"} & set(window.texts())
 
 
 def test_columns_and_layout_are_remembered(start, sample_recording):
@@ -96,13 +131,13 @@ def test_columns_and_layout_are_remembered(start, sample_recording):
         window = start(sample_recording)
         window.find("Command")
         window.act("win.show-view", "'allocations'")
-        window.wait("rows", lambda: window.rows("Types"))
+        window.wait_for_rows("Types")
         return window
 
     window = show_types()
     window.click(window.find("View Menu"))
-    window.find_menu()
-    xdotool("key", "l", "sleep", 0.3, "key", "Down", "Down", "Return")
+    window.open_submenu("l")
+    xdotool("key", "Down", "Down", "Return")
     window.wait("a column to go", lambda: "Objects" not in get_titles(window, "Types"))
     xdotool("key", "Escape")
     window.act("win.show-chart")
@@ -110,5 +145,5 @@ def test_columns_and_layout_are_remembered(start, sample_recording):
     window.quit()
 
     window = show_types()
-    assert get_titles(window, "Types") == ["Type", "Bytes", "Share"]
+    window.wait("the columns", lambda: get_titles(window, "Types") == ["Type", "Bytes", "Share"])
     assert not window.look("Chart: Types")

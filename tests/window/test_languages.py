@@ -62,7 +62,7 @@ def test_sizes_are_read_with_either_decimal_mark(german, sample_recording):
 def test_the_window_in_german(start, german, sample_recording):
     count = report("allocations", sample_recording)[0]["objects"]
     window = start(sample_recording, **german)
-    window.find(translate("de", "Main Menu"))
+    window.find(translate("de", "Command"))
     window.act("win.show-view", "'allocations'")
     window.find(f"{count:,}".replace(",", "."))
     window.find(lambda name: re.fullmatch(r"\d+,\d%", name))

@@ -3,11 +3,10 @@
 import re
 import signal
 import subprocess
-from pathlib import Path
 
 import pytest
 
-from support.tenure import TENURE, lacks_only_pauses, report, tenure
+from support.tenure import SOURCE, TENURE, lacks_only_pauses, report, tenure
 from window.desktop import GUI, Window, xdotool
 
 
@@ -30,11 +29,10 @@ def shop(sample):
 
 
 def count_receipts(window):
-    window.wait("the heap", lambda: window.rows("Heap"))
+    window.wait_for_rows("Heap")
     window.keys("ctrl+f")
-    window.type("Shop.Receipt")
-    rows = window.wait("the types named after receipts", lambda: (
-        (seen := window.rows("Heap")) and all("Shop.Receipt" in row[0] for row in seen) and seen))
+    window.fill("Shop.Receipt")
+    rows = window.wait_for_rows("Heap", lambda rows: all("Shop.Receipt" in row[0] for row in rows))
     return next(int(row[1].replace(",", "")) for row in rows if row[0] == "Shop.Receipt")
 
 
@@ -45,12 +43,12 @@ def test_the_samples_leak_is_traced_to_its_method(start, sample):
     window.find(lambda name: re.fullmatch(r"Heap \d.*B", name))  # it has collected once
     show_heap_now(window, 1)
     before = count_receipts(window)
-    window.click(window.find("Timeline", "list item"))
+    window.act("win.show-view", "'timeline'")
     window.find("Chart: Timeline", "image")
     show_heap_now(window, 2)
     window.press("Show What Grew")
-    window.wait("growth", lambda: any(row[0] == "Shop.Receipt" and row[1].startswith("+")
-                                      for row in window.rows("Snapshot Changes")))
+    window.wait_for_rows("Snapshot Changes", lambda rows: any(
+        " ".join(row).startswith("Shop.Receipt +") for row in rows))
     window.press("Back")
     assert count_receipts(window) > before
 
@@ -58,15 +56,16 @@ def test_the_samples_leak_is_traced_to_its_method(start, sample):
     window.find("Details")
     window.press("Show Who Allocated")
     window.find("Chart: Allocation Graph", "image")
-    texts = window.wait("the answer", lambda: "Shop.Checkout.IssueReceipt" in (
-        seen := window.texts()) and "Allocated By" in seen and seen)
-    figures, method = texts[texts.index("Allocated By") + 1:][:2]
-    assert method == "Shop.Checkout.IssueReceipt"
-    assert figures.endswith("100.0%")
+    window.wait("the answer", lambda: re.search(
+        r"\nAllocated By\n.*100\.0%\nShop\.Checkout\.IssueReceipt\n", "\n".join(window.texts())))
 
     window.press("Stop Recording")
     window.find("Save As…")
-    assert len(drafts(window)) == 1
+    window.find("The program was ended")
+    [draft] = drafts(window)
+    summary = report("summary", draft)
+    assert summary["complete"]
+    assert (summary["snapshots"], summary["induced_collections"]) == (2, 0)
     window.keys("ctrl+w")
     window.press("Discard")
     assert window.process.wait(30) == 0
@@ -177,7 +176,7 @@ def test_a_signal_does_not_wait_for_an_error_to_be_read(start):
 
 def pick(window, shop):
     window.keys("ctrl+shift+r")
-    window.type(str(shop.pid), title="Attach to")
+    window.tree.set_text(window.find("Search processes"), str(shop.pid))
     window.find(f"Shop ({shop.pid})")
 
 
@@ -216,16 +215,22 @@ def test_choosing_among_processes(start, sample, tmp_path):
         window.find(f"Shop ({pid})")
 
 
+def test_the_sample_has_its_source(sample_recording):
+    listing = tenure("report", "source", sample_recording, "--method", "Shop.Checkout.IssueReceipt",
+                     cwd=SOURCE).stdout
+    assert "new Receipt" in listing
+
+
 def test_without_dotnet_the_start_page_says_how_to_get_it(start, tmp_path):
     window = start(PATH=str(tmp_path), DOTNET_ROOT=str(tmp_path), HOME=str(tmp_path))
     window.find(lambda name: "needs .NET 8 or later" in name)
 
 
-def test_calls_and_allocations_are_switched_one_by_one(start, sample):
-    window = start("run", "--calls", "--", *sample, 120)
+def test_calls_and_allocations_are_switched_one_by_one(start, sample, tmp_path):
+    window = start("run", "--calls", "--", "sh", "-c", 'echo $$ > pid; exec "$@"', "sh",
+                   *sample, 120)
     window.find("What to Record")
-    children = Path(f"/proc/{window.process.pid}/task").glob("*/children")
-    [pid] = "".join(path.read_text() for path in children).split()
+    pid = (tmp_path / "pid").read_text().strip()
 
     def expect(paused, calls, button):
         def is_so():
