@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "system/descriptor.h"
 #include "util/output-file.h"
 
 struct TnCallTrace {
@@ -70,13 +71,8 @@ gboolean tn_call_trace_write(TnCallTrace *self, const char *lines, gsize length)
   sigemptyset(&broken_pipe);
   sigaddset(&broken_pipe, SIGPIPE);
   pthread_sigmask(SIG_BLOCK, &broken_pipe, &before);
-  for (gsize done = 0; done < length && self->write_error == 0;) {
-    gssize count = write(self->stream, lines + done, length - done);
-    if (count >= 0)
-      done += count;
-    else if (errno != EINTR)
-      self->write_error = errno;
-  }
+  if (self->write_error == 0 && !tn_write_all(self->stream, lines, length))
+    self->write_error = errno;
   if (self->write_error == EPIPE)
     sigtimedwait(&broken_pipe, NULL, &(struct timespec){0});
   pthread_sigmask(SIG_SETMASK, &before, NULL);

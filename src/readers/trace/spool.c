@@ -6,6 +6,8 @@
 #include <glib/gstdio.h>
 #include <unistd.h>
 
+#include "system/descriptor.h"
+
 int tn_spool_open(GError **error) {
   g_autofree char *path = NULL;
   int spool = g_file_open_tmp("tenure-spool-XXXXXX", &path, error);
@@ -15,15 +17,10 @@ int tn_spool_open(GError **error) {
 }
 
 gboolean tn_spool_write(int spool, const void *bytes, gsize size, GError **error) {
-  for (gsize done = 0; done < size;) {
-    gssize written = write(spool, (const char *)bytes + done, size - done);
-    if (written < 0 && errno != EINTR)
-      return tn_fail(error, TN_ERROR_FAILED,
-                     _("Cannot write a temporary file in %s: %s; set TMPDIR to another folder"),
-                     g_get_tmp_dir(), g_strerror(errno));
-    done += MAX(written, 0);
-  }
-  return TRUE;
+  return tn_write_all(spool, bytes, size) ||
+         tn_fail(error, TN_ERROR_FAILED,
+                 _("Cannot write a temporary file in %s: %s; set TMPDIR to another folder"),
+                 g_get_tmp_dir(), g_strerror(errno));
 }
 
 int tn_spool_source(TnSource *source, GError **error) {
