@@ -5,6 +5,7 @@
 #include "analysis/user-query.h"
 #include "base/payload.h"
 #include "cli/clr-profiler/switches.h"
+#include "cli/command.h"
 #include "exports/export.h"
 #include "readers/import.h"
 #include "reports/report.h"
