@@ -9,6 +9,7 @@
 #include "analysis/table-output.h"
 #include "collector/background.h"
 #include "collector/launch.h"
+#include "system/installed.h"
 
 gboolean tn_command_parse(const TnCommand *self, const GOptionEntry *entries, GStrv *arguments,
                           guint min_operands, guint max_operands, GError **error) {
@@ -43,10 +44,11 @@ GCancellable *tn_command_get_interrupt(void) {
   return interrupt;
 }
 
-static void exec_from(const char *place, char *const *arguments) {
-  g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
-  g_autofree char *folder = g_path_get_dirname(program != NULL ? program : "/");
-  g_autofree char *path = g_build_filename(folder, place, NULL);
+static void exec_installed(const char *name, char *const *arguments) {
+  static const char *const folders[] = {".", "../app" /* as built */, NULL};
+  char path[TN_PATH_SIZE];
+  if (!tn_installed_find(folders, name, path))
+    return;
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
   g_strv_builder_add(builder, path);
   g_strv_builder_addv(builder, (const char **)arguments);
@@ -55,14 +57,13 @@ static void exec_from(const char *place, char *const *arguments) {
 }
 
 void tn_command_exec_cli(char *const *arguments, GError **error) {
-  exec_from("tenure-cli", arguments);
+  exec_installed("tenure-cli", arguments);
   tn_fail(error, TN_ERROR_FAILED, _("cannot start tenure-cli, which belongs beside tenure: %s"),
           g_strerror(errno));
 }
 
 void tn_command_exec_gui(char *const *arguments, GError **error) {
-  exec_from("tenure-gui", arguments);
-  exec_from("../app/tenure-gui", arguments); /* as built */
+  exec_installed("tenure-gui", arguments);
   tn_fail(
       error, TN_ERROR_FAILED,
       _("the window, tenure-gui, is not installed; “tenure --help” lists what works without it"));
