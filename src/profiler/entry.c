@@ -8,6 +8,7 @@
 #include "profiler/core-library.h"
 #include "profiler/core/metadata.h"
 #include "profiler/core/output.h"
+#include "profiler/core/thread.h"
 #include "profiler/destination.h"
 #include "profiler/event-providers.h"
 #include "profiler/events.h"
@@ -117,6 +118,8 @@ static TnResult on_shutdown(void *self) {
 static TnResult on_thread_name(void *self, uintptr_t thread, uint32_t length,
                                const TnChar16 *name) {
   enum { MAX_CHARS = 1024 };
+  if (length > 0)
+    tn_thread_learn_managed_id(tn_recorder_get_current());
   TnBuffer text = {0};
   tn_buffer_append_utf16(&text, name, length < MAX_CHARS ? length : MAX_CHARS);
   if (tn_recorder_get_current() != 0)

@@ -95,3 +95,13 @@ def test_a_second_profiler_is_refused_and_the_first_goes_on(stage, journal):
     target.tell("allocate 9")
     assert target.finish() == (0, "")
     assert subject.counts("allocations", subject.imported(journal))["Target.Item"] == 9
+
+
+@pytest.mark.parametrize("version", dotnet.VERSIONS)
+def test_the_main_thread_can_be_named(stage, journal, version):
+    target = start(stage, "named", version, journal)
+    assert target.finish() == (0, "")
+    recording = subject.imported(journal)
+    assert {row["thread"]: row["name"] for row in report("threads", recording)}[
+        target.pid] == "first"
+    assert subject.counts("allocations", recording)["Corners.Item"] == 50

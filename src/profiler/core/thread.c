@@ -71,8 +71,7 @@ TnThread *tn_thread_prepare(uint32_t recording) {
   TnThread *thread = tn_current_thread;
   if (thread == NULL)
     return NULL;
-  uintptr_t managed_id = 0;
-  TN_CALL(tn_clr, get_current_thread, &managed_id);
+  TN_CALL(tn_clr, get_current_thread, &thread->managed_id);
   clear_walks(thread);
   tn_output_lock();
   bool is_current = recording == current_recording;
@@ -81,10 +80,15 @@ TnThread *tn_thread_prepare(uint32_t recording) {
     thread->recording = recording;
     thread->last_site = thread->next_address = thread->last_time_us = 0;
     thread->compilation_depth = 0;
-    tn_output_write_locked(TN_RECORD_THREAD, TN_NUMBERS(thread->id, managed_id), NULL, 0);
+    tn_output_write_locked(TN_RECORD_THREAD, TN_NUMBERS(thread->id, thread->managed_id), NULL, 0);
   }
   tn_output_unlock();
   return is_current ? thread : NULL;
+}
+
+void tn_thread_learn_managed_id(uint32_t recording) {
+  if (recording != 0 && tn_current_thread != NULL && tn_current_thread->managed_id == 0)
+    tn_thread_prepare(recording);
 }
 
 void tn_thread_flush(TnThread *self) {

@@ -16,6 +16,7 @@ typedef struct {
 typedef struct TnThread {
   uint32_t recording;
   uint64_t id;
+  uintptr_t managed_id; /* 0 if the runtime had none for it when it was prepared */
   TnWalk walk;
   TnWalk handle_walk;   /* apart, because the runtime may make a handle during the other */
   void (*on_end)(void); /* if set, called on the thread as it ends */
@@ -47,6 +48,10 @@ static inline TnThread *tn_thread_get(uint32_t recording) {
   TnThread *thread = tn_current_thread;
   return thread != NULL && thread->recording == recording ? thread : tn_thread_prepare(recording);
 }
+
+/* The main thread is first seen before the runtime gives its id. If that is the calling thread,
+ * this tells the journal of it again. */
+void tn_thread_learn_managed_id(uint32_t recording);
 
 /* Empties the calling thread's buffer into the journal. */
 void tn_thread_flush(TnThread *self);

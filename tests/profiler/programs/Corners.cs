@@ -107,6 +107,13 @@ public static unsafe class Program
         Environment.FailFast("as told");
     }
 
+    static void Named()
+    {
+        Allocate(20);
+        Thread.CurrentThread.Name = "first";
+        Allocate(30);
+    }
+
     static void Main(string[] arguments)
     {
         switch (arguments[0])
@@ -116,6 +123,7 @@ public static unsafe class Program
             case "places": Places(); break;
             case "collectible": Collectible(); break;
             case "fail-fast": FailFast(); break;
+            case "named": Named(); break;
             case "bursts": Bursts(); break;
         }
     }
