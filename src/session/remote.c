@@ -8,7 +8,6 @@
 #include "collector/background.h"
 #include "session/flatpak.h"
 #include "session/remote-private.h"
-#include "system/descriptor.h"
 #include "util/error.h"
 
 typedef struct {
@@ -43,7 +42,9 @@ void tn_remote_release(TnRemote *self) {
 }
 
 static void wake_sender(TnRemote *self) {
-  tn_write_all(self->wake[1], "", 1); /* If the pipe is full, it is awake. */
+  /* If the pipe is full, it is awake. */
+  while (write(self->wake[1], "", 1) < 0 && errno == EINTR)
+    continue;
 }
 
 void tn_remote_notify(TnRemote *self, TnLinkKind kind, guint32 id) {

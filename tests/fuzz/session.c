@@ -48,10 +48,10 @@ FUZZ_WRAP(bool, tn_link_receive, TnLinkRead read, void *source, TnMessage *messa
   return true;
 }
 
-/* The program's output is looked at, and not printed. */
+/* Requests and the program's output are looked at, and go nowhere. */
 FUZZ_WRAP(bool, tn_write_all, int descriptor, const void *data, size_t size) {
   g_free(g_memdup2(data, size));
-  return descriptor <= STDERR_FILENO || __real_tn_write_all(descriptor, data, size);
+  return true;
 }
 
 FUZZ_WRAP(void, tn_transport_clear, TnTransport *self) {

@@ -1,5 +1,6 @@
 """Recording through a command that carries standard streams."""
 
+import fcntl
 import json
 import os
 import shlex
@@ -61,6 +62,15 @@ def test_arguments_input_and_output_pass_unchanged(stage):
     output, errors = actor.communicate(data, timeout=120)
     assert output == "|".join(["/usr", *words, ""]).encode() + data
     assert actor.returncode == 5 and b"started no .NET runtime" in errors
+
+
+def test_no_output_is_lost_to_a_pipe_that_does_not_block(stage):
+    def shrink_and_unblock():
+        fcntl.fcntl(1, fcntl.F_SETPIPE_SZ, 4096)
+        os.set_blocking(1, False)
+
+    assert run(stage, "run", "--via", VIA, "--", "seq", "200000", preexec_fn=shrink_and_unblock)[
+        1].split() == [str(number + 1) for number in range(200_000)]
 
 
 def test_signals_reach_the_program_and_spare_the_transport(stage):
