@@ -43,10 +43,8 @@ bool tn_remote_forward_input(TnRemote *self) {
   return tn_remote_start_thread(self, forward_input);
 }
 
-static void take_output(gpointer item, gpointer data) {
-  TnRemote *self = data;
+static void take_output(TnRemote *self, TnMessage *message) {
   TnCollector *collector = &self->collector;
-  g_autofree TnMessage *message = item;
   if (message->kind == TN_LINK_OUTPUT) {
     tn_write_all(message->id == 1 ? STDOUT_FILENO : STDERR_FILENO, message->bytes.data,
                  message->bytes.length);
@@ -61,17 +59,30 @@ static void take_output(gpointer item, gpointer data) {
   tn_message_clear(message);
 }
 
+/* The remote itself marks the end of the queue. */
+static gpointer take_all_output(gpointer data) {
+  TnRemote *self = data;
+  for (gpointer item; (item = g_async_queue_pop(self->output)) != self; g_free(item))
+    take_output(self, item);
+  return NULL;
+}
+
 bool tn_remote_start_output(TnRemote *self) {
-  self->output = g_thread_pool_new(take_output, self, 1, TRUE, NULL);
-  return self->output != NULL && g_thread_pool_get_num_threads(self->output) > 0;
+  self->output = g_async_queue_new();
+  if (!tn_background_start_joinable(&self->output_taker, take_all_output, self))
+    g_clear_pointer(&self->output, g_async_queue_unref);
+  return self->output != NULL;
 }
 
 void tn_remote_queue_output(TnRemote *self, TnMessage *message) {
-  g_thread_pool_push(self->output, g_memdup2(message, sizeof *message), NULL);
+  g_async_queue_push(self->output, g_memdup2(message, sizeof *message));
   *message = (TnMessage){0};
 }
 
 void tn_remote_finish_output(TnRemote *self) {
-  if (self->output != NULL)
-    g_thread_pool_free(g_steal_pointer(&self->output), FALSE, TRUE);
+  if (self->output == NULL)
+    return;
+  g_async_queue_push(self->output, self);
+  tn_background_join(self->output_taker);
+  g_clear_pointer(&self->output, g_async_queue_unref);
 }

@@ -1,6 +1,7 @@
 /* Our end of a link, which remote.c, remote-collector.c and remote-console.c share. */
 #pragma once
 
+#include "collector/background.h"
 #include "collector/collector-private.h"
 #include "collector/link.h"
 #include "session/remote.h"
@@ -31,7 +32,8 @@ typedef struct {
   bool is_over, succeeded;
   TnFailure failure;
   GHashTable *feeds;   /* the receiving thread's: a stream's id to our end of its channel */
-  GThreadPool *output; /* one thread, for the program's output and exit */
+  GAsyncQueue *output; /* the program's output and exit */
+  TnBackground output_taker;
 } TnRemote;
 
 /* `run` is given `self`, which it must release. */

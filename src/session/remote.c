@@ -5,7 +5,6 @@
 #include <poll.h>
 #include <unistd.h>
 
-#include "collector/background.h"
 #include "session/flatpak.h"
 #include "session/remote-private.h"
 #include "util/error.h"

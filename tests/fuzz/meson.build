@@ -35,7 +35,7 @@ foreach name, parts : {
   ]],
   'session': [['session.c'], [session_dep], [
     'g_spawn_async_with_pipes', 'tn_link_receive', 'tn_link_send_message', 'tn_write_all',
-    'tn_transport_clear',
+    'tn_background_start',
   ]],
   'profiler': [['profiler.c', '../../src/profiler/event-providers.c'], [profiler_parts_dep], []],
 }

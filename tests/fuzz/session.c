@@ -12,7 +12,8 @@ static struct {
   GMutex lock;
   GCond changed;
   guint32 waiting_id;
-  gboolean is_asking, is_cleared;
+  gboolean is_asking;
+  GQueue threads;
 } far;
 
 #define CHANGE(assignment)                                                                         \
@@ -54,9 +55,20 @@ FUZZ_WRAP(bool, tn_write_all, int descriptor, const void *data, size_t size) {
   return true;
 }
 
-FUZZ_WRAP(void, tn_transport_clear, TnTransport *self) {
-  __real_tn_transport_clear(self);
-  CHANGE(far.is_cleared = TRUE);
+/* Every thread has ended before the next input, or the leak checker could miss what it holds. */
+FUZZ_WRAP(bool, tn_background_start, void *(*run)(void *), void *data) {
+  TnBackground thread;
+  g_assert_true(tn_background_start_joinable(&thread, run, data));
+  CHANGE(g_queue_push_tail(&far.threads, GSIZE_TO_POINTER(thread)));
+  return true;
+}
+
+static gboolean join_a_thread(void) {
+  gpointer thread;
+  CHANGE(thread = g_queue_pop_head(&far.threads));
+  if (thread != NULL)
+    tn_background_join((TnBackground)thread);
+  return thread != NULL;
 }
 
 static void check_text(const char *text) {
@@ -102,7 +114,7 @@ static void record(TnHost *host, TnVerb verb, TnFailure *failure) {
 static void run_link_near(const guint8 *data, gsize size, gconstpointer unused) {
   g_assert_nonnull(freopen("/dev/null", "r", stdin));
   content = tn_payload_over(data, size);
-  CHANGE((far.waiting_id = 0, far.is_asking = TRUE, far.is_cleared = FALSE));
+  CHANGE((far.waiting_id = 0, far.is_asking = TRUE));
   g_autoptr(GError) error = NULL;
   TnHost *host = tn_host_connect("far", NULL, &error);
   g_assert_cmpint(host == NULL, ==, error != NULL);
@@ -113,9 +125,8 @@ static void run_link_near(const guint8 *data, gsize size, gconstpointer unused) 
     tn_host_unref(host);
   }
   check_text(error != NULL ? error->message : failure.message);
-  g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&far.lock);
-  while (!far.is_cleared)
-    g_cond_wait(&far.changed, &far.lock);
+  while (join_a_thread())
+    continue;
 }
 
 const FuzzTarget fuzz_targets[] = {
