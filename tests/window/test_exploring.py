@@ -142,6 +142,23 @@ def test_context_menu_filters_to_a_row(types):
     expect_types(types, PAIRS)
 
 
+def test_the_keyboard_returns_from_the_context_menu_to_its_row(types):
+    types.keys("F6", "F6", "shift+F10")
+    types.find_menu()
+    xdotool("key", "Escape")
+    types.wait("the menu to close", lambda: not types.look(lambda name: True, "menu item"))
+    types.keys("Down", "ctrl+t")
+    expect_types(types, BRUSHES)
+
+
+def test_tab_leads_from_a_row_to_its_details(types):
+    types.keys("F6", "F6")
+    types.wait("the details", lambda: types.list_shown("push button", types.find("Details")))
+    types.keys("Tab", "Return")  # the first control there closes them
+    types.wait("the details to close", lambda: not types.look("Details"))
+    expect_types(types, PAGES, BRUSHES, PAIRS)
+
+
 def test_the_keyboard_alone_chooses_a_bar(types):
     types.keys("F6", "Down", "Down", "Return")
     types.find("Remove Type: Brush")

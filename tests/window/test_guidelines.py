@@ -119,6 +119,21 @@ def test_the_details_give_a_root_path_step_by_step(start, sample_recording):
     window.find(steps, top=window.find("Details"))
 
 
+def test_rows_stay_sorted_when_a_view_changes_its_columns(start, sample_recording):
+    window = start(sample_recording)
+    window.find("Command")
+    window.act("win.show-view", "'gcs'")
+    window.wait_for_rows("Collections")
+    window.click(window.find("Number", "label"))
+    last = str(report("gcs", sample_recording)[-1]["number"])
+    window.wait_for_rows("Collections", lambda rows: rows[0][0] == last)
+    window.click(window.find(lambda name: True, "combo box"))
+    window.point(window.find("Phases of the Pause"))
+    xdotool("key", "Down", "Down", "Return")
+    window.find("Suspension", "label")
+    assert window.wait_for_rows("Collections")[0][0] == last
+
+
 def test_the_sidebar_leaves_out_views_that_would_open_empty(start, sample, tmp_path):
     tenure("run", "-o", tmp_path / "gcs.tenure", "--allocations", "off", "--", *sample, 0.1)
     window = start(tmp_path / "gcs.tenure")

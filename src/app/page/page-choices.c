@@ -177,7 +177,7 @@ static void fill_menu(TnReportPage *self) {
     g_autoptr(GMenu) views = g_menu_new();
     for (const TnReport *const *report = tn_reports_get_all(); *report != NULL; report++)
       if ((*report)->section == section && *report != self->shown &&
-          tn_document_can_show(self->document, *report))
+          tn_document_suggests(self->document, *report))
         tn_menu_append_target(views, _((*report)->title), "win.show-in",
                               g_variant_new_string((*report)->name));
     if (g_menu_model_get_n_items(G_MENU_MODEL(views)) > 0)
@@ -205,8 +205,13 @@ static gboolean release_pick(gpointer data) {
   return G_SOURCE_REMOVE;
 }
 
-/* A menu closes before its item acts, and the item needs the pick. */
 static void on_menu_closed(TnReportPage *self) {
+  /* GTK would give the keyboard to the window's first button. */
+  if (self->menu_is_for_chart)
+    gtk_widget_grab_focus(GTK_WIDGET(self->chart_view));
+  else if (get_row(self) != TN_NO_ROW)
+    tn_table_view_enter(self->table_view);
+  /* A menu closes before its item acts, and the item needs the pick. */
   g_idle_add_full(G_PRIORITY_DEFAULT_IDLE, release_pick, g_object_ref(self), g_object_unref);
 }
 

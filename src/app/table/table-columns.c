@@ -34,6 +34,10 @@ static TnColumnLook *get_look(GtkColumnViewColumn *column) {
   return tn_cell_factory_get_look(gtk_column_view_column_get_factory(column));
 }
 
+static const char *get_id(GtkColumnViewColumn *column) {
+  return column != NULL ? g_object_get_data(G_OBJECT(column), "id") : NULL;
+}
+
 /* GTK 4.8 does not tell which column sorts, so each column's sorter notes when it is asked. */
 static int note_column(gconstpointer a, gconstpointer b, gpointer column) {
   TnTableColumns *self = g_object_get_data(column, "columns");
@@ -56,8 +60,7 @@ void tn_table_columns_get_sort(TnTableColumns *self, TnRowSort *sort) {
 static void on_visible(GtkColumnViewColumn *column, GParamSpec *property, TnTableColumns *self) {
   if (self->is_fitting)
     return;
-  tn_state_set_choice(g_object_get_data(G_OBJECT(column), "id"),
-                      gtk_column_view_column_get_visible(column));
+  tn_state_set_choice(get_id(column), gtk_column_view_column_get_visible(column));
   self->chosen(self->owner);
 }
 
@@ -137,6 +140,18 @@ static void widen(TnTableColumns *self, const TnTable *table) {
   }
 }
 
+static void sort_again(TnTableColumns *self, const char *id) {
+  GListModel *columns = gtk_column_view_get_columns(self->view);
+  for (guint i = 0; i < g_list_model_get_n_items(columns); i++) {
+    g_autoptr(GtkColumnViewColumn) column = g_list_model_get_item(columns, i);
+    if (g_strcmp0(get_id(column), id) != 0)
+      continue;
+    gtk_column_view_sort_by_column(self->view, column,
+                                   self->descending ? GTK_SORT_DESCENDING : GTK_SORT_ASCENDING);
+    self->sorting = column;
+  }
+}
+
 gboolean tn_table_columns_update(TnTableColumns *self, TnRowList *rows, const TnTable *table,
                                  const char *name) {
   g_autofree char *before = self->signature;
@@ -145,6 +160,7 @@ gboolean tn_table_columns_update(TnTableColumns *self, TnRowList *rows, const Tn
     widen(self, table);
     return FALSE;
   }
+  g_autofree char *sorted_id = g_strdup(get_id(self->sorting));
   tn_row_list_set_order(rows, NULL);
   gtk_column_view_sort_by_column(self->view, NULL, GTK_SORT_ASCENDING);
   self->sorting = NULL;
@@ -158,6 +174,7 @@ gboolean tn_table_columns_update(TnTableColumns *self, TnRowList *rows, const Tn
   for (guint i = 0; table != NULL && i < tn_table_get_n_columns(table); i++)
     if (is_offered(table, i))
       add_column(self, rows, table, i, name);
+  sort_again(self, sorted_id);
   return TRUE;
 }
 
@@ -171,7 +188,7 @@ typedef struct {
 static Claim make_claim(TnTableColumns *self, guint index) {
   g_autoptr(GtkColumnViewColumn) column =
       g_list_model_get_item(gtk_column_view_get_columns(self->view), index);
-  int choice = tn_state_get_choice(g_object_get_data(G_OBJECT(column), "id"));
+  int choice = tn_state_get_choice(get_id(column));
   Claim claim = {column, 0,
                  choice > 0 || column == self->sorting ? TN_WORTH_ALL : get_look(column)->worth};
   if (choice == 0 || (choice < 0 && get_look(column)->is_detail))

@@ -24,7 +24,8 @@ void tn_table_columns_init(TnTableColumns *self, GtkColumnView *view,
                            void (*chosen)(gpointer owner), gpointer owner);
 void tn_table_columns_clear(TnTableColumns *self);
 
-/* Returns whether the columns had to change, which empties `rows`. */
+/* Returns whether the columns had to change, which empties `rows`. A view's sorting column
+ * stays so if it is among the new ones. */
 gboolean tn_table_columns_update(TnTableColumns *self, TnRowList *rows, const TnTable *table,
                                  const char *name);
 

@@ -104,7 +104,7 @@ void tn_table_view_set_table(TnTableView *self, TnTable *table, const TnReport *
   tn_table_view_unselect(self);
   if (tn_table_columns_update(&self->columns, self->rows, table,
                               report != NULL ? report->name : NULL))
-    self->sort.column = -1;
+    tn_table_columns_get_sort(&self->columns, &self->sort);
   self->table = table != NULL ? tn_table_ref(table) : NULL;
   tn_widget_set_accessible_label(self->view, report != NULL ? _(report->title) : "");
   fit(self);
@@ -264,6 +264,15 @@ static void on_activate(TnTableView *self, guint position) {
   g_signal_emit(self, chosen_signal, 0);
 }
 
+/* Tab leaves the table; GTK would have it visit every row first. */
+static gboolean move_focus(GtkWidget *widget, GtkDirectionType direction) {
+  gboolean is_tab = direction == GTK_DIR_TAB_FORWARD || direction == GTK_DIR_TAB_BACKWARD;
+  GtkWidget *focus = gtk_root_get_focus(gtk_widget_get_root(widget));
+  if (is_tab && focus != NULL && gtk_widget_is_ancestor(focus, get_list(TN_TABLE_VIEW(widget))))
+    return FALSE;
+  return GTK_WIDGET_CLASS(tn_table_view_parent_class)->focus(widget, direction);
+}
+
 static void dispose(GObject *object) {
   TnTableView *self = TN_TABLE_VIEW(object);
   tn_job_cancel(&self->ordering);
@@ -282,6 +291,7 @@ static void dispose(GObject *object) {
 static void tn_table_view_class_init(TnTableViewClass *class) {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
   G_OBJECT_CLASS(class)->dispose = dispose;
+  widget_class->focus = move_focus;
   selected_signal = tn_signal_new(class, "selected");
   chosen_signal = tn_signal_new(class, "chosen");
   ordered_signal = tn_signal_new(class, "ordered");

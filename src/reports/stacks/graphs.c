@@ -145,6 +145,7 @@ const TnReport tn_report_runtime_graph = {
     GRAPH_OPTIONS(&subject_option, ),
     .new_table = new_runtime_table,
     .new_chart = tn_graph_view_new_chart,
+    .wants = TN_CONTENTS_COMPILATIONS,
 };
 
 /* Each subject of the last also has a name of its own. */
