@@ -33,6 +33,7 @@ config.set_quoted('TN_APP_ID', app_id)
 config.set_quoted('TN_LOCALEDIR_FROM_BINDIR', '..' / get_option('localedir'))
 config.set_quoted('TN_PKGLIBDIR_FROM_BINDIR', '..' / pkglibdir)
 config.set_quoted('TN_PKGDATADIR_FROM_BINDIR', '..' / pkgdatadir)
+config.set_quoted('TN_SCHEMADIR_FROM_BINDIR', '..' / get_option('datadir') / 'glib-2.0/schemas')
 foreach list, names : {
   'TN_EACH_READER': reader_names,
   'TN_EACH_REPORT': report_names,

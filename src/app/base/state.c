@@ -1,21 +1,17 @@
 #include "app/base/state.h"
 
 #include "config.h"
+#include "system/installed.h"
 
 enum { MAX_RECENT_FILES = 12 };
 
-/* A path relative to the folder of this program. */
-static char *dup_path_beside_program(const char *relative) {
-  g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
-  g_autofree char *folder = g_path_get_dirname(program != NULL ? program : "/");
-  return g_canonicalize_filename(relative, folder);
-}
-
 /* In a build folder, under a prefix that GLib does not search, or where it does. */
 static GSettingsSchema *find_schema(void) {
-  static const char *const folders[] = {".", TN_PKGDATADIR_FROM_BINDIR "/../glib-2.0/schemas"};
+  static const char *const folders[] = {".", TN_SCHEMADIR_FROM_BINDIR};
   for (gsize i = 0; i < G_N_ELEMENTS(folders); i++) {
-    g_autofree char *folder = dup_path_beside_program(folders[i]);
+    char folder[TN_PATH_SIZE];
+    if (!tn_installed_find((const char *[]){folders[i], NULL}, ".", folder))
+      continue;
     g_autoptr(GSettingsSchemaSource) source =
         g_settings_schema_source_new_from_directory(folder, NULL, TRUE, NULL);
     GSettingsSchema *schema =
