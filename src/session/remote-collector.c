@@ -177,6 +177,7 @@ TnCollector *tn_remote_start(const TnRecordOptions *options, TnStreamReader read
   tn_message_clear(&message);
   if (started && collector->launched && !tn_remote_forward_input(self)) {
     terminate(collector, true);
+    tn_collector_get_exit(collector, true, &(TnExit){0}); /* Or we could leave before it is sent. */
     started = tn_failure_set(failure, TN_FAILURE_OTHER, _("Cannot start a thread"));
   }
   if (!started) {
