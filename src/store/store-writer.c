@@ -1,5 +1,8 @@
 #include "store/store-writer.h"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include "store-resources.h"
 #include "store/format.h"
 #include "store/statement.h"
@@ -14,6 +17,7 @@ struct TnStoreWriter {
   sqlite3 *database;
   GHashTable *statements; /* by the address of their SQL */
   TnOutputFile *output;
+  int log_guard; /* a descriptor of a live file, or -1 */
   TnStoreFlags flags;
   GError *failure;
   guint revision;
@@ -39,6 +43,15 @@ static void create_tables(TnStoreWriter *self) {
   }
 }
 
+/* SQLite's shared lock is lost when anything in this process, such as a file dialog, closes the
+ * file. Another program's SQLite would then remove the log as it left. So we lock the same bytes in
+ * the way that lasts. */
+static void guard_log(const TnStoreWriter *self, short type) {
+  struct flock shared = {.l_type = type, .l_whence = SEEK_SET, .l_start = 0x40000002, .l_len = 510};
+  if (self->log_guard >= 0)
+    fcntl(self->log_guard, F_OFD_SETLK, &shared);
+}
+
 static void finalize_statement(gpointer statement) {
   sqlite3_finalize(statement);
 }
@@ -48,6 +61,7 @@ TnStoreWriter *tn_store_writer_new(const char *path, TnStoreFlags flags, GError 
   g_rec_mutex_init(&self->lock);
   self->statements = g_hash_table_new_full(NULL, NULL, NULL, finalize_statement);
   self->flags = flags;
+  self->log_guard = -1;
   self->output = tn_output_file_new(path,
                                     (flags & TN_STORE_REPLACE ? TN_DRAFT_REPLACE : 0) |
                                         (flags & TN_STORE_LIVE ? TN_DRAFT_LIVE : 0),
@@ -67,9 +81,12 @@ TnStoreWriter *tn_store_writer_new(const char *path, TnStoreFlags flags, GError 
           "BEGIN; PRAGMA application_id = " G_STRINGIFY(TN_STORE_APPLICATION_ID) ";"
                                        "PRAGMA user_version = " G_STRINGIFY(TN_STORE_VERSION));
   /* Without the log, a kill could tear any write of more than a page. */
-  if (flags & TN_STORE_LIVE)
+  if (flags & TN_STORE_LIVE) {
     execute(self, "COMMIT; PRAGMA journal_mode = WAL; PRAGMA wal_autocheckpoint = 1;"
                   "BEGIN IMMEDIATE");
+    self->log_guard = open(absolute, O_RDONLY | O_CLOEXEC);
+    guard_log(self, F_RDLCK);
+  }
   create_tables(self);
   return tn_store_writer_check(self, error) ? g_steal_pointer(&self) : NULL;
 }
@@ -135,6 +152,7 @@ gboolean tn_store_writer_commit(TnStoreWriter *self, GError **error) {
 
 /* A finished file stands alone, without a log. SQLite does not wait for readers here. */
 static void leave_log_mode(TnStoreWriter *self) {
+  guard_log(self, F_UNLCK);
   for (int waited_ms = 0; self->failure == NULL; waited_ms += 5) {
     int result = sqlite3_exec(self->database, "PRAGMA journal_mode = OFF", NULL, NULL, NULL);
     if (result == SQLITE_OK)
@@ -149,7 +167,10 @@ static void leave_log_mode(TnStoreWriter *self) {
 
 static void close_database(TnStoreWriter *self) {
   g_hash_table_remove_all(self->statements);
+  guard_log(self, F_UNLCK);
   g_clear_pointer(&self->database, sqlite3_close_v2);
+  if (self->log_guard >= 0)
+    close(g_steal_fd(&self->log_guard));
 }
 
 gboolean tn_store_writer_finish(TnStoreWriter *self, GError **error) {

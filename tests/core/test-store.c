@@ -3,6 +3,7 @@
 #include "analysis/facts.h"
 #include "store/block.h"
 #include "support/scratch-recording.h"
+#include "system/draft.h"
 
 #define N_ROWS (5 * TN_BULK_BLOCK_ROWS + 17)
 
@@ -104,6 +105,33 @@ static void test_read_while_written(void) {
   g_assert_cmpint(g_rmdir(folder), ==, 0); /* nothing was left beside it */
 }
 
+/* Closing any descriptor of a file drops the process's POSIX locks on it. Another program's SQLite
+ * would then take itself for the last user, and remove the log. */
+static void test_log_outlasts_other_users(void) {
+  if (g_test_subprocess()) {
+    sqlite3 *other = NULL;
+    sqlite3_open_v2(g_getenv("TENURE_TEST_FILE"), &other, SQLITE_OPEN_READWRITE, NULL);
+    g_assert_cmpint(sqlite3_exec(other, "SELECT * FROM processes", NULL, NULL, NULL), ==,
+                    SQLITE_OK);
+    sqlite3_close(other);
+    return;
+  }
+  g_autofree char *folder = g_dir_make_tmp(NULL, NULL);
+  g_autofree char *path = g_build_filename(folder, "live.tenure", NULL);
+  g_autofree char *log = g_strconcat(path, "-wal", NULL);
+  g_autoptr(TnStoreWriter) store = tn_store_writer_new(path, TN_STORE_LIVE, NULL);
+  g_assert_true(tn_store_writer_commit(store, NULL));
+  g_assert_true(tn_draft_is_being_written(path));
+  g_setenv("TENURE_TEST_FILE", path, TRUE);
+  g_test_trap_subprocess(NULL, 0, 0);
+  g_test_trap_assert_passed();
+  g_assert_true(g_file_test(log, G_FILE_TEST_EXISTS));
+
+  g_assert_true(tn_store_writer_finish(store, NULL));
+  g_assert_cmpint(g_unlink(path), ==, 0);
+  g_assert_cmpint(g_rmdir(folder), ==, 0);
+}
+
 /* A reader keeps the writer from moving its later checkpoint out of the log. */
 static void test_copy_with_log(void) {
   g_autofree char *folder = g_dir_make_tmp(NULL, NULL);
@@ -195,6 +223,8 @@ static void test_damaged_names(void) {
 
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
+  /* First, because it sets a variable, which is safe only before there are threads. */
+  g_test_add_func("/store/log-outlasts-other-users", test_log_outlasts_other_users);
   g_test_add_func("/store/bulk-round-trip", test_bulk_round_trip);
   g_test_add_data_func("/store/damaged-block", GUINT_TO_POINTER(1), test_damaged_block);
   g_test_add_data_func("/store/damaged-runs", GUINT_TO_POINTER(11), test_damaged_block);
