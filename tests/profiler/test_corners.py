@@ -105,3 +105,19 @@ def test_the_main_thread_can_be_named(stage, journal, version):
     assert {row["thread"]: row["name"] for row in report("threads", recording)}[
         target.pid] == "first"
     assert subject.counts("allocations", recording)["Corners.Item"] == 50
+
+
+@pytest.mark.parametrize("version", dotnet.VERSIONS)
+def test_a_name_shows_that_type_arguments_are_left_out(journal, version):
+    subject.run([*subject.command("Corners", version), "wide"], output=journal)
+    recording = subject.imported(journal)
+    full = f"Corners.Full<{', '.join(['System.Int32'] * 32)}>"
+    assert {name for name in subject.counts("allocations", recording)
+            if name.startswith("Corners.Full")} == {
+        full + nested
+        for nested in ("", ".Plain", ".Over<…>", ".Over<…>.Plain", ".Over<…>.Further<…>")}
+    assert f"Corners.Full<{', '.join(f'T{index}' for index in range(32))}>.Over<…>.Make" in [
+        row["function"] for row in report("functions", recording, "--type", "Corners.Item")]
+    # Only its last argument can unload.
+    assert sql(recording, "SELECT name FROM types WHERE name LIKE 'Corners.Full%' AND flags & 4"
+               ) == [{"name": full + ".Over<…>.Further<…>"}]

@@ -5,6 +5,7 @@
 #include "profiler/core/names.h"
 #include "profiler/core/output.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* Past these, a table starts afresh. The same stack then gets a second id, and readers merge the
@@ -91,6 +92,20 @@ void tn_catalog_visit_modules(TnJournalFlags flags, void (*visit)(TnModuleId mod
   }
 }
 
+static bool is_collectible(TnClassId class, unsigned depth, unsigned *budget);
+
+static bool is_any_omitted_collectible(TnClassId class, const TnClassInfo *info, unsigned depth,
+                                       unsigned *budget) {
+  uint32_t count = info->argument_count + info->omitted_count;
+  TnClassId *all = calloc(count, sizeof *all);
+  bool collectible = all == NULL || TN_CALL(tn_clr, get_class_info, class, NULL, NULL, NULL, count,
+                                            &count, all) < 0;
+  for (uint32_t i = info->argument_count; !collectible && i < count; i++)
+    collectible = is_collectible(all[i], depth + 1, budget);
+  free(all);
+  return collectible;
+}
+
 /* A class unloads with its own module or with that of any type it is made of. `budget` bounds the
  * search; a class that is too intricate counts as collectible, which is the safe answer. */
 static bool is_collectible(TnClassId class, unsigned depth, unsigned *budget) {
@@ -104,7 +119,8 @@ static bool is_collectible(TnClassId class, unsigned depth, unsigned *budget) {
                          : tn_catalog_get_module(info.module).flags & TN_JOURNAL_COLLECTIBLE;
   for (uint32_t i = 0; !collectible && i < info.argument_count; i++)
     collectible = is_collectible(info.arguments[i], depth + 1, budget);
-  return collectible;
+  return collectible ||
+         (info.omitted_count > 0 && is_any_omitted_collectible(class, &info, depth, budget));
 }
 
 static TnJournalFlags get_collectible_flag(TnClassId class) {
@@ -178,6 +194,8 @@ static TnDefinition define_method(TnFunctionId function) {
   TnDefinition module = tn_catalog_get_module(module_id);
   write_version(module_id, module.id);
   TnJournalFlags flags = module.flags | get_collectible_flag(class);
+  if (count >= TN_MAX_TYPE_ARGUMENTS) /* There may be more. */
+    flags |= TN_JOURNAL_COLLECTIBLE;
   for (uint32_t i = 0; i < count && i < TN_MAX_TYPE_ARGUMENTS; i++)
     flags |= get_collectible_flag(arguments[i]);
   tn_names_append_method(&catalog.first_text, &catalog.second_text, module_id, token);

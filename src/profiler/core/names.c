@@ -18,6 +18,11 @@ void tn_class_get_info(TnClassId class, TnClassInfo *out) {
   if (TN_CALL(tn_clr, get_class_info, class, &out->module, &out->token, &out->parent,
               TN_MAX_TYPE_ARGUMENTS, &out->argument_count, out->arguments) < 0)
     *out = (TnClassInfo){0};
+  /* The runtime gives the whole count only if it is asked for no arguments. */
+  uint32_t count = 0;
+  if (out->argument_count == TN_MAX_TYPE_ARGUMENTS &&
+      TN_CALL(tn_clr, get_class_info, class, NULL, NULL, NULL, 0, &count, NULL) >= 0)
+    out->omitted_count = count - out->argument_count;
 }
 
 void tn_class_visit_fields(TnClassId class, const TnClassInfo *info,
@@ -72,7 +77,7 @@ typedef struct {
   TnMetadata *metadata;
   const TnClassId *classes;
   TnToken parameters[TN_MAX_TYPE_ARGUMENTS];
-  uint32_t count;
+  uint32_t count; /* may be more than are kept */
   unsigned depth;
 } Arguments;
 
@@ -83,6 +88,11 @@ static void find_parameters(Arguments *arguments, TnToken owner) {
   if (TN_CALL(arguments->metadata, enum_generic_params, &enumerator, owner, arguments->parameters,
               TN_MAX_TYPE_ARGUMENTS, &arguments->count) != TN_S_OK)
     arguments->count = 0;
+  TnToken omitted = 0;
+  for (uint32_t count = 0; arguments->count >= TN_MAX_TYPE_ARGUMENTS &&
+                           TN_CALL(arguments->metadata, enum_generic_params, &enumerator, owner,
+                                   &omitted, 1, &count) == TN_S_OK;)
+    arguments->count++;
   TN_CALL(arguments->metadata, close_enum, enumerator);
 }
 
@@ -90,6 +100,10 @@ static void append_arguments(TnBuffer *out, const Arguments *arguments, uint32_t
                              uint32_t end) {
   for (uint32_t i = first; i < end; i++) {
     tn_buffer_append_string(out, i == first ? "<" : ", ");
+    if (i >= TN_MAX_TYPE_ARGUMENTS) {
+      tn_buffer_append_string(out, "…");
+      break;
+    }
     uint32_t length = 0;
     if (arguments->classes != NULL)
       append_class(out, arguments->classes[i], arguments->depth + 1);
@@ -132,7 +146,7 @@ static void append_class(TnBuffer *out, TnClassId class, unsigned depth) {
       ranks[rank_count++] = (uint8_t)info.rank;
   }
   Arguments arguments = {tn_metadata_get(info.module, info.token), info.arguments,
-                         .count = info.argument_count, .depth = depth};
+                         .count = info.argument_count + info.omitted_count, .depth = depth};
   if (arguments.metadata != NULL)
     append_definition(out, info.token, &arguments);
   else

@@ -15,6 +15,7 @@ typedef struct {
   TnToken token;
   TnClassId parent;
   uint32_t argument_count;
+  uint32_t omitted_count; /* of further arguments, for which there is no room */
   TnClassId arguments[TN_MAX_TYPE_ARGUMENTS];
 } TnClassInfo;
 

@@ -10,6 +10,18 @@ namespace Corners;
 
 public class Item;
 public class Nest<T>;
+public class Full<T0, T1, T2, T3, T4, T5, T6, T7, T8, T9, T10, T11, T12, T13, T14, T15,
+                  T16, T17, T18, T19, T20, T21, T22, T23, T24, T25, T26, T27, T28, T29, T30, T31>
+{
+    public class Plain;
+    public class Over<U>
+    {
+        public class Plain;
+        public class Further<V>;
+        [MethodImpl(MethodImplOptions.NoInlining)]
+        public static object Make() => new Item();
+    }
+}
 public class Carrier { public object Before, Load = new Version(), After; }
 public struct BySpan { public long Value; }
 public struct Large { public long Value; }
@@ -114,6 +126,23 @@ public static unsafe class Program
         Allocate(30);
     }
 
+    static void Wide()
+    {
+        static Type Fill(string nested, Type last = null)
+        {
+            var type = Type.GetType("Corners.Full`32" + nested);
+            var arguments = type.GetGenericArguments().Select(_ => typeof(int)).ToArray();
+            arguments[^1] = last ?? typeof(int);
+            return type.MakeGenericType(arguments);
+        }
+        foreach (var nested in new[] { "", "+Plain", "+Over`1", "+Over`1+Plain" })
+            Sink = Activator.CreateInstance(Fill(nested));
+        var copy = new AssemblyLoadContext("copy", isCollectible: true)
+            .LoadFromAssemblyPath(typeof(Program).Assembly.Location);
+        Sink = Activator.CreateInstance(Fill("+Over`1+Further`1", copy.GetType("Corners.Carrier")));
+        Sink = Fill("+Over`1").GetMethod("Make").Invoke(null, null);
+    }
+
     static void Main(string[] arguments)
     {
         switch (arguments[0])
@@ -123,6 +152,7 @@ public static unsafe class Program
             case "places": Places(); break;
             case "collectible": Collectible(); break;
             case "fail-fast": FailFast(); break;
+            case "wide": Wide(); break;
             case "named": Named(); break;
             case "bursts": Bursts(); break;
         }
