@@ -5,7 +5,8 @@ fuzz_driver = static_library('fuzz-driver', 'target.c', is_fuzzing ? [] : 'repla
 )
 
 profiler_sources = []
-foreach name : ['calls/il', 'calls/signature', 'core/map', 'core/os-linux', 'core/output']
+foreach name : ['calls/il', 'calls/signature', 'core/map', 'core/os-linux', 'core/output',
+  'core/streams-linux']
   profiler_sources += files('../../src/profiler' / name + '.c')
 endforeach
 profiler_parts_dep = declare_dependency(
