@@ -29,7 +29,12 @@ foreach spec : c_tests
   program = executable('test-' + spec['name'], spec['sources'],
     dependencies: [support_dep, spec['dependencies']],
   )
-  test(spec['name'], program, env: test_env, protocol: 'tap', timeout: 300)
+  # Run by itself, a program draws another seed each time.
+  test(spec['name'], program, args: '--seed=R02S0123456789abcdef0123456789abcdef',
+    env: test_env,
+    protocol: 'tap',
+    timeout: 300,
+  )
 endforeach
 
 python = find_program('/usr/bin/python3', 'python3', required: false, disabler: true)

@@ -98,7 +98,10 @@ static void test_flattening_agrees_with_glib(void) {
     g_autofree char *flat = g_strdup(text);
     tn_text_flatten(flat);
     g_assert_true(g_utf8_validate(flat, -1, NULL));
-    g_assert_cmpint(g_str_equal(flat, text), ==, g_utf8_validate(text, -1, NULL));
+    gboolean is_plain = g_utf8_validate(text, -1, NULL);
+    for (const char *next = text; is_plain && *next != '\0'; next = g_utf8_next_char(next))
+      is_plain = !g_unichar_iscntrl(g_utf8_get_char(next));
+    g_assert_cmpint(g_str_equal(flat, text), ==, is_plain);
   }
 }
 
