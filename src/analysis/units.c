@@ -1,7 +1,6 @@
 #include "analysis/units.h"
 
 #include <glib/gi18n.h>
-#include <locale.h>
 
 #include "system/text.h"
 
@@ -10,14 +9,8 @@ static guint64 get_magnitude(gint64 value) {
 }
 
 char *tn_format_count(gint64 count) {
-  GString *text = g_string_new(NULL);
-  g_string_printf(text, "%" G_GINT64_FORMAT, count);
-  const char *separator = localeconv()->thousands_sep;
-  if (*separator == '\0')
-    separator = *localeconv()->decimal_point == ',' ? " " : ",";
-  for (gssize position = (gssize)text->len - 3; position > (count < 0); position -= 3)
-    g_string_insert(text, position, separator);
-  return g_string_free(text, FALSE);
+  char text[TN_COUNT_SIZE];
+  return g_strconcat(count < 0 ? "-" : "", tn_text_format_count(get_magnitude(count), text), NULL);
 }
 
 char *tn_format_bytes(gint64 bytes) {

@@ -88,6 +88,7 @@ static void announce_snapshot(const TnConsole *self, const TnTarget *target,
 }
 
 static void describe_snapshot(const TnConsole *self, const TnSnapshotTaken *taken, bool joined) {
+  char objects[TN_COUNT_SIZE];
   char pause[TN_QUANTITY_SIZE];
   tn_text_format_duration(taken->pause_ns, pause);
   if (taken->objects == 0)
@@ -96,9 +97,9 @@ static void describe_snapshot(const TnConsole *self, const TnSnapshotTaken *take
   else
     tn_console_say(
         self->program,
-        joined ? _("Took snapshot %u of the recording under way: %llu objects, with a pause of %s")
-               : _("Took snapshot %u: %llu objects, with a pause of %s"),
-        taken->number, (unsigned long long)taken->objects, pause);
+        joined ? _("Took snapshot %u of the recording under way: %s objects, with a pause of %s")
+               : _("Took snapshot %u: %s objects, with a pause of %s"),
+        taken->number, tn_text_format_count(taken->objects, objects), pause);
 }
 
 static bool snapshot_to_new_file(const TnConsole *self, const TnRecordOptions *options,

@@ -124,6 +124,20 @@ bool tn_text_parse_duration(const char *text, uint64_t *nanoseconds) {
   return parse_quantity(text, UNITS, nanoseconds);
 }
 
+const char *tn_text_format_count(uint64_t count, char out[TN_COUNT_SIZE]) {
+  const char *separator = localeconv()->thousands_sep;
+  if (*separator == '\0')
+    separator = *localeconv()->decimal_point == ',' ? " " : ",";
+  uint64_t scale = 1;
+  while (count / scale >= 1000)
+    scale *= 1000;
+  int length = snprintf(out, TN_COUNT_SIZE, "%u", (unsigned)(count / scale));
+  for (scale /= 1000; scale > 0; scale /= 1000)
+    length += snprintf(out + length, TN_COUNT_SIZE - (size_t)length, "%.4s%03u", separator,
+                       (unsigned)(count / scale % 1000));
+  return out;
+}
+
 /* Three digits, in the smallest of `units` that needs no more. */
 static const char *format_quantity(uint64_t value, const Unit *units, char *out) {
   while (units[1].suffix != NULL && (double)value / units->scale >= 999.5)

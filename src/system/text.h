@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { TN_QUANTITY_SIZE = 32 };
+enum { TN_QUANTITY_SIZE = 32, TN_COUNT_SIZE = 48 };
 
 bool tn_text_has_suffix(const char *text, const char *suffix);
 
@@ -31,6 +31,7 @@ bool tn_text_parse_bytes(const char *text, uint64_t *bytes);
  */
 bool tn_text_parse_duration(const char *text, uint64_t *nanoseconds);
 
-/* "512 B", "12.3 MB", "250 µs", "4.50 s". Both return `out`. */
+/* "1,024", "512 B", "12.3 MB", "250 µs", "4.50 s". Each returns `out`. */
+const char *tn_text_format_count(uint64_t count, char out[TN_COUNT_SIZE]);
 const char *tn_text_format_bytes(uint64_t bytes, char out[TN_QUANTITY_SIZE]);
 const char *tn_text_format_duration(uint64_t nanoseconds, char out[TN_QUANTITY_SIZE]);

@@ -54,7 +54,7 @@ def test_the_heap_and_the_pause_are_stated_before_and_after(stage):
     puppet = stage.puppet("hold 500000", "collect")
     before, after, _ = tenure("snapshot", puppet.pid, "-o", OUT).stderr.splitlines()
     assert 20 <= float(re.search(r"heap of less than ([\d.]+) MB; expect a pause", before)[1])
-    assert re.search(r"50\d{4} objects, with a pause of [\d.]+ m?s", after)
+    assert re.search(r"50\d,\d{3} objects, with a pause of [\d.]+ m?s", after)
     assert sql(OUT, "SELECT pause_ns FROM snapshots")[0]["pause_ns"] > 0
     assert report("summary", OUT)["total_pause_ms"] in (0, None)
     again = tenure("snapshot", puppet.pid).stderr
