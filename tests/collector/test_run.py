@@ -132,6 +132,18 @@ def _reset_signals():
         signal.signal(number, signal.SIG_DFL)
 
 
+def test_an_unhandled_ctrl_c_is_named_as_the_cause(stage):
+    recorder, _ = stage.record("-o", OUT, "--snapshot-at-exit", preexec_fn=_reset_signals)
+    recorder.tell("hold 1000")
+    wait_for(lambda: report_so_far("summary", OUT))
+    recorder.send_signal(signal.SIGINT)
+    assert recorder.wait(60) == 128 + signal.SIGINT
+    errors = recorder.finish()[1]
+    assert "Ctrl+C ended the program" in errors and "crashed" not in errors
+    assert "no time for a snapshot at exit" in errors
+    assert not report("summary", OUT)["complete"]
+
+
 def test_ctrl_c_arrives_once(stage):
     keyboard, terminal = pty.openpty()
     stage.callback(os.close, keyboard)
