@@ -20,14 +20,28 @@ GtkWidget *tn_label_new(const char *text, const char *classes, PangoEllipsizeMod
                       "css-classes", names, NULL);
 }
 
+void tn_label_wrap_at_dots(GtkLabel *label) {
+  g_autoptr(PangoAttrList) attributes = pango_attr_list_new();
+  pango_attr_list_insert(attributes, pango_attr_insert_hyphens_new(FALSE));
+  const char *text = gtk_label_get_text(label);
+  for (const char *mark = text; (mark = strpbrk(mark, ".<")) != NULL;) {
+    if (!g_ascii_isalpha(*++mark))
+      continue;
+    gsize length = strcspn(mark, ".< \n");
+    PangoAttribute *word = pango_attr_word_new();
+    word->start_index = mark - text;
+    word->end_index = word->start_index + length + (mark[length] != '\0');
+    pango_attr_list_insert(attributes, word);
+  }
+  gtk_label_set_attributes(label, attributes);
+}
+
 GtkWidget *tn_paragraph_new(const char *text, const char *classes) {
   GtkWidget *label = tn_label_new(text, classes, PANGO_ELLIPSIZE_NONE);
   /* Without a least width, GTK finds one by breaking the text after every letter. */
   g_object_set(label, "width-chars", MIN((int)strlen(text), 18), "wrap", TRUE, "wrap-mode",
                PANGO_WRAP_WORD_CHAR, NULL);
-  g_autoptr(PangoAttrList) attributes = pango_attr_list_new();
-  pango_attr_list_insert(attributes, pango_attr_insert_hyphens_new(FALSE));
-  gtk_label_set_attributes(GTK_LABEL(label), attributes);
+  tn_label_wrap_at_dots(GTK_LABEL(label));
   return label;
 }
 

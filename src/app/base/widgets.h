@@ -30,6 +30,8 @@ GtkWidget *tn_paragraph_new(const char *text, const char *classes);
 AdwActionRow *tn_plain_row_new(const char *title, const char *subtitle);
 /* Hides the label while it has no text. */
 void tn_label_show_text(GtkLabel *label, const char *text);
+/* Lets the label's present text wrap between the parts of a dotted name, without hyphens. */
+void tn_label_wrap_at_dots(GtkLabel *label);
 
 /* Also hides the other pages, which GTK 4.8 would still offer to screen readers. */
 void tn_stack_show(GtkStack *stack, const char *name);

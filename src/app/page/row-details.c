@@ -93,6 +93,7 @@ gboolean tn_row_details_fill(GtkLabel *title, GtkBox *lists, TnTableView *view) 
   const TnTable *table = tn_table_view_get_order(view)->table;
   g_autofree char *name = dup_title(table, row);
   tn_label_show_text(title, name);
+  tn_label_wrap_at_dots(title);
   tn_box_clear(lists);
   for (gboolean wants_lists = FALSE; wants_lists <= TRUE; wants_lists++)
     for (guint column = 0; column < tn_table_get_n_columns(table); column++) {
