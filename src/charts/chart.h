@@ -45,6 +45,8 @@ typedef enum {
 void tn_chart_set_size(TnChart *self, double width, double height);
 void tn_chart_draw(TnChart *self, cairo_t *cr, const TnPalette *palette);
 TnChartAbilities tn_chart_get_abilities(const TnChart *self);
+/* Any more than this would stay blank. Infinite for a chart that fills what it is given. */
+double tn_chart_measure_height(TnChart *self);
 
 /* Also highlights what it finds, until the next pick. `out_pick` starts zeroed. */
 gboolean tn_chart_pick(TnChart *self, double x, double y, TnPick *out_pick);

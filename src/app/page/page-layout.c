@@ -1,11 +1,14 @@
 /* What the page shows: the chart, the table or figures, the notes, or else why there are none. */
 #include "app/page/report-page-private.h"
 
+#include <math.h>
+
 #include "app/base/dialogs.h"
 #include "app/base/state.h"
 #include "app/page/figures.h"
 
 enum { LONG_NOTES_BYTES = 250 }; /* which may not fit their lines */
+enum { LEAST_CHART_HEIGHT = 120, SHORT_CHART_HEIGHT = 220 };
 
 static TnShows get_shows(TnReportPage *self) {
   if (tn_chart_view_get_chart(self->chart_view) == NULL)
@@ -17,7 +20,18 @@ static TnShows get_shows(TnReportPage *self) {
                                                     : TN_SHOWS_CHART | TN_SHOWS_TABLE;
 }
 
+/* A chart of a few bars leaves the rest to the table, until the user moves the divider. */
+static void fit_divider(TnReportPage *self) {
+  TnChart *chart = tn_chart_view_get_chart(self->chart_view);
+  double height = chart != NULL ? ceil(tn_chart_measure_height(chart)) : INFINITY;
+  gboolean is_short = height <= SHORT_CHART_HEIGHT;
+  g_object_set(self->chart_view, "height-request", is_short ? (int)height : LEAST_CHART_HEIGHT,
+               NULL);
+  gtk_paned_set_resize_start_child(self->paned, !is_short);
+}
+
 static void arrange(TnReportPage *self) {
+  fit_divider(self);
   TnShows shows = get_shows(self);
   gboolean has_chart = tn_chart_view_get_chart(self->chart_view) != NULL;
   gtk_widget_set_visible(gtk_paned_get_start_child(self->paned), (shows & TN_SHOWS_CHART) != 0);

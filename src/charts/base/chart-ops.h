@@ -28,6 +28,8 @@ typedef struct {
   TnSelection *(*drag)(TnChart *chart, double x0, double y0, double x1, double y1, TnRect *band);
   /* Frees what the subclass owns. */
   void (*clear)(TnChart *chart);
+  /* Of an `area` that would just show everything. */
+  double (*measure_height)(TnChart *chart);
 } TnChartOps;
 
 struct TnChart {

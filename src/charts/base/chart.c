@@ -77,6 +77,12 @@ TnChartAbilities tn_chart_get_abilities(const TnChart *self) {
   return self->ops->abilities;
 }
 
+double tn_chart_measure_height(TnChart *self) {
+  if (self->ops->measure_height == NULL || !prepare(self))
+    return INFINITY;
+  return self->ops->measure_height(self) + 2 * self->margin;
+}
+
 /* Thin scroll bars say that there is more to see. */
 static void draw_position(const TnChart *self, const TnPainter *painter) {
   TnColor color = tn_color_with_alpha(painter->palette->text, 0.3);

@@ -103,6 +103,13 @@ static void layout(TnChart *chart) {
   self->scale = tn_span_new(low, high, self->unit == TN_UNIT_SHARE ? 1e-6 : 1);
 }
 
+/* Parts have a legend, whose height depends on the width. */
+static double measure_height(TnChart *chart) {
+  Ranking *self = (Ranking *)chart;
+  return self->n_parts > 0 ? INFINITY
+                           : self->rows->len * self->pitch + tn_axis_get_x_height(chart->font);
+}
+
 static TnInk get_ink(const Ranking *self, gint64 bar) {
   if (get_column(self, self->weight_column)->flags & TN_COLUMN_SIGNED)
     return get_length(self, bar) < 0 ? TN_INK_SHRINKAGE : TN_INK_GROWTH;
@@ -268,6 +275,7 @@ static void clear(TnChart *chart) {
 static const TnChartOps ranking_ops = {
     .abilities = TN_CHART_FINDS,
     .layout = layout,
+    .measure_height = measure_height,
     .draw = draw,
     .hit = hit,
     .describe = describe,
@@ -309,6 +317,15 @@ static void add_parts(Ranking *self, const TnRankingPart *parts, guint n_parts) 
   }
 }
 
+/* The table has these rows for their other figures. */
+static void drop_empty_tail(Ranking *self) {
+  guint count = self->rows->len;
+  while (count > 0 && get_length(self, count - 1) == 0)
+    count--;
+  if (count > 0)
+    g_array_set_size(self->rows, count);
+}
+
 TnChart *tn_ranking_chart_new_stacked(TnTable *table, const TnRankingPart *parts, guint n_parts,
                                       GError **error) {
   Ranking *self = tn_chart_new(&ranking_ops, sizeof *self);
@@ -324,6 +341,7 @@ TnChart *tn_ranking_chart_new_stacked(TnTable *table, const TnRankingPart *parts
       g_array_append_val(self->rows, row);
   }
   add_parts(self, parts, n_parts);
+  drop_empty_tail(self);
   if (n_parts == 0 && get_column(self, self->name_column)->facet == TN_FACET_TYPE) {
     const char *names[TN_N_SERIES_COLORS];
     guint n_names = MIN(self->rows->len, TN_N_SERIES_COLORS);
