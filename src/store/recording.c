@@ -110,10 +110,11 @@ gboolean tn_recording_require(TnRecording *self, TnContents contents, GError **e
     const char *message;
   } remedies[] = {
       {TN_CONTENTS_SURVIVAL, N_("This recording does not follow objects through collections. "
-                                "Record the program from its start with “tenure run”.")},
+                                "Record the program from its start, with every allocation, as "
+                                "“tenure run” does by default.")},
       {TN_CONTENTS_ANY_ALLOCATIONS,
-       N_("This recording does not have every allocation. Record the program from its start with "
-          "“tenure run”.")},
+       N_("This recording does not have every allocation. Record the program from its start, with "
+          "every allocation, as “tenure run” does by default.")},
       {TN_CONTENTS_SNAPSHOTS,
        N_("This recording has no heap snapshot. While the program runs, "
           "choose Show Heap Now or use “tenure snapshot PID”; or record with --snapshot-at-exit.")},
