@@ -114,7 +114,7 @@ gboolean tn_recording_require(TnRecording *self, TnContents contents, GError **e
                                 "“tenure run” does by default.")},
       {TN_CONTENTS_ANY_ALLOCATIONS,
        N_("This recording does not have every allocation. Record the program from its start, with "
-          "every allocation, as “tenure run” does by default.")},
+          "allocations on, as “tenure run” does by default.")},
       {TN_CONTENTS_SNAPSHOTS,
        N_("This recording has no heap snapshot. While the program runs, "
           "choose Show Heap Now or use “tenure snapshot PID”; or record with --snapshot-at-exit.")},
