@@ -238,6 +238,24 @@ static void test_ranking(void) {
   g_assert_cmpstr(found.title, ==, "Shop.Needle");
 }
 
+static void test_short_ranking(void) {
+  static const TnColumn columns[] = {{"name", "Name", TN_CELL_TEXT},
+                                     {"bytes", "Bytes", TN_CELL_BYTES, TN_COLUMN_WEIGHT}};
+  g_autoptr(TnTable) table = tn_table_new(NULL, columns, G_N_ELEMENTS(columns));
+  for (int i = 0; i < 50; i++)
+    tn_table_add_row(table, (TnCell[]){{.text = "Shop.Run"}, {i < 3 ? 100 : 0}});
+  g_autoptr(TnChart) chart = tn_ranking_chart_new(NULL, table, NULL);
+  g_assert_cmpint(chart->n_items, ==, 3);
+
+  double height = tn_chart_measure_height(chart);
+  for (int lacking = 0; lacking <= 1; lacking++) {
+    tn_chart_set_size(chart, 600, height + 0.5 - lacking);
+    g_auto(TnPick) pick = {0};
+    tn_chart_pick(chart, 0, 0, &pick); /* lays it out */
+    g_assert_cmpint(tn_span_is_zoomed(&chart->y), ==, lacking);
+  }
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/palette/colour-blind", test_series_stay_apart_without_a_cone);
@@ -250,5 +268,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/chart/zoom", test_zoom_pan_and_newer_data);
   g_test_add_func("/chart/save", test_save);
   g_test_add_func("/ranking", test_ranking);
+  g_test_add_func("/ranking-short", test_short_ranking);
   return g_test_run();
 }
