@@ -35,12 +35,13 @@ static TnCollector *start(void *data, const TnRecordOptions *options, TnFailure 
   return NULL;
 }
 
-/* .NET does not shut down on a Ctrl+C that the program leaves unhandled. */
+/* .NET does not shut down on a Ctrl+C that the program leaves unhandled. A launcher, such as
+ * `dotnet run`, passes on only the status. */
 static void say_what_is_missing(const Recorder *self, const TnOutline *outline) {
   if (outline->losses[0] == NULL)
     return;
   TnExit exit;
-  if (!tn_session_get_exit(self->session, &exit) || exit.signal != SIGINT ||
+  if (!tn_session_get_exit(self->session, &exit) || exit.status != 128 + SIGINT ||
       !g_str_equal(outline->losses[0], tn_journal_describe_break())) {
     tn_console_say(PROGRAM, _("The recording is incomplete: %s"), outline->losses[0]);
     return;
