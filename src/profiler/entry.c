@@ -16,6 +16,8 @@
 
 #include <stdio.h>
 
+enum { FIRST_VERSION_THAT_DIES_OF_SIGTERM = 10 }; /* Earlier ones shut down. */
+
 TnClr *tn_clr;
 uint16_t tn_clr_major_version;
 
@@ -40,13 +42,12 @@ static bool open_destination(void) {
   return stream != TN_OS_NO_STREAM;
 }
 
-static TnResult start(bool at_launch) {
+static void start(bool at_launch) {
   if (stream != TN_OS_NO_STREAM)
     tn_recorder_start(&settings, stream, at_launch);
   /* Nothing could take a snapshot, or stop the recording. */
   if (!tn_control_server_start() && tn_recorder_get_current() != 0)
     tn_recorder_stop();
-  return TN_S_OK;
 }
 
 static TnResult refuse_launch(const char *reason) {
@@ -78,7 +79,10 @@ static TnResult on_launch(void *self, TnUnknown *unknown) {
   }
   tn_os_control_open();
   tn_recorder_init(true, settings.allocations == TN_RECORD_ALLOCATIONS_EXACT);
-  return start(true);
+  start(true);
+  if (tn_recorder_get_current() != 0)
+    tn_os_hold_endings(tn_clr_major_version >= FIRST_VERSION_THAT_DIES_OF_SIGTERM);
+  return TN_S_OK;
 }
 
 /* A refused attach may be tried again, and the library is still loaded then. */
@@ -101,12 +105,12 @@ static TnResult on_attach(void *self, TnUnknown *unknown, const char *data, uint
 }
 
 static TnResult on_attached(void *self) {
-  return start(false);
+  start(false);
+  return TN_S_OK;
 }
 
 /* Native code can end the process without the runtime shutting down. */
 __attribute__((destructor)) static void finish(void) {
-  tn_os_control_remove();
   tn_recorder_finish();
 }
 

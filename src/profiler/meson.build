@@ -9,7 +9,7 @@ if for_windows
     'core/unwind-windows.c',
   ]
 else
-  profiler_system_sources = ['core/os-linux.c', 'core/streams-linux.c']
+  profiler_system_sources = ['core/endings-linux.c', 'core/os-linux.c', 'core/streams-linux.c']
 endif
 
 # It stays loaded for good: its threads, and a destructor for each of the program's, run its code.

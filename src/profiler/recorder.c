@@ -155,9 +155,11 @@ void tn_recorder_stop(void) {
 }
 
 void tn_recorder_finish(void) {
+  tn_os_control_remove();
   if (atomic_exchange(&recorder.current, 0) != 0)
     close_journal();
   tn_output_wait_until_sent(MAX_EXIT_WAIT_MS);
+  tn_os_release_ending();
 }
 
 void tn_recorder_set_paused(bool paused) {
@@ -207,7 +209,8 @@ int tn_recorder_catch_up(void) {
     tn_output_abandon();
     tn_recorder_stop();
   }
-  bool at_exit = recorder.wants_exit_snapshot;
+  bool is_ending = tn_os_is_ending_held();
+  bool at_exit = recorder.wants_exit_snapshot || (is_ending && recorder.awaits_exit);
   bool timed = get_timer_ms() == 0;
   TnSnapshotResult result;
   if ((atomic_exchange(&recorder.wants_snapshot, false) || at_exit || timed) &&
@@ -219,6 +222,8 @@ int tn_recorder_catch_up(void) {
     recorder.settings.snapshot_interval_ms = 0;
     recorder.wants_exit_snapshot = false;
   }
+  if (is_ending)
+    tn_recorder_finish();
   return get_timer_ms();
 }
 

@@ -17,8 +17,8 @@ void tn_recorder_set_paused(bool paused);
 void tn_recorder_mark(const char *text);
 bool tn_recorder_take_snapshot(TnSnapshotResult *out);
 uint64_t tn_recorder_get_snapshot_count(void);
-/* Stops a recording whose reader has gone, and takes the snapshots that are due. Returns the
- * milliseconds until the next, or -1. */
+/* Stops a recording whose reader has gone, takes the snapshots that are due, and finishes if a
+ * signal is ending the process. Returns the milliseconds until the next snapshot, or -1. */
 int tn_recorder_catch_up(void);
 
 /* For any thread. The current recording has a number that no other has had, or is 0. */

@@ -122,6 +122,7 @@ def interrupt(ordeal, moment):
     summary = ordeal.check_outputs(moment not in UNDER_WAY)
     if actor is recorder:
         assert recorder.returncode == 128 + number or moment not in UNDER_WAY
+        assert moment not in UNDER_WAY or number == signal.SIGHUP or summary["complete"]
     else:
         assert moment not in UNDER_WAY or (recorder.returncode == 0 and summary["complete"])
         ordeal.check_unharmed(actor, pid)

@@ -132,16 +132,36 @@ def _reset_signals():
         signal.signal(number, signal.SIG_DFL)
 
 
-def test_an_unhandled_ctrl_c_is_named_as_the_cause(stage):
-    recorder, _ = stage.record("-o", OUT, "--snapshot-at-exit", preexec_fn=_reset_signals)
-    recorder.tell("hold 1000")
-    wait_for(lambda: report_so_far("summary", OUT))
+@pytest.mark.parametrize("version", dotnet.VERSIONS)
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_that_ends_the_program_leaves_a_complete_recording(stage, number, version):
+    bare = stage.puppet(version=version, preexec_fn=_reset_signals)
+    bare.send_signal(number)
+    status = bare.wait(60)
+    recorder, _ = stage.record("-o", OUT, "--snapshot-at-exit", version=version,
+                               preexec_fn=_reset_signals)
+    recorder.tell("churn 2", "hold 1000")
+    recorder.send_signal(number)
+    assert recorder.wait(60) == (status if status >= 0 else 128 - status)
+    assert report("summary", OUT)["complete"]
+    assert count("allocations", OUT, "Stage.Node") == nodes(OUT) == 1000
+
+
+def test_a_signal_ends_a_program_that_is_no_longer_recorded(stage):
+    recorder, pid = stage.record("-o", OUT, preexec_fn=_reset_signals)
+    tenure("control", pid, "stop")
     recorder.send_signal(signal.SIGINT)
     assert recorder.wait(60) == 128 + signal.SIGINT
-    errors = recorder.finish()[1]
-    assert "Ctrl+C ended the program" in errors and "crashed" not in errors
-    assert "no time for a snapshot at exit" in errors
-    assert not report("summary", OUT)["complete"]
+
+
+def test_an_ignored_signal_stays_ignored(stage):
+    recorder, pid = stage.record("-o", OUT,
+                                 preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_IGN))
+    os.kill(pid, signal.SIGINT)
+    recorder.tell("hold 1000")
+    tenure("snapshot", pid)
+    assert recorder.finish()[0] == 0
+    assert nodes(OUT) == 1000
 
 
 def test_ctrl_c_arrives_once(stage):

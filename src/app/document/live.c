@@ -162,7 +162,7 @@ static gboolean stop_recording(gpointer data) {
   return G_SOURCE_REMOVE;
 }
 
-/* The recording ends first if it can: a program that does not handle SIGTERM would cut it short. */
+/* The recording ends first if it can: on Windows, ending the program would cut it short. */
 void tn_live_stop(TnLive *self, gboolean end_program) {
   gboolean is_ending = end_program && tn_live_has_program(self);
   gboolean exits_first = is_ending && (self->awaits_exit || self->state == TN_LIVE_ENDED);

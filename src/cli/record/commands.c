@@ -1,11 +1,9 @@
 /* run, attach, snapshot, control, ps and env: the collector's console, writing to a store. */
 #include <glib/gi18n.h>
-#include <signal.h>
 #include <unistd.h>
 
 #include "cli/command.h"
 #include "collector/console.h"
-#include "readers/journal/journal-reader.h"
 #include "session/flatpak.h"
 #include "session/remote.h"
 #include "session/session.h"
@@ -35,27 +33,11 @@ static TnCollector *start(void *data, const TnRecordOptions *options, TnFailure 
   return NULL;
 }
 
-/* .NET does not shut down on a Ctrl+C that the program leaves unhandled. A launcher, such as
- * `dotnet run`, passes on only the status. */
-static void say_what_is_missing(const Recorder *self, const TnOutline *outline) {
-  if (outline->losses[0] == NULL)
-    return;
-  TnExit exit;
-  if (!tn_session_get_exit(self->session, &exit) || exit.status != 128 + SIGINT ||
-      !g_str_equal(outline->losses[0], tn_journal_describe_break())) {
-    tn_console_say(PROGRAM, _("The recording is incomplete: %s"), outline->losses[0]);
-    return;
-  }
-  tn_console_say(PROGRAM, _("Ctrl+C ended the program at once, so the recording lacks its last "
-                            "moments and is marked incomplete"));
-  if (self->options.settings.snapshot_at_exit)
-    tn_console_say(PROGRAM, _("There was no time for a snapshot at exit; take one before Ctrl+C, "
-                              "with: tenure snapshot PID"));
-}
-
 static void say_what_was_written(const char *path, const TnOutline *outline) {
   g_autofree char *quoted =
       strpbrk(path, " '\"$&;()*?") != NULL ? g_shell_quote(path) : g_strdup(path);
+  if (outline->losses[0] != NULL)
+    tn_console_say(PROGRAM, _("The recording is incomplete: %s"), outline->losses[0]);
   if (outline->n_processes == 1)
     tn_console_say(PROGRAM, _("Wrote %s; open it with: tenure %s"), path, quoted);
   else
@@ -101,7 +83,6 @@ static bool finish(void *data, bool keep, TnFailure *failure) {
   g_auto(GStrv) call_warnings = tn_session_dup_call_warnings(self->session);
   for (char **warning = call_warnings; *warning != NULL; warning++)
     tn_console_say(PROGRAM, "%s", *warning);
-  say_what_is_missing(self, outline);
   say_what_was_written(path, outline);
   if (self->options.verb != TN_VERB_RUN && self->options.output == NULL && !isatty(STDOUT_FILENO))
     puts(path);

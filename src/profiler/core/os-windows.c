@@ -183,6 +183,14 @@ void tn_os_call_after_fork(void (*forget)(void)) {
   forget_threads = forget;
 }
 
+void tn_os_hold_endings(bool holds_termination) {}
+
+bool tn_os_is_ending_held(void) {
+  return false;
+}
+
+void tn_os_release_ending(void) {}
+
 BOOL WINAPI DllMain(HINSTANCE module, DWORD reason, void *reserved);
 
 /* The library pins itself, and so is detached only at exit. Destructors run after this. */

@@ -63,6 +63,13 @@ void *tn_os_find_function(const void *address, const char *name);
 /* Has `forget` called in a child that is forked and does not go on to another program. */
 void tn_os_call_after_fork(void (*forget)(void));
 
+/* From now on, a SIGINT that is about to end the process is held instead, and wakes the control
+ * thread; and so is a SIGTERM if asked. A second signal is not held. Windows holds nothing. */
+void tn_os_hold_endings(bool holds_termination);
+bool tn_os_is_ending_held(void);
+/* Lets a held signal take its course. */
+void tn_os_release_ending(void);
+
 /* Memory that reads as zeros and costs nothing until it is written. */
 void *tn_os_reserve(size_t size);
 /* Makes reserved memory as new. */

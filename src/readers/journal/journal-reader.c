@@ -1,6 +1,4 @@
 /* Reads the journal that the profiler library writes: see docs/journal.md. */
-#include "readers/journal/journal-reader.h"
-
 #include "journal/program.h"
 #include "journal/settings.h"
 #include "readers/journal/journal.h"
@@ -280,11 +278,6 @@ static gboolean read_segments(Reader *self, GError **error) {
   }
 }
 
-const char *tn_journal_describe_break(void) {
-  return _("The recording breaks off: the program was interrupted, killed or crashed, or its "
-           "journal was cut short.");
-}
-
 static gboolean conclude(Reader *self, GError **error) {
   if (self->state == STATE_REFUSED)
     return tn_fail(error, TN_ERROR_FAILED, "%s", self->refusal);
@@ -301,7 +294,8 @@ static gboolean conclude(Reader *self, GError **error) {
     tn_model_note_loss(model, _("The recording stops early: its names and stacks, or one "
                                 "collection, needed a larger size cap."));
   else if (self->state == STATE_READING)
-    tn_model_note_loss(model, "%s", tn_journal_describe_break());
+    tn_model_note_loss(model, _("The recording breaks off: the program was interrupted, killed or "
+                                "crashed, or its journal was cut short."));
   if (!g_queue_is_empty(&self->journal.snapshot_records))
     tn_model_note_loss(model, _("A snapshot was cut short, and is left out."));
   return TRUE;
