@@ -157,6 +157,16 @@ static bool handle_runtime_event(uint32_t recording, const TnEvent *event, uint6
   }
 }
 
+/* A program that a signal is ending does not run again after its last snapshot. The runtime will
+ * therefore not report the end of the pause, which has the same fields as the `restart`. */
+static void finish_in_pause(const TnEvent *restart, uint32_t version) {
+  tn_output_write(TN_RECORD_EVENT,
+                  TN_NUMBERS(tn_output_get_time_ns(), tn_os_get_thread_id(),
+                             TN_JOURNAL_PROVIDER_RUNTIME, TN_EVENT_RESTART_END, version, 0, 0),
+                  restart->payload, restart->size);
+  tn_recorder_finish();
+}
+
 TnResult tn_events_on_event(void *self, uintptr_t provider, uint32_t id, uint32_t version,
                             uint32_t metadata_size, const uint8_t *metadata, uint32_t size,
                             const uint8_t *payload) {
@@ -180,5 +190,8 @@ TnResult tn_events_on_event(void *self, uintptr_t provider, uint32_t id, uint32_
                   TN_NUMBERS(time_ns, tn_os_get_thread_id(), provider_id, id, version,
                              annotation.origin.type, annotation.origin.stack),
                   event.payload, size);
+  if (id == TN_EVENT_RESTART_BEGIN && provider_id == TN_JOURNAL_PROVIDER_RUNTIME &&
+      tn_recorder_is_ending() && tn_snapshot_is_taken())
+    finish_in_pause(&event, version);
   return TN_S_OK;
 }

@@ -34,6 +34,7 @@ static struct {
   /* Not while starting, when the control thread may itself be waiting for the one that exits. */
   atomic_bool awaits_exit;
   atomic_bool wants_exit_snapshot;
+  atomic_bool is_ending; /* The control thread has seen a held signal. */
 } recorder;
 
 static void forget_after_fork(void) {
@@ -154,7 +155,20 @@ void tn_recorder_stop(void) {
   set_event_mask(false);
 }
 
+/* The program should be dead by now, and must not go on with its work while a slow reader catches
+ * up. This has a thread of its own, since a runtime may never come to a halt. */
+static void *keep_program_still(void *unused) {
+  bool is_suspended = false;
+  for (; tn_os_is_ending_held(); tn_os_sleep(1))
+    is_suspended = is_suspended || TN_CALL(tn_clr, suspend_runtime) >= 0;
+  if (is_suspended)
+    TN_CALL(tn_clr, resume_runtime);
+  return NULL;
+}
+
 void tn_recorder_finish(void) {
+  if (tn_os_is_ending_held())
+    tn_os_start_thread("tenure-ending", keep_program_still);
   tn_os_control_remove();
   if (atomic_exchange(&recorder.current, 0) != 0)
     close_journal();
@@ -210,6 +224,7 @@ int tn_recorder_catch_up(void) {
     tn_recorder_stop();
   }
   bool is_ending = tn_os_is_ending_held();
+  recorder.is_ending = is_ending;
   bool at_exit = recorder.wants_exit_snapshot || (is_ending && recorder.awaits_exit);
   bool timed = get_timer_ms() == 0;
   TnSnapshotResult result;
@@ -233,6 +248,10 @@ uint32_t tn_recorder_get_current(void) {
 
 TnRecordAllocations tn_recorder_get_allocations(void) {
   return recorder.settings.allocations;
+}
+
+bool tn_recorder_is_ending(void) {
+  return recorder.is_ending;
 }
 
 bool tn_recorder_is_paused(void) {

@@ -25,6 +25,8 @@ int tn_recorder_catch_up(void);
 uint32_t tn_recorder_get_current(void);
 TnRecordAllocations tn_recorder_get_allocations(void);
 bool tn_recorder_is_paused(void);
+/* Whether a signal is held, and any snapshot under way is the last. */
+bool tn_recorder_is_ending(void);
 void tn_recorder_note_heap_size(uint64_t size_bytes);
 /* A changed method of the core library is about to be compiled. */
 void tn_recorder_note_changed_method(void);

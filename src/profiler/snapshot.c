@@ -198,6 +198,10 @@ bool tn_snapshot_is_wanted(void) {
   return snapshot.state != STATE_IDLE;
 }
 
+bool tn_snapshot_is_taken(void) {
+  return snapshot.state == STATE_TAKEN;
+}
+
 bool tn_snapshot_is_runtime_suspended(void) {
   return snapshot.is_suspended;
 }

@@ -18,6 +18,8 @@ void tn_snapshot_reset(void);
 bool tn_snapshot_is_runtime_suspended(void);
 /* Whether the control thread is forcing a collection. */
 bool tn_snapshot_is_wanted(void);
+/* Whether that collection has given its snapshot. */
+bool tn_snapshot_is_taken(void);
 
 /* Sees every event before it is written. Returns true if it is part of a heap dump, whether ours or
  * another tool's, and so not to be written. */

@@ -13,7 +13,8 @@ from pathlib import Path
 import pytest
 
 from support import dotnet
-from support.stage import COLLECT, PUPPET, SAMPLE, count, nodes, puppet_command, read_line, wait_for
+from support.stage import (COLLECT, PUPPET, SAMPLE, count, nodes, puppet_command, read_line,
+                           read_proc, wait_for)
 from support.tenure import TENURE, failure, report, report_so_far, sql, tenure
 
 OUT = "out.tenure"
@@ -145,6 +146,44 @@ def test_a_signal_that_ends_the_program_leaves_a_complete_recording(stage, numbe
     assert recorder.wait(60) == (status if status >= 0 else 128 - status)
     assert report("summary", OUT)["complete"]
     assert count("allocations", OUT, "Stage.Node") == nodes(OUT) == 1000
+
+
+def _record_doomed(stage, manner, *options, version=10):
+    command = dotnet.command(Path(__file__).with_name("Doomed.cs"), manner, version=version)
+    recorder = stage.start(TENURE, "run", "-o", OUT, *options, "--", *command,
+                           preexec_fn=_reset_signals)
+    return recorder, int(read_line(recorder.stdout))
+
+
+@pytest.mark.parametrize("version", dotnet.VERSIONS)
+def test_an_interrupted_program_does_not_run_after_its_last_snapshot(stage, version):
+    recorder, _ = _record_doomed(stage, "watchful", "--snapshot-at-exit", version=version)
+    recorder.send_signal(signal.SIGINT)
+    assert recorder.communicate(timeout=60)[0] == b""
+    assert recorder.returncode == 128 + signal.SIGINT
+    summary = report("summary", OUT)
+    assert summary["complete"] and summary["snapshots"] == 1
+
+
+@pytest.mark.parametrize("options", [(), ("--snapshot-at-exit",)])
+def test_signals_end_a_program_that_cannot_be_suspended(stage, options):
+    recorder, pid = _record_doomed(stage, "stuck", *options)
+    with pytest.raises(ProcessLookupError):
+        wait_for(lambda: os.kill(pid, signal.SIGTERM), timeout=45)
+    assert recorder.wait(60) == 128 + signal.SIGTERM
+
+
+def test_signals_that_come_together_count_as_one(stage):
+    recorder, pid = stage.record("-o", OUT, "--snapshot-at-exit", preexec_fn=_reset_signals)
+    recorder.tell("hold 1000")
+    # Stopped, it takes them both at once however slowly they are sent.
+    os.kill(pid, signal.SIGSTOP)
+    wait_for(lambda: "T (stopped)" in read_proc(pid, "status"))
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGCONT):
+        os.kill(pid, number)
+    assert recorder.wait(60) - 128 in (signal.SIGINT, signal.SIGTERM)
+    assert report("summary", OUT)["complete"]
+    assert nodes(OUT) == 1000
 
 
 def test_a_signal_ends_a_program_that_is_no_longer_recorded(stage):

@@ -199,6 +199,8 @@ typedef const union {
           TnClrCodeRange *ranges);
   TN_SLOT(93, enumerate_references, TnObject object, TnReferenceVisitor *visit, void *data);
   TN_SLOT(94, is_frozen_object, TnObject object, int32_t *frozen);
+  TN_SLOT(97, suspend_runtime);
+  TN_SLOT(98, resume_runtime);
   TN_SLOT(101, start_event_session, uint32_t count, const TnClrProvider *providers,
           int32_t rundown, uint64_t *session);
   TN_SLOT(103, stop_event_session, uint64_t session);

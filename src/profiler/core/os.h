@@ -64,7 +64,8 @@ void *tn_os_find_function(const void *address, const char *name);
 void tn_os_call_after_fork(void (*forget)(void));
 
 /* From now on, a SIGINT that is about to end the process is held instead, and wakes the control
- * thread; and so is a SIGTERM if asked. A second signal is not held. Windows holds nothing. */
+ * thread; and so is a SIGTERM if asked. The hold ends by itself after a minute, or at another
+ * signal that comes more than a second later. Windows holds nothing. */
 void tn_os_hold_endings(bool holds_termination);
 bool tn_os_is_ending_held(void);
 /* Lets a held signal take its course. */
