@@ -4,7 +4,6 @@ import json
 import os
 import re
 import shutil
-import signal
 import subprocess
 import time
 from pathlib import Path
@@ -64,16 +63,13 @@ def test_the_heap_and_the_pause_are_stated_before_and_after(stage):
 def test_a_slow_reader_does_not_swell_the_target(stage):
     puppet = stage.puppet("hold 4000000", "collect")
     resident = reset_peak_memory(puppet.pid)
-    reader = stage.start(TENURE, "snapshot", puppet.pid, "-o", OUT)
+    reader = stage.start(COLLECT, "snapshot", puppet.pid, "--force", "-o", "/dev/stdout")
     read_line(reader.stderr)
-    for _ in range(10):
-        time.sleep(0.01)
-        reader.send_signal(signal.SIGSTOP)
-        time.sleep(0.2)
-        reader.send_signal(signal.SIGCONT)
-    assert reader.finish()[0] == 0
+    time.sleep(2)
+    Path("slow.tjournal").write_bytes(reader.communicate(timeout=120)[0])
+    assert reader.returncode == 0
     assert memory(puppet.pid, "VmHWM") - resident < 50e6
-    assert nodes(OUT) == 4000000
+    assert nodes("slow.tjournal") == 4000000
 
 
 @pytest.mark.parametrize("server", "01")
@@ -156,10 +152,10 @@ def test_twenty_visits_with_some_killed_midway(stage):
 
 
 def test_a_target_that_dies_midway_is_said_to(stage):
-    puppet = stage.puppet("hold 3000000")
-    reader = stage.start(TENURE, "snapshot", puppet.pid, "-o", OUT)
+    stuck = stage.start(*dotnet.command(Path(__file__).with_name("Doomed.cs"), "stuck"))
+    reader = stage.start(TENURE, "snapshot", read_line(stuck.stdout), "-o", OUT)
     read_line(reader.stderr)
-    puppet.kill()
+    stuck.kill()
     status, errors = reader.finish()
     assert status == 1 and len(errors.splitlines()) == 1 and "exited" in errors
     assert os.listdir() == []

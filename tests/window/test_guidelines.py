@@ -69,7 +69,7 @@ def test_every_view_opens_fits_and_names_its_controls(start, sample_recording, s
     n_tables = 0
     for name, description in kinds[style == "default"::2]:
         window.act("win.show-view", f"'{name}'")
-        title, has_table, shows = window.wait(name, lambda: read_view(window, description))
+        title, has_table, shows = window.settle(name, lambda: read_view(window, description))
         assert FAILED not in shows, name
         check_names(window, name)
         if has_table:
