@@ -19,6 +19,7 @@ struct TnStoreWriter {
   TnOutputFile *output;
   int log_guard; /* a descriptor of a live file, or -1 */
   TnStoreFlags flags;
+  gboolean has_tables;
   GError *failure;
   guint revision;
 };
@@ -33,7 +34,11 @@ static void execute(TnStoreWriter *self, const char *sql) {
     keep_failure(self);
 }
 
+/* Left until the first write, so that a program need not wait for it to be launched. */
 static void create_tables(TnStoreWriter *self) {
+  if (self->has_tables)
+    return;
+  self->has_tables = TRUE;
   GResource *resource = tn_store_get_resource();
   g_auto(GStrv) names = g_resource_enumerate_children(resource, SCHEMA_FOLDER, 0, NULL);
   for (char **name = names; *name != NULL; name++) {
@@ -87,7 +92,6 @@ TnStoreWriter *tn_store_writer_new(const char *path, TnStoreFlags flags, GError 
     self->log_guard = open(absolute, O_RDONLY | O_CLOEXEC);
     guard_log(self, F_RDLCK);
   }
-  create_tables(self);
   return tn_store_writer_check(self, error) ? g_steal_pointer(&self) : NULL;
 }
 
@@ -113,6 +117,7 @@ static sqlite3_stmt *get_statement(TnStoreWriter *self, const char *sql) {
 
 gint64 tn_store_write(TnStoreWriter *self, const char *sql, const char *types, ...) {
   g_autoptr(GRecMutexLocker) locker G_GNUC_UNUSED = g_rec_mutex_locker_new(&self->lock);
+  create_tables(self);
   if (self->failure != NULL)
     return 0;
   sqlite3_stmt *statement = get_statement(self, sql);
@@ -143,6 +148,7 @@ gboolean tn_store_writer_check(TnStoreWriter *self, GError **error) {
 
 gboolean tn_store_writer_commit(TnStoreWriter *self, GError **error) {
   tn_store_writer_lock(self);
+  create_tables(self);
   execute(self, "COMMIT; BEGIN IMMEDIATE");
   if (self->failure == NULL)
     g_atomic_int_inc(&self->revision);
@@ -175,6 +181,7 @@ static void close_database(TnStoreWriter *self) {
 
 gboolean tn_store_writer_finish(TnStoreWriter *self, GError **error) {
   g_autoptr(GRecMutexLocker) locker G_GNUC_UNUSED = g_rec_mutex_locker_new(&self->lock);
+  create_tables(self);
   execute(self, "COMMIT");
   if (self->flags & TN_STORE_LIVE)
     leave_log_mode(self);

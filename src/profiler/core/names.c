@@ -163,17 +163,21 @@ void tn_names_append_class(TnBuffer *out, TnClassId class) {
 }
 
 void tn_names_append_method(TnBuffer *class_out, TnBuffer *out, TnModuleId module, TnToken method) {
+  enum { CONVENTION_GENERIC = 0x10 };
+  const uint8_t *signature = NULL;
+  uint32_t signature_size = 0;
   Arguments arguments = {tn_metadata_get(module, method)};
   TnToken type = 0;
   uint32_t length = 0;
   if (arguments.metadata == NULL ||
       TN_CALL(arguments.metadata, get_method_props, method, &type, chars, MAX_CHARS, &length, NULL,
-              NULL, NULL, NULL, NULL) < 0) {
+              &signature, &signature_size, NULL, NULL) < 0) {
     tn_buffer_append_string(out, "(unnamed)");
     return;
   }
   append_chars(out, TN_S_OK);
-  find_parameters(&arguments, method);
+  if (signature_size > 0 && (*signature & CONVENTION_GENERIC))
+    find_parameters(&arguments, method);
   append_arguments(out, &arguments, 0, arguments.count);
   find_parameters(&arguments, type);
   append_definition(class_out, type, &arguments);
