@@ -112,11 +112,13 @@ def find_variants(folder):
     for name, program, mode in (("exact", TENURE, "exact"), ("journal", COLLECT, "exact"),
                                 ("sampled", TENURE, "sampled")):
         variants[name] = Variant(
-            [program, "run", "-f", "-o", folder / name, "--allocations", mode], {})
+            [program, "run", "-o", folder / name, "--allocations", mode], {})
     return variants
 
 
 def start(variant, command, **streams):
+    if "-o" in variant.before:  # Each run writes a new file, as it does by default.
+        variant.before[variant.before.index("-o") + 1].unlink(missing_ok=True)
     quiet = {"POWERSHELL_TELEMETRY_OPTOUT": "1", "POWERSHELL_UPDATECHECK": "Off",
              "DOTNET_CLI_TELEMETRY_OPTOUT": "1"}
     return subprocess.Popen([*variant.before, *command], stderr=subprocess.PIPE,
