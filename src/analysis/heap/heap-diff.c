@@ -253,18 +253,18 @@ static void show_columns(const Diff *self, TnTable *table) {
 }
 
 static void add_row(const Diff *self, TnTable *table, const Change *change) {
-  guint64 older = change->sides[OLDER].count, newer = change->sides[NEWER].count;
-  guint64 kept = newer - change->added.count;
+  gint64 older = (gint64)change->sides[OLDER].count, newer = (gint64)change->sides[NEWER].count;
+  gint64 kept = newer - (gint64)change->added.count;
   tn_table_add_row(table, (TnCell[N_COLUMNS]){
                               {.text = change->type},
-                              {(gint64)(newer - older)},
+                              {newer - older},
                               {get_bytes_delta(change)},
-                              {(gint64)newer},
+                              {newer},
                               {(gint64)change->sides[NEWER].amount},
                               {self->follows_objects ? (gint64)change->added.count : TN_UNKNOWN},
                               {self->follows_objects ? (gint64)change->added.amount : TN_UNKNOWN},
-                              {(gint64)kept},
-                              {MAX((gint64)(older - kept), 0)},
+                              {kept},
+                              {MAX(older - kept, 0)},
                               {.text = change->allocated_by},
                               {.text = change->root},
                               {.text = change->route},

@@ -86,7 +86,7 @@ TnTable *tn_snapshot_list_new(const TnQuery *query, GError **error) {
   };
   const TnOutline *outline = tn_recording_get_outline(query->recording);
   g_autoptr(TnTable) table = tn_table_new(query->recording, columns, G_N_ELEMENTS(columns));
-  guint64 earlier_bytes = 0;
+  gint64 earlier_bytes = 0;
   for (guint i = 0; i < outline->n_snapshots; i++) {
     const TnSnapshotInfo *snapshot = &outline->snapshots[i];
     g_auto(TnHeapMemory) memory = {0};
@@ -94,16 +94,15 @@ TnTable *tn_snapshot_list_new(const TnQuery *query, GError **error) {
     if (weights == NULL || !tn_heap_memory_load_totals(&memory, query, snapshot, error))
       return NULL;
     TnWeight total = weights->total;
-    tn_table_add_row(table,
-                     (TnCell[]){{snapshot->number},
-                                {snapshot->time_ns},
-                                {(gint64)total.count},
-                                {(gint64)total.amount},
-                                {i > 0 ? (gint64)(total.amount - earlier_bytes) : TN_UNKNOWN},
-                                {memory.resident_bytes},
-                                {snapshot->pause_ns},
-                                {snapshot->complete}});
-    earlier_bytes = total.amount;
+    tn_table_add_row(table, (TnCell[]){{snapshot->number},
+                                       {snapshot->time_ns},
+                                       {(gint64)total.count},
+                                       {(gint64)total.amount},
+                                       {i > 0 ? (gint64)total.amount - earlier_bytes : TN_UNKNOWN},
+                                       {memory.resident_bytes},
+                                       {snapshot->pause_ns},
+                                       {snapshot->complete}});
+    earlier_bytes = (gint64)total.amount;
   }
   tn_selection_set(tn_table_get_common_link(table), TN_FACET_MEASURE, TN_MEASURE_SNAPSHOT);
   tn_table_add_note(table, _("The pause is how long taking the snapshot stopped the program. It is "
